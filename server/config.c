@@ -5,11 +5,67 @@
 #include "host/words.h"
 
 #include <ctype.h>
+#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum { CAUSE_BYTES = 256 };
+
+typedef struct oa_config_source {
+    struct oa_config_source *next;
+    const char *option, *value;
+    const char *origin; // A file or a variable.
+    oa_place place;     // Zero for a variable.
+} source;
+
+static bool note_source(oa_config *config, source given) {
+    source *copy = oa_arena_allocate(&config->texts, sizeof *copy);
+    if (copy != NULL) {
+        *copy = given;
+        copy->next = config->sources;
+        config->sources = copy;
+    }
+    return copy != NULL;
+}
+
+// NULL if `text` does not name the option.
+static const char *mention_of(const char *option, const char *text) {
+    size_t length = strlen(option);
+    for (const char *at = text; (at = strstr(at, "--")) != NULL; at++) {
+        if (strncmp(at + 2, option, length) == 0 && at[2 + length] != '-' && !isalnum((unsigned char)at[2 + length])) {
+            return at;
+        }
+    }
+    return NULL;
+}
+
+static const source *find_source(const oa_config *config, const char *value, const char *cause) {
+    const source *found = NULL;
+    const char *first_mention = cause + strlen(cause);
+    for (const source *each = config->sources; each != NULL; each = each->next) {
+        const char *mention = value == NULL ? mention_of(each->option, cause) : NULL;
+        if (each->value == value || (mention != NULL && mention <= first_mention)) {
+            found = each;
+            first_mention = mention;
+        }
+    }
+    return found;
+}
+
+bool oa_config_refuse(const oa_config *config, const char *value, const char *cause) {
+    const source *found = find_source(config, value, cause);
+    bool is_in_file = found != NULL && found->place.line != 0;
+    oa_file_error error;
+    oa_file_error_init(&error, is_in_file ? found->origin : "overanimd");
+    if (found != NULL) {
+        oa_file_fail(&error, found->place, is_in_file ? found->option : found->origin, "%s", OA_PRINTABLE(cause));
+    } else {
+        oa_file_fail(&error, (oa_place){0}, "", "%s", OA_PRINTABLE(cause));
+    }
+    fprintf(stderr, "%s\n", error.text);
+    return false;
+}
 
 // Takes a value that is checked and then thrown away.
 typedef union waste {
@@ -33,37 +89,34 @@ static oa_option overridden(oa_option option, waste *bin) {
 }
 
 // A list's variable has its values separated by commas.
-static bool set_from_variable(oa_arena *arena, const oa_option *option, const char *values, char *cause) {
-    if (option->list == NULL) {
-        return oa_option_set(option, values, cause, CAUSE_BYTES);
-    }
-    char *copy = oa_arena_string(arena, values, strlen(values));
-    if (copy == NULL) {
-        snprintf(cause, CAUSE_BYTES, "is too long");
-        return false;
-    }
-    bool is_set = true;
-    for (char *rest, *value = strtok_r(copy, ",", &rest); is_set && value != NULL; value = strtok_r(NULL, ",", &rest)) {
-        is_set = oa_option_set(option, value, cause, CAUSE_BYTES);
+static bool set_from_variable(oa_config *config, const oa_option *option, bool is_overridden, const char *variable,
+                              const char *values, char *cause) {
+    waste bin;
+    oa_option target = is_overridden ? overridden(*option, &bin) : *option;
+    const char *origin = oa_arena_string(&config->texts, variable, strlen(variable));
+    char *rest = oa_arena_string(&config->texts, values, strlen(values));
+    bool is_set = origin != NULL && rest != NULL;
+    for (char *value; is_set && (value = strsep(&rest, option->list != NULL ? "," : "")) != NULL;) {
+        is_set = value[0] == '\0' ||
+                 ((is_overridden || note_source(config, (source){NULL, option->name, value, origin, {0}})) &&
+                  oa_option_set(&target, value, cause, CAUSE_BYTES));
     }
     return is_set;
 }
 
-bool oa_config_read_environment(oa_arena *arena, const oa_option *options, bool *given) {
+bool oa_config_read_environment(oa_config *config, const oa_option *options, bool *given) {
     for (size_t i = 0; options[i].name != NULL; i++) {
         char variable[64];
         snprintf(variable, sizeof variable, "OVERANIM_%s", options[i].name);
         for (char *c = variable; *c != '\0'; c++) {
             *c = (char)(*c == '-' ? '_' : toupper((unsigned char)*c));
         }
-        const char *value = getenv(variable);
-        if (value == NULL || value[0] == '\0') {
+        const char *values = getenv(variable);
+        if (values == NULL || values[0] == '\0') {
             continue;
         }
-        waste bin;
-        char cause[CAUSE_BYTES];
-        oa_option option = given[i] ? overridden(options[i], &bin) : options[i];
-        if (!set_from_variable(arena, &option, value, cause)) {
+        char cause[CAUSE_BYTES] = "is too long";
+        if (!set_from_variable(config, &options[i], given[i], variable, values, cause)) {
             fprintf(stderr, "overanimd: %s %s\n", variable, cause);
             return false;
         }
@@ -73,7 +126,7 @@ bool oa_config_read_environment(oa_arena *arena, const oa_option *options, bool 
 }
 
 typedef struct reader {
-    oa_arena *arena;
+    oa_config *config;
     const char *path;
     const oa_option *options;
     bool *given;
@@ -92,14 +145,14 @@ static const char *resolve(const reader *r, const char *path) {
         return path;
     }
     size_t size = strlen(r->path) + strlen(path) + 1;
-    char *joined = oa_arena_allocate(r->arena, size);
+    char *joined = oa_arena_allocate(&r->config->texts, size);
     if (joined != NULL) {
         snprintf(joined, size, "%.*s/%s", (int)(slash - r->path), r->path, path);
     }
     return joined;
 }
 
-static bool set_from_node(reader *r, const oa_option *option, const oa_node *node) {
+static bool set_from_node(reader *r, const oa_option *option, bool is_overridden, const oa_node *node) {
     if (node->kind != OA_NODE_SCALAR || node->count == 0) {
         bool is_nested = node->kind == OA_NODE_LIST || node->kind == OA_NODE_MAP;
         return oa_file_fail(&r->error, node->place, option->name, "%s: %s",
@@ -108,8 +161,12 @@ static bool set_from_node(reader *r, const oa_option *option, const oa_node *nod
     }
     const char *value = oa_arena_text(node->text);
     value = is_path(option) ? resolve(r, value) : value;
-    char cause[CAUSE_BYTES] = "there is no memory for it";
-    return (value != NULL && oa_option_set(option, value, cause, sizeof cause)) ||
+    if (value == NULL ||
+        !(is_overridden || note_source(r->config, (source){NULL, option->name, value, r->path, node->place}))) {
+        return oa_file_fail_to_read(&r->error, ENOMEM);
+    }
+    char cause[CAUSE_BYTES];
+    return oa_option_set(option, value, cause, sizeof cause) ||
            oa_file_fail(&r->error, node->place, option->name, "%s", cause);
 }
 
@@ -152,14 +209,15 @@ static bool read_member(reader *r, const oa_node *member, bool *seen) {
         return true;
     }
     waste bin;
-    oa_option option = r->given[index] ? overridden(*found, &bin) : *found;
+    bool is_overridden = r->given[index];
+    oa_option option = is_overridden ? overridden(*found, &bin) : *found;
     r->given[index] = true;
     if (option.list == NULL || member->kind != OA_NODE_LIST) {
-        return set_from_node(r, &option, member);
+        return set_from_node(r, &option, is_overridden, member);
     }
     bool is_sound = true;
     for (const oa_node *item = member->first; is_sound && item != NULL; item = item->next) {
-        is_sound = set_from_node(r, &option, item);
+        is_sound = set_from_node(r, &option, is_overridden, item);
     }
     return is_sound;
 }
@@ -181,11 +239,11 @@ static bool read_document(reader *r, const oa_node *root) {
     return is_sound;
 }
 
-bool oa_config_read_file(oa_arena *arena, const char *path, const oa_option *options, bool *given) {
-    reader r = {.arena = arena, .path = path, .options = options, .given = given};
+bool oa_config_read_file(oa_config *config, const char *path, const oa_option *options, bool *given) {
+    reader r = {.config = config, .path = path, .options = options, .given = given};
     oa_text_file *file = oa_text_file_open(path, &r.error);
     const char *text = file != NULL ? oa_text_file_all(file, &r.error) : NULL;
-    const oa_node *root = text != NULL ? oa_document_parse(arena, path, text, &r.error) : NULL;
+    const oa_node *root = text != NULL ? oa_document_parse(&config->texts, path, text, &r.error) : NULL;
     bool is_sound = root != NULL && read_document(&r, root);
     oa_text_file_close(file);
     if (!is_sound) {

@@ -1,6 +1,5 @@
 #include "flags.h"
 
-#include "config.h"
 #include "host/document.h"
 #include "host/words.h"
 #include "http/sites.h"
@@ -21,21 +20,26 @@ static bool settle_http(oa_flags *flags) {
         settings->http = flags->listen.count == 0 ? DEFAULT_HTTP : NULL;
     } else if (strcmp(settings->http, "off") == 0) {
         settings->http = NULL;
+    } else if (oa_read_flag(settings->http, &(bool){false})) {
+        return oa_config_refuse(&flags->config, settings->http,
+                                "--http must be an address such as " DEFAULT_HTTP ", or `off`");
     }
     settings->origins = flags->origins.items;
     settings->origin_count = flags->origins.count;
     for (size_t i = 0; i < settings->origin_count; i++) {
         if (!oa_is_origin(settings->origins[i])) {
-            fprintf(stderr, "overanimd: --allow-origin must be SCHEME://HOST[:PORT], with no path, not `%s`\n",
-                    OA_EXCERPT(settings->origins[i]));
-            return false;
+            char cause[160];
+            snprintf(cause, sizeof cause, "--allow-origin must be SCHEME://HOST[:PORT], with no path, not `%s`",
+                     OA_EXCERPT(settings->origins[i]));
+            return oa_config_refuse(&flags->config, settings->origins[i], cause);
         }
     }
     return true;
 }
 
 bool oa_flags_read(oa_flags *flags, int argc, char **argv, oa_exit_status *status) {
-    *flags = (oa_flags){.settings = oa_settings_default(), .drain_s = 25, .texts.limit = OA_DOCUMENT_ARENA_BYTES};
+    *flags =
+        (oa_flags){.settings = oa_settings_default(), .drain_s = 25, .config.texts.limit = OA_DOCUMENT_ARENA_BYTES};
     oa_limits *limits = &flags->settings.limits;
     uint64_t tick_rate = flags->settings.tick_rate;
     uint64_t threads = uv_available_parallelism();
@@ -163,9 +167,11 @@ bool oa_flags_read(oa_flags *flags, int argc, char **argv, oa_exit_status *statu
     if (!oa_options_parse(&usage, argc, argv, status)) {
         return false;
     }
-    if (!oa_config_read_environment(&flags->texts, options, given) ||
-        (config != NULL && !oa_config_read_file(&flags->texts, config, options, given)) ||
-        !oa_options_have_their_needs(&usage) || !settle_http(flags)) {
+    char cause[256];
+    if (!oa_config_read_environment(&flags->config, options, given) ||
+        (config != NULL && !oa_config_read_file(&flags->config, config, options, given)) ||
+        !(oa_options_have_their_needs(&usage, cause, sizeof cause) || oa_config_refuse(&flags->config, NULL, cause)) ||
+        !settle_http(flags)) {
         *status = OA_EXIT_USAGE;
         return false;
     }

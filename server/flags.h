@@ -2,8 +2,7 @@
 #ifndef OA_FLAGS_H
 #define OA_FLAGS_H
 
-#include "host/arena.h"
-#include "host/options.h"
+#include "config.h"
 #include "settings.h"
 
 typedef struct oa_flags {
@@ -13,7 +12,7 @@ typedef struct oa_flags {
     bool only_checks;
     oa_log_format log_format;
     double drain_s;
-    oa_arena texts; // What the rest points into. Release it whether or not they could be read.
+    oa_config config; // Release its texts whether or not they could be read.
 } oa_flags;
 
 // Each flag that is not given is read from its OVERANIM_ variable or, failing that, from the config file.

@@ -52,6 +52,9 @@ static bool load_profiles(daemon_state *daemon) {
     for (uint32_t i = 0; i < files->count; i++) {
         oa_file_error error;
         if (oa_profiles_load(&daemon->directory, i, files->items[i], &error) == OA_PROFILE_BAD) {
+            if (error.is_unreadable) {
+                return oa_config_refuse(&daemon->flags.config, files->items[i], error.text);
+            }
             fprintf(stderr, "%s\n", error.text);
             return false;
         }
@@ -105,10 +108,7 @@ static bool load_credentials(daemon_state *daemon) {
         daemon->directory.gate = oa_gate_open(access, cause, sizeof cause);
         is_loaded = daemon->directory.gate != NULL;
     }
-    if (!is_loaded) {
-        fprintf(stderr, "overanimd: %s\n", cause);
-    }
-    return is_loaded;
+    return is_loaded || oa_config_refuse(&daemon->flags.config, NULL, cause);
 }
 
 static bool reload_keys(daemon_state *daemon) {
@@ -237,8 +237,7 @@ static bool prepare_cluster(daemon_state *daemon) {
     char cause[CAUSE_BYTES];
     if (daemon->flags.nats.count > 0 &&
         (daemon->membership = oa_membership_create(&daemon->directory, cause, sizeof cause)) == NULL) {
-        fprintf(stderr, "overanimd: %s\n", cause);
-        return false;
+        return oa_config_refuse(&daemon->flags.config, NULL, cause);
     }
     return true;
 }
@@ -253,7 +252,7 @@ static oa_exit_status join_cluster(daemon_state *daemon, size_t listener_count) 
     }
     char cause[CAUSE_BYTES];
     if (!oa_membership_describe(daemon->membership, addresses[0], addresses[1], cause, sizeof cause)) {
-        fprintf(stderr, "overanimd: %s\n", cause);
+        oa_config_refuse(&daemon->flags.config, NULL, cause);
         return OA_EXIT_USAGE;
     }
     if (!daemon->flags.only_checks && !oa_membership_start(daemon->membership)) {
@@ -273,7 +272,7 @@ static oa_exit_status start_listening(daemon_state *daemon) {
         oa_listen_result result = oa_listener_open(&daemon->listeners[i], &daemon->workers[0], address,
                                                    flags->is_insecure || daemon->directory.gate != NULL);
         if (result != OA_LISTENING) {
-            fprintf(stderr, "overanimd: %s\n", daemon->listeners[i].error);
+            oa_config_refuse(&flags->config, address, daemon->listeners[i].error);
             return result == OA_LISTEN_BAD_ADDRESS ? OA_EXIT_USAGE : OA_EXIT_FAILED;
         }
     }
@@ -312,12 +311,12 @@ static oa_exit_status serve(daemon_state *daemon) {
     return status;
 }
 
-static bool start_recording(oa_directory *directory) {
+static bool start_recording(daemon_state *daemon) {
+    oa_directory *directory = &daemon->directory;
     const char *folder = directory->settings.record.folder;
-    char cause[128];
+    char cause[CAUSE_BYTES];
     if (folder != NULL && (directory->archive = oa_archive_open(&directory->settings, cause, sizeof cause)) == NULL) {
-        fprintf(stderr, "overanimd: cannot record into %s: %s\n", folder, cause);
-        return false;
+        return oa_config_refuse(&daemon->flags.config, folder, cause);
     }
     return true;
 }
@@ -326,7 +325,7 @@ int main(int argc, char **argv) {
     static daemon_state daemon;
     oa_exit_status status;
     if (!oa_flags_read(&daemon.flags, argc, argv, &status)) {
-        oa_arena_release(&daemon.flags.texts);
+        oa_arena_release(&daemon.flags.config.texts);
         return (int)status;
     }
     signal(SIGPIPE, SIG_IGN);
@@ -344,7 +343,7 @@ int main(int argc, char **argv) {
     bool is_loaded = load_credentials(&daemon) && load_profiles(&daemon);
     hold_signals(true);
     if (is_loaded && prepare_cluster(&daemon)) {
-        status = daemon.flags.only_checks || start_recording(&daemon.directory) ? serve(&daemon) : OA_EXIT_FAILED;
+        status = daemon.flags.only_checks || start_recording(&daemon) ? serve(&daemon) : OA_EXIT_FAILED;
         oa_archive_close(daemon.directory.archive);
     }
     oa_membership_destroy(daemon.membership);
@@ -353,6 +352,6 @@ int main(int argc, char **argv) {
     oa_gate_close(daemon.directory.gate);
     oa_directory_release(&daemon.directory);
     oa_log_close();
-    oa_arena_release(&daemon.flags.texts);
+    oa_arena_release(&daemon.flags.config.texts);
     return (int)status;
 }

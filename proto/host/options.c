@@ -214,12 +214,12 @@ static bool is_given(const oa_usage *usage, const char *name) {
     return false;
 }
 
-bool oa_options_have_their_needs(const oa_usage *usage) {
+bool oa_options_have_their_needs(const oa_usage *usage, char *cause, size_t cause_size) {
     for (size_t i = 0; usage->options[i].name != NULL; i++) {
         const char *const *needs = usage->options[i].needs;
         if (usage->given[i] && needs[0] != NULL && !is_given(usage, needs[0]) && !is_given(usage, needs[1])) {
-            fprintf(stderr, "%s: --%s does nothing without --%s%s%s\n", usage->program, usage->options[i].name,
-                    needs[0], needs[1] != NULL ? " or --" : "", needs[1] != NULL ? needs[1] : "");
+            snprintf(cause, cause_size, "--%s does nothing without --%s%s%s", usage->options[i].name, needs[0],
+                     needs[1] != NULL ? " or --" : "", needs[1] != NULL ? needs[1] : "");
             return false;
         }
     }

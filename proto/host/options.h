@@ -55,7 +55,7 @@ bool oa_options_parse(const oa_usage *usage, int argc, char **argv, oa_exit_stat
 // On failure, `cause` is like "must be a whole number from 10 to 1000, not `5`".
 bool oa_option_set(const oa_option *option, const char *value, char *cause, size_t cause_size);
 
-// False, having said why, if an option was given without one that it needs. `usage` must have its `given`.
-bool oa_options_have_their_needs(const oa_usage *usage);
+// False, with the cause, if an option was given without one that it needs. `usage` must have its `given`.
+bool oa_options_have_their_needs(const oa_usage *usage, char *cause, size_t cause_size);
 
 #endif

@@ -37,6 +37,9 @@ const char *oa_printable(char *out, size_t size, const char *text);
 // A printable excerpt of `text`, which lasts until the end of the enclosing block.
 #define OA_EXCERPT(text) oa_printable((char[64]){0}, 64, text)
 
+// The same, with room for a path or a whole message.
+#define OA_PRINTABLE(text) oa_printable((char[1024]){0}, 1024, text)
+
 // Adds to the string in `out`, as far as it fits.
 OA__PRINTF(3) void oa_append(char *out, size_t size, const char *format, ...);
 

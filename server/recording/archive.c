@@ -184,7 +184,8 @@ oa_archive *oa_archive_open(const oa_settings *settings, char *error, size_t err
     if (cause == 0) {
         return archive;
     }
-    snprintf(error, error_size, "%s", cause == OA_FOLDER_IN_USE ? "another daemon records there" : strerror(cause));
+    snprintf(error, error_size, "cannot record into %s: %s", settings->record.folder,
+             cause == OA_FOLDER_IN_USE ? "another daemon records there" : strerror(cause));
     if (archive != NULL) {
         release(archive);
     }

@@ -71,20 +71,30 @@ def test_a_fault_is_named_with_its_place_even_if_a_flag_overrides_it(check, text
 
 
 @pytest.mark.parametrize("text, error", [
-    ("node: a", "--node does nothing without --nats"),
-    ("nats: null\nadvertise: 127.0.0.1:7450", "--advertise does nothing without --nats"),
-    ("record-max-mib: 5", "--record-max-mib does nothing without --record"),
-    ("auth-audience: game", "--auth-audience does nothing without --auth-secret-file or --auth-public-key-file"),
+    ("node: a", "1:7: node: --node does nothing without --nats"),
+    ("nats: null\nadvertise: 127.0.0.1:7450", "2:12: advertise: --advertise does nothing without --nats"),
+    ("record-max-mib: 5", "1:17: record-max-mib: --record-max-mib does nothing without --record"),
+    ("auth-audience: game", "1:16: auth-audience: --auth-audience does nothing without --auth-secret-file or"),
+    ("threads: 1\nlisten: 17700", "2:9: listen: cannot listen on 17700: an address is HOST:PORT"),
+    ("listen:\n- 127.0.0.1:7450\n- nonsense", "3:3: listen: cannot listen on nonsense"),
+    ("insecure: no\nlisten: 0.0.0.0:7450", "2:9: listen: cannot listen on 0.0.0.0:7450: anyone"),
+    ("http: false", "1:7: http: --http must be an address such as 127.0.0.1:7451, or `off`"),
+    ("http: 8080", "1:7: http: cannot listen on 8080"),
+    ("allow-origin: [https://a.example, b.example]", "1:35: allow-origin: --allow-origin must be SCHEME"),
+    ("profile: missing.yaml", "1:10: profile: missing.yaml: cannot be read"),
+    ("auth-secret-file: missing.key", "1:19: auth-secret-file: --auth-secret-file missing.key cannot be read"),
+    ("tls-key-file: key.pem", "1:15: tls-key-file: --tls-cert-file and --tls-key-file go together"),
+    ("nats: nats://127.0.0.1:1\nnode: a b", "2:7: node: --node must be"),
+    ("nats: nats://127.0.0.1:1\nnats-token-file: missing", "2:18: nats-token-file: --nats-token-file missing"),
 ])
-def test_a_setting_that_would_do_nothing_is_refused(check, text, error):
-    assert check(text) == f"overanimd: {error}"
+def test_a_setting_that_cannot_be_used_is_named_with_its_place(check, text, error):
+    assert check(text).startswith(f"c.yaml:{error}")
 
 
-def test_checking_covers_profiles_keys_and_addresses(check):
-    assert check("profile: missing.yaml").startswith("missing.yaml: ")
-    assert "cannot listen on nonsense" in check("listen: nonsense")
-    assert "missing.key" in check("auth-secret-file: missing.key")
-    assert "--insecure" in check("listen: 0.0.0.0:7450")
+def test_the_place_is_that_of_the_value_in_force(check, monkeypatch):
+    monkeypatch.setenv("OVERANIM_NODE", "b")
+    assert check("node: a") == "overanimd: OVERANIM_NODE: --node does nothing without --nats"
+    assert check("node: a", "--node", "c") == "overanimd: --node does nothing without --nats"
 
 
 def test_checking_leaves_a_running_daemon_and_the_disk_alone(check, any_daemon, connect, tmp_path):

@@ -30,6 +30,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     } else {
         INVARIANT(status == OA_EXIT_USAGE);
     }
-    oa_arena_release(&flags.texts);
+    oa_arena_release(&flags.config.texts);
     return 0;
 }

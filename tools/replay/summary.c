@@ -6,8 +6,6 @@
 #include <errno.h>
 #include <inttypes.h>
 
-#define PRINTABLE(text) oa_printable((char[1024]){0}, 1024, text)
-
 static const char *fault_of(const oa_tape *tape) {
     switch (tape->reading) {
     case OA__READ_FOREIGN: return "is not a recording";
@@ -65,7 +63,7 @@ static void print_extent(FILE *out, const oa_tape *tape, uint64_t first_tick) {
         return;
     }
     fprintf(out, "World \"%s\", part %" PRIu32 ": ticks %" PRIu64 " to %" PRIu64 " (%.2f s at %" PRIu32 " a second).",
-            PRINTABLE(header->world), header->part, first_tick, tape->last_tick,
+            OA_PRINTABLE(header->world), header->part, first_tick, tape->last_tick,
             (double)(tape->last_tick - first_tick + 1) / header->tick_rate, header->tick_rate);
     static const char *const ends[] = {"", " The world ended there.", " The next part goes on from there.",
                                        " It is an excerpt."};
@@ -100,11 +98,11 @@ oa_exit_status oa_print_summary(FILE *out, bool as_json, const oa_tape *tape, ui
     fflush(stdout);
     const char *fault = fault_of(tape);
     if (fault != NULL) {
-        fprintf(stderr, "%s: %s\n", PRINTABLE(tape->path), fault);
+        fprintf(stderr, "%s: %s\n", OA_PRINTABLE(tape->path), fault);
         return OA_EXIT_USAGE;
     }
     if (tape->reading == OA__READ_DAMAGED) {
-        fprintf(stderr, "%s: damaged in what begins at byte %" PRIu64, PRINTABLE(tape->path),
+        fprintf(stderr, "%s: damaged in what begins at byte %" PRIu64, OA_PRINTABLE(tape->path),
                 tape->reader.damage_offset);
         if (tape->has_tick) {
             fprintf(stderr, ", after tick %" PRIu64, tape->last_tick);
