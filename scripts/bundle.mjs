@@ -1,5 +1,7 @@
-// Bundles the SDK into build/js, the inspector into build/inspector, and the tests into build/js-tests.
+// Bundles the SDK into build/js, the inspector into build/inspector, and the tests into build/js-tests, and makes the
+// demo's figure, build/figure.glb.
 // scripts/web.sh runs it, from the top of the repository, once the WebAssembly is built.
+import { execFileSync } from "node:child_process";
 import { cp, readFile, rm, writeFile } from "node:fs/promises";
 
 import { build } from "esbuild";
@@ -27,6 +29,9 @@ const manifest = JSON.parse(await readFile("client-sdk/js/package.json", "utf8")
 const packed = Object.assign({}, manifest, { scripts: undefined }); // The script only refuses to pack the sources.
 await writeFile("build/js/package.json", JSON.stringify(packed, null, 2) + "\n");
 await cp("docs/javascript.md", "build/js/README.md");
+
+await build({ ...common, entryPoints: ["tools/figure/main.ts"], outfile: "build/figure.mjs", platform: "node" });
+execFileSync(process.execPath, ["build/figure.mjs", "build/figure.glb"], { stdio: "inherit" });
 
 await build({
   ...common,
