@@ -6,6 +6,7 @@
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdlib.h>
+#include <time.h>
 
 // Pages may load only the daemon's own files, compile wasm, and talk to the daemon; no other page may frame them.
 #define SAFETY_HEADERS \
@@ -42,8 +43,10 @@ static const char *phrase_of(int status) {
 bool oa_reply_head(oa_http *http, oa_reply reply, uint64_t body_size) {
     const oa_request *request = &http->request;
     int status = reply.status != 0 ? reply.status : 200;
+    char date[32];
+    strftime(date, sizeof date, "%a, %d %b %Y %H:%M:%S GMT", gmtime_r(&(time_t){time(NULL)}, &(struct tm){0}));
     char head[4096] = "";
-    oa_append(head, sizeof head, "HTTP/1.1 %d %s\r\n" SAFETY_HEADERS "%s", status, phrase_of(status),
+    oa_append(head, sizeof head, "HTTP/1.1 %d %s\r\nDate: %s\r\n" SAFETY_HEADERS "%s", status, phrase_of(status), date,
               reply.headers != NULL ? reply.headers : "");
     if (reply.type != NULL) {
         oa_append(head, sizeof head, "Content-Type: %s\r\nContent-Length: %" PRIu64 "\r\n", reply.type, body_size);

@@ -7,6 +7,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <strings.h>
 
 static const char *const header_names[OA_HEADER_COUNT] = {
     "Host", "Origin", "Expect", "Upgrade", "Sec-WebSocket-Key", "Sec-WebSocket-Version", "Authorization",
@@ -95,13 +96,34 @@ static bool unescape(char *text) {
     return true;
 }
 
+// A target may be a whole URL, whose host then counts instead of the header's (RFC 9112, section 3.2.2).
+// Returns its path, or NULL if it has failed.
+static char *take_host(oa_request *request) {
+    char *url = request->target;
+    if (strncasecmp(url, "http://", strlen("http://")) != 0 && strncasecmp(url, "https://", strlen("https://")) != 0) {
+        fail(request, 400, "the request's target must be a path that starts with /, or an http or https URL");
+        return NULL;
+    }
+    char *host = strchr(url, '/') + strlen("//");
+    size_t length = strcspn(host, "/@");
+    request->headers[OA_HEADER_HOST][0] = '\0';
+    if (length == 0 || host[0] == ':' || host[length] == '@' ||
+        !extend(request->headers[OA_HEADER_HOST], sizeof request->headers[OA_HEADER_HOST], host, length)) {
+        fail(request, 400, "the request's URL needs a host of at most %d bytes, and no user", OA_HEADER_BYTES_MAX);
+        return NULL;
+    }
+    request->has_header[OA_HEADER_HOST] |= request->parser.http_minor == 0; // HTTP/1.1 needs the header all the same.
+    return host + length;
+}
+
 // Splitting comes before decoding, so that a name may have a slash in it.
 static int split_path(oa_request *request) {
-    if (request->target[0] != '/') {
-        return fail(request, 400, "the request's target must be a path that starts with /");
-    }
     request->target[strcspn(request->target, "?#")] = '\0';
-    for (char *rest = request->target + 1; rest != NULL;) {
+    char *path = request->target[0] == '/' ? request->target : take_host(request);
+    if (path == NULL) {
+        return -1;
+    }
+    for (char *rest = path + (path[0] == '/'); rest != NULL;) {
         char *segment = strsep(&rest, "/");
         if (request->segment_count == OA_SEGMENTS_MAX) {
             return fail(request, 404, "no path here has more than %d parts", OA_SEGMENTS_MAX);

@@ -1,10 +1,12 @@
 """HTTP itself: who may ask, bad requests, and the flags. tests/http has the limits and timeouts."""
 import contextlib
+import email.utils
 import http.client
 import json
 import random
 import re
 import socket
+import time
 
 import pytest
 from programs import PATIENCE_S
@@ -93,6 +95,32 @@ def test_pipelined_requests_are_answered_in_order_across_threads(api):
     assert [status for status, _ in replies] == [200] * 20
     counts = [(body["name"], body["components"]) for _, body in replies[1::2]]
     assert counts == [(w, n) for n in (1, 2) for w in "abcde"]
+
+
+def test_a_target_may_be_a_whole_url_whose_host_is_the_one_that_counts(api):
+    def status(target, rest="HTTP/1.1\r\nHost: evil.example"):
+        return exchange(api, f"GET {target} {rest}\r\n\r\n".encode())[0][0]
+
+    api.run(spawn(1), world="a/b")
+    own = f"http://{api.daemon.http_address}"
+    assert api.get(own + path("a/b") + "?x=/y", headers={"Origin": own})["name"] == "a/b"
+    assert api.get(own) == api.get(own + "?a/b") == api.get("/")
+    for url in "HTTP://LOCALHOST", "https://game.example", "http://[::1]:7451":
+        assert status(url + "/api/v1/worlds") == 200
+    assert status("http://evil.example/api/v1/worlds", "HTTP/1.1\r\nHost: localhost") == 403
+    assert [status(own + "/api/v1/worlds", version) for version in ("HTTP/1.0", "HTTP/1.1")] == [200, 400]
+    for url in "ftp://localhost", "http://", "http://:1", "http://localhost@evil.example", "http://" + "x" * 321:
+        assert status(url + "/healthz") == 400
+
+
+def test_every_reply_has_the_date(start_api, monkeypatch):
+    monkeypatch.setenv("TZ", "XYZ-9")
+    api = start_api()
+    for method, url, status in ("GET", "/", 200), ("HEAD", "/healthz", 200), ("OPTIONS", "/", 204), ("GET", "/x", 404):
+        api.ask(method, url, status=status)
+        date = email.utils.parsedate_to_datetime(api.headers["Date"]).timestamp()
+        assert api.headers["Date"] == email.utils.formatdate(date, usegmt=True)
+        assert date == pytest.approx(time.time(), abs=PATIENCE_S)
 
 
 def test_a_bad_request_gets_its_reason_before_the_connection_ends(api):

@@ -40,7 +40,7 @@ static const struct {
     {"GET /%zz HTTP/1.1\r\n\r\n", 400},
     {"GET /a% HTTP/1.1\r\n\r\n", 400},
     {"GET /a%00b HTTP/1.1\r\n\r\n", 400},
-    {"GET http://localhost/ HTTP/1.1\r\n\r\n", 400},
+    {"GET ftp://localhost/ HTTP/1.1\r\n\r\n", 400},
     {"GET /1/2/3/4/5/6/7/8/9 HTTP/1.1\r\n\r\n", 404},
     {"GET / HTTP/2.0\r\n\r\n", 505},
     {"GET / HTTP/1.1\r\nHost: a\r\nHost: b\r\n\r\n", 400},
