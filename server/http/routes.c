@@ -16,10 +16,12 @@ static void serve_health(oa_http *http) {
     oa_reply_bytes(http, (oa_reply){.type = OA_JSON_TYPE}, body, strlen(body));
 }
 
+// A node that is out of touch still serves the worlds that it has, so their players must be able to reach it.
 static void serve_readiness(oa_http *http) {
-    if (http->directory->is_draining) {
+    oa_directory *directory = http->directory;
+    if (directory->is_draining) {
         oa_reply_error(http, 503, "the daemon is draining");
-    } else if (http->directory->cluster != NULL && !oa_cluster_is_usable(http->directory->cluster)) {
+    } else if (directory->cluster != NULL && !oa_cluster_is_usable(directory->cluster) && directory->worlds == 0) {
         oa_reply_error(http, 503, OA_OUT_OF_TOUCH);
     } else {
         serve_health(http);
