@@ -1,4 +1,5 @@
 // A shard's clockwork: ticks as they fall due, and slower rounds for timeouts and memory.
+#include "access/gate.h"
 #include "handover/arrivals.h"
 #include "handover/departures.h"
 #include "hosting/authority.h"
@@ -136,7 +137,11 @@ static void housekeep(oa_shard *shard) {
     }
     shard->housekeeping_ns = shard->now_ns + HOUSEKEEPING_NS;
     OA_EACH(oa_session, session, &shard->sessions, shard_links) {
-        oa_session_housekeep(session);
+        if (session->state == OA_SESSION_OPEN && oa_gate_has_revoked(shard->directory->gate, session->pass)) {
+            oa_session_refuse(session, OA_REFUSAL(UNAUTHENTICATED), "the key that signed the token has been removed");
+        } else {
+            oa_session_housekeep(session);
+        }
     }
     oa_arrivals_housekeep(shard->arrivals);
     OA_EACH(oa_room, room, &shard->rooms, links) {

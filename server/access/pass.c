@@ -1,8 +1,8 @@
 #include "access/pass.h"
 
+#include "access/jws.h"
 #include "base/name.h"
 
-#include <jansson.h>
 #include <math.h>
 #include <string.h>
 
@@ -12,7 +12,8 @@
 #define LIFETIME_MAX_S 3e9
 
 static bool is_word(const json_t *value, const char *word) {
-    return json_is_string(value) && strcmp(json_string_value(value), word) == 0;
+    const char *text = oa_jws_text(value);
+    return text != NULL && strcmp(text, word) == 0;
 }
 
 static bool names_audience(const json_t *value, const char *audience) {
@@ -23,14 +24,18 @@ static bool names_audience(const json_t *value, const char *audience) {
     return is_named;
 }
 
-static bool read_worlds(oa_pass *pass, const json_t *worlds) {
+// No name stands for other worlds, as a player may have chosen it.
+static bool read_worlds(oa_pass *pass, const json_t *worlds, const json_t *all_worlds) {
+    if (json_is_true(all_worlds)) {
+        pass->rights |= OA_RIGHT_EVERY_WORLD;
+        return true;
+    }
     size_t used = 0;
     for (size_t i = 0; i < json_array_size(worlds); i++) {
-        const char *name = json_string_value(json_array_get(worlds, i));
+        const char *name = oa_jws_text(json_array_get(worlds, i));
         if (name == NULL || oa__name_is_none(name) || used + strlen(name) + 1 >= sizeof pass->worlds) {
             return false;
         }
-        pass->rights |= strcmp(name, "*") == 0 ? OA_RIGHT_EVERY_WORLD : 0;
         memcpy(pass->worlds + used, name, strlen(name) + 1);
         used += strlen(name) + 1;
     }
@@ -39,34 +44,38 @@ static bool read_worlds(oa_pass *pass, const json_t *worlds) {
 
 // Each of these returns NULL, or what is wrong.
 static const char *read_viewing(oa_pass *pass, json_t *claims) {
-    const char *subject = NULL;
     int transforms = 0;
     int poses = 0;
     int signals = 0;
     int granted_only = 0;
-    if (json_unpack(claims, "{s?b, s?b, s?b, s?b}", "transforms", &transforms, "poses", &poses, "signals", &signals,
-                    "granted_only", &granted_only) != 0) {
-        return "the token's `transforms`, `poses`, `signals` and `granted_only` must be true or false";
+    int sees_all = 0;
+    if (json_unpack(claims, "{s?b, s?b, s?b, s?b, s?b}", "transforms", &transforms, "poses", &poses, "signals",
+                    &signals, "granted_only", &granted_only, "sees_all", &sees_all) != 0) {
+        return "the token's `transforms`, `poses`, `signals`, `granted_only` and `sees_all` must be true or false";
     }
-    if (json_unpack(claims, "{s?s}", "sub", &subject) != 0 ||
-        (subject != NULL && (subject[0] == '\0' || strlen(subject) > OA_NAME_MAX))) {
+    const json_t *holder = json_object_get(claims, "sub");
+    const char *subject = oa_jws_text(holder);
+    if (holder != NULL && (subject == NULL || subject[0] == '\0' || strlen(subject) > OA_NAME_MAX)) {
         return "the token's `sub` must be a string of 1 to 128 bytes";
     }
-    if (granted_only && subject == NULL) {
-        return "a token with `granted_only` needs a `sub`";
+    if (granted_only && (subject == NULL || sees_all)) {
+        return "a token with `granted_only` needs a `sub`, and cannot have `sees_all`";
     }
     if (subject != NULL) {
         memcpy(pass->subject, subject, strlen(subject));
     }
     pass->is_granted_only = granted_only;
     pass->rights |= (transforms ? OA_RIGHT_TRANSFORMS : 0U) | (poses ? OA_RIGHT_POSES : 0U) |
-                    (signals ? OA_RIGHT_SIGNALS : 0U) | (subject == NULL ? OA_RIGHT_OVERVIEW : 0U);
+                    (signals ? OA_RIGHT_SIGNALS : 0U) | (subject == NULL || sees_all ? OA_RIGHT_OVERVIEW : 0U);
     return NULL;
 }
 
 static const char *read_claims(oa_pass *pass, json_t *claims, const char *audience, double unix_time_s) {
     const json_t *role = json_object_get(claims, "role");
     const json_t *start = json_object_get(claims, "nbf");
+    if (claims == NULL) {
+        return "the token's claims must be a JSON object, with text in sound Unicode and no number past 1e308";
+    }
     if (!names_audience(json_object_get(claims, "aud"), audience)) {
         return "the token's `aud` does not name this daemon's audience";
     }
@@ -76,8 +85,8 @@ static const char *read_claims(oa_pass *pass, json_t *claims, const char *audien
     if (start != NULL && (!json_is_number(start) || json_number_value(start) > unix_time_s + CLOCK_SKEW_S)) {
         return "the token's `nbf` is not a time that has come";
     }
-    if (!read_worlds(pass, json_object_get(claims, "worlds"))) {
-        return "the token's `worlds` must be a list of names";
+    if (!read_worlds(pass, json_object_get(claims, "worlds"), json_object_get(claims, "all_worlds"))) {
+        return "the token's `worlds` must be a list of names, unless its `all_worlds` is true";
     }
     if (is_word(role, "authority")) {
         pass->rights |= OA_RIGHT_COMMAND | OA_RIGHT_TRANSFORMS | OA_RIGHT_POSES | OA_RIGHT_SIGNALS | OA_RIGHT_OVERVIEW;
@@ -87,10 +96,10 @@ static const char *read_claims(oa_pass *pass, json_t *claims, const char *audien
     return read_viewing(pass, claims);
 }
 
-oa_verdict oa_pass_read(oa_pass *pass, const char *claims, const char *audience, double unix_time_s,
+oa_verdict oa_pass_read(oa_pass *pass, const oa_jws_part *claims, const char *audience, double unix_time_s,
                         const char **cause) {
     *pass = (oa_pass){0};
-    json_t *object = json_loads(claims, 0, NULL);
+    json_t *object = oa_jws_object(claims);
     *cause = read_claims(pass, object, audience, unix_time_s);
     double lifetime_s = json_number_value(json_object_get(object, "exp")) - unix_time_s;
     json_decref(object);
@@ -110,7 +119,7 @@ bool oa_pass_covers(const oa_pass *pass, const char *world) {
         return true;
     }
     const char *name = pass->worlds;
-    while (*name != '\0' && !oa__name_equal(name, world)) {
+    while (*name != '\0' && strcmp(name, world) != 0) {
         name += strlen(name) + 1;
     }
     return *name != '\0';

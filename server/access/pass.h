@@ -7,27 +7,30 @@
 
 #include <overanim/base.h>
 
+struct oa_jws_part;
+
 typedef enum oa_right {
-    OA_RIGHT_COMMAND = 1, // An authority's token, which has all the others too.
+    OA_RIGHT_COMMAND = 1, // An authority's token, which has the next four too.
     OA_RIGHT_TRANSFORMS = 2,
     OA_RIGHT_POSES = 4,
     OA_RIGHT_SIGNALS = 8,
     OA_RIGHT_OVERVIEW = 16,    // No authority can hide a component from it, so it may have a world's totals.
-    OA_RIGHT_EVERY_WORLD = 32, // Its worlds include `*`.
+    OA_RIGHT_EVERY_WORLD = 32, // It has the `all_worlds` claim.
 } oa_right;
 
 typedef struct oa_pass {
     unsigned rights;
-    bool is_granted_only; // It sees nothing until an authority says what it may.
+    bool is_granted_only; // It sees nothing without a list, even in a world that uses none.
     int64_t lifetime_ns;  // From the moment that it was verified.
+    uint64_t signer;      // The fingerprint of the key.
     char subject[OA_NAME_MAX + 1];
     char worlds[OA_TOKEN_BYTES_MAX * 3 / 4]; // Each ends with a NUL, and an empty one ends the list.
 } oa_pass;
 
 typedef enum oa_verdict { OA_TOKEN_GOOD, OA_TOKEN_BAD, OA_TOKEN_EXPIRED } oa_verdict;
 
-// Reads the JSON claims of a token whose signature is good. `*cause` is set to a sentence that quotes none of them.
-oa_verdict oa_pass_read(oa_pass *pass, const char *claims, const char *audience, double unix_time_s,
+// Reads the claims of a token whose signature is good. `*cause` is set to a sentence that quotes none of them.
+oa_verdict oa_pass_read(oa_pass *pass, const struct oa_jws_part *claims, const char *audience, double unix_time_s,
                         const char **cause);
 
 static inline bool oa_pass_has(const oa_pass *pass, unsigned rights) {

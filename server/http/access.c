@@ -32,7 +32,7 @@ static const char *objection(const oa_http *http, oa_route_access access) {
         return is_allowed ? NULL : "only an authority's token may command a world";
     }
     if (!oa_pass_has(pass, OA_RIGHT_EVERY_WORLD | OA_RIGHT_OVERVIEW)) {
-        return "this needs a token for the world `*`, and a viewer's must have no `sub`";
+        return "this needs a token with `all_worlds`, and a viewer's must have `sees_all` or no `sub`";
     }
     bool is_allowed =
         access == OA_FOR_OVERSEERS || oa_pass_has(pass, OA_RIGHT_TRANSFORMS | OA_RIGHT_POSES | OA_RIGHT_SIGNALS);

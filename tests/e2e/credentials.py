@@ -88,8 +88,8 @@ class Credentials:
         context.load_cert_chain(self.cert_file, self.key_file)
         return context
 
-    def token(self, role="viewer", algorithm="HS256", key=None, **more):
-        return jwt.encode(claims(role, **more), key or self.keys[algorithm], algorithm)
+    def token(self, role="viewer", algorithm="HS256", key=None, header=None, **more):
+        return jwt.encode(claims(role, **more), key or self.keys[algorithm], algorithm, header)
 
     def bad_tokens(self, role):
         """Each would do for this role in the world `w`, but for what its name says."""
@@ -111,6 +111,14 @@ class Credentials:
             "without worlds": self.token(role, worlds=None),
             "claim of the wrong type": self.token(role, transforms="yes"),
             "granted_only without sub": self.token(role, granted_only=True),
+            "granted_only with sees_all": self.token(role, sub="ana", granted_only=True, sees_all=True),
+            "all_worlds as text": self.token(role, worlds=None, all_worlds="true"),
+            "world with a NUL": self.token(role, worlds=["w\0x"]),
+            "sub with a NUL": self.token(role, sub="ana\0x"),
+            "audience with a NUL": self.token(role, aud="overanim\0x"),
+            "number too large": self.token(role, serial=10 ** 309),
+            "padded": good + "=",
+            "spare bits set": good[:-1] + chr(ord(good[-1]) + 1),
             "claims not an object": by_hand({"alg": "HS256"}, [claims(role)], secret),
             "unsigned": by_hand({"alg": "none"}, claims(role)),
             "alg none, with a signature": by_hand({"alg": "none"}, claims(role), secret),

@@ -12,7 +12,7 @@ import time
 
 import jwt
 import pytest
-from credentials import Credentials, private_pem
+from credentials import Credentials, private_pem, public_pem
 from programs import PATIENCE_S, wait_for
 from web import Api, WebSocket, path
 from wire import Peer, encode, hit, hold, names, session, spawn
@@ -97,19 +97,22 @@ def ids_in(frames):
 
 HOLDERS = {
     "authority": {"role": "authority"},
-    "authority of all": {"role": "authority", "worlds": ["*"], "algorithm": "RS256"},
+    "authority of all": {"role": "authority", "all_worlds": True, "algorithm": "RS256"},
     "authority of another": {"role": "authority", "worlds": ["other"]},
-    "viewer": {"algorithm": "ES256", "worlds": ["x", "W"]},
+    "viewer": {"algorithm": "ES256", "worlds": ["x", "w"]},
     "viewer with transforms": {"transforms": True},
     "viewer with poses": {"poses": True},
-    "viewer of all": {"worlds": ["*"]},
-    "viewer of all, in full": {"worlds": ["*"], "transforms": True, "poses": True, "signals": True},
-    "viewer of all but signals": {"worlds": ["*"], "transforms": True, "poses": True},
-    "player of all": {"worlds": ["*"], "transforms": True, "poses": True, "sub": "ana"},
+    "viewer of all": {"all_worlds": True},
+    "viewer of all, in full": {"all_worlds": True, "transforms": True, "poses": True, "signals": True},
+    "viewer of all but signals": {"all_worlds": True, "transforms": True, "poses": True},
+    "player of all": {"all_worlds": True, "transforms": True, "poses": True, "sub": "ana"},
+    "named spectator of all": {"all_worlds": True, "worlds": None, "sub": "ana", "sees_all": True},
+    "authority of a match named *": {"role": "authority", "worlds": ["*"]},
+    "viewer of W": {"worlds": ["W"]},
     "viewer of another": {"worlds": ["other"], "transforms": True, "poses": True, "signals": True},
 }
 COMMANDERS = {"authority", "authority of all"}
-READERS = set(HOLDERS) - {"authority of another", "viewer of another"}
+READERS = set(HOLDERS) - {"authority of another", "viewer of another", "authority of a match named *", "viewer of W"}
 SEERS = COMMANDERS | {"viewer of all, in full", "viewer of all but signals", "player of all"}
 BATCH = {"batch": {"number": 1, "commands": [spawn(9)]}}
 VISIBILITY = {"set_visibility": {"viewer": "bo", "components": [1]}}
@@ -137,7 +140,7 @@ ROUTES = [
     (("POST", path("w", "commands"), [hit(1)]), 200, COMMANDERS),
     (("PUT", path("w", "profiles", "p"), "["), 400, COMMANDERS),
     (("GET", "/metrics"), 200, {"authority of all", "viewer of all", "viewer of all, in full",
-                                "viewer of all but signals"}),
+                                "viewer of all but signals", "named spectator of all"}),
     (("GET", "/api/v1/recordings"), 200, {"authority of all", "viewer of all, in full"}),
     (("GET", "/api/v1/recordings/absent.oarec"), 404, {"authority of all", "viewer of all, in full"}),
 ]
@@ -198,7 +201,7 @@ def test_lists_have_only_the_tokens_worlds_and_a_player_gets_no_totals(start_sit
         return ({each.name: each.components for each in worlds},
                 {each["name"]: each["components"] for each in site.ask(token, "GET", "/api/v1/worlds")["worlds"]})
 
-    wait_for(lambda: listed(worlds=["*"]) == ({"w": 1, "other": 1},) * 2, "the totals")
+    wait_for(lambda: listed(all_worlds=True) == ({"w": 1, "other": 1},) * 2, "the totals")
     assert listed() == ({"w": 1},) * 2
     assert listed(sub="ana") == ({"w": 0},) * 2
 
@@ -228,14 +231,40 @@ def test_a_session_is_resumed_or_displaced_only_with_an_authoritys_token_for_its
     assert site.hello("authority", keys.token("authority"), **fields).next("welcome").resumed
 
 
-def test_a_token_for_a_name_with_the_same_hash_does_not_reach_the_world(start_site, keys):
-    twin = "00054452.&|e#;53"  # Its key, as docs/protocol.md defines it, is that of "w".
+@pytest.mark.parametrize("world, other", [
+    ("xK9aB", "Xk9Ab"), ("*", "w"),
+    ("w", "00054452.&|e#;53"),  # These two have one key, as docs/protocol.md defines it.
+])
+def test_a_token_opens_only_the_world_of_exactly_its_name(start_site, keys, world, other):
     site = start_site()
-    site.join("authority").run(spawn(1))
-    site.ask(keys.token(worlds=["*"]), "GET", path(twin, "components", 1))
-    token = keys.token("authority", worlds=[twin])
-    assert outcome(site.hello("viewer", token, world=twin)) == "forbidden"
-    site.ask(token, "GET", path(twin, "components", 1), status=403)
+    site.join("authority", world=world).run(spawn(1))
+    own, strangers = keys.token(worlds=[world]), keys.token(worlds=[other])
+    assert outcome(site.hello("viewer", own, world=world)) == "ok"
+    for token, name in (own, other), (strangers, world):
+        assert outcome(site.hello("viewer", token, world=name)) == "forbidden"
+        site.ask(token, "GET", path(name, "components", 1), status=403)
+    assert site.ask(strangers, "GET", "/api/v1/worlds")["worlds"] == []
+
+
+@pytest.mark.parametrize("algorithm", ["HS256", "RS256", "ES256"])
+def test_what_the_daemon_ignores_in_a_token_does_not_get_it_refused(start_site, keys, algorithm):
+    site = start_site()
+    for header, more in [({"typ": "at+jwt"}, {}), ({"typ": "application/at+jwt"}, {}), ({"typ": None}, {}),
+                         ({"serial": 2 ** 64}, {}), ({}, {"steam_id": 2 ** 64 - 1, "jti": -10 ** 40}),
+                         ({}, {"nickname": "a\0b", "nested": {"ids": [2 ** 128]}}), ({}, {"exp": 2 ** 63})]:
+        token = keys.token(algorithm=algorithm, header=header, **more)
+        assert outcome(site.hello("viewer", token)) == "ok", (header, more)
+        site.ask(token, "GET", "/api/v1/worlds")
+
+
+def test_a_bad_token_is_told_its_own_fault(start_site, keys):
+    site = start_site()
+    tokens = {**keys.bad_tokens("viewer"), "too long": keys.token(note="x" * 2200)}
+    for name, words in {"not a JWT": "three parts", "padded": "padding", "not JSON": "header", "too long": "3000",
+                        "unknown extension": "`crit`", "HS512 with the secret": "`alg`", "unsigned": "`alg`",
+                        "claims not an object": "JSON object", "number too large": "1e308",
+                        "another secret": "none of this daemon's keys", "without worlds": "`worlds`"}.items():
+        assert words in site.hello("viewer", tokens[name]).refusal("unauthenticated"), name
 
 
 def test_a_session_ends_with_its_token_unless_it_is_refreshed(start_site, keys):
@@ -261,8 +290,41 @@ def test_keys_rotate_without_dropping_a_session_and_a_bad_file_keeps_the_old_one
         keys.secret_file.write_text(text)
         site.reload()
         assert {key for key in (old, new) if outcome(site.hello("viewer", keys.token(key=key))) == "ok"} == accepted
-        viewer.ping()
+        viewer.send(refresh_token={"token": keys.token(key=new)}).ping()
     assert "keeping the old keys" in site.daemon.log and new not in site.daemon.log
+
+
+@pytest.mark.parametrize("transport", TRANSPORTS)
+def test_a_session_ends_when_its_key_is_removed(start_site, keys, transport):
+    site = start_site(transport)
+    secret_holders = [site.join("authority"), site.join("viewer"), site.open().greet("admin", token=keys.token())]
+    rsa_holder, kept = site.join("viewer", algorithm="RS256"), site.join("authority", algorithm="ES256")
+    keys.secret_file.write_text(secrets.token_hex(32))
+    keys.public_file.write_text("a bad file must not keep the other from being read")
+    site.reload()
+    for peer in secret_holders:
+        assert "has been removed" in peer.refusal("unauthenticated")
+    site.ask(keys.token(), "GET", path("w"), status=401)
+    rsa_holder.ping()
+    keys.public_file.write_bytes(public_pem(keys.keys["ES256"]))
+    site.reload()
+    rsa_holder.refusal("unauthenticated")
+    assert names(kept.run(spawn(1))) == ["applied"]
+
+
+def test_a_download_ends_when_its_key_is_removed(start_site, keys, tmp_path):
+    site = start_site("tcp", "--record", tmp_path)
+    with open(tmp_path / "long.oarec", "wb") as file:
+        file.truncate(1 << 29)
+    with contextlib.closing(Api(site.daemon)) as api:
+        api.connection.request("GET", "/api/v1/recordings/long.oarec",
+                               headers={"Authorization": f"Bearer {keys.token('authority', all_worlds=True)}"})
+        reply = api.connection.getresponse()
+        keys.secret_file.write_text(secrets.token_hex(32))
+        site.reload()
+        while reply.read(1 << 18):
+            time.sleep(0.01)
+        assert reply.status == 200 and reply.length > 0
 
 
 @pytest.mark.parametrize("stream", ["STREAM_STATE", "STREAM_EVENTS"])
@@ -408,7 +470,7 @@ def test_the_cli_verifies_the_daemon(start_site, keys, overanim, tmp_path_factor
 def test_a_load_run_keeps_within_the_default_limits_over_tls(start_site, keys, overanim):
     site = start_site("tls")
     overanim("load", "--connect", site.daemon.address, "--ca-file", keys.ca_file, "--seconds", 1,
-             "--token", keys.token("authority", worlds=["*"]))
+             "--token", keys.token("authority", all_worlds=True))
     assert "limit" not in site.daemon.log
 
 
@@ -423,6 +485,21 @@ def test_the_cli_mints_tokens_that_others_can_read(start_site, keys, overanim, m
     assert "needs a token" in overanim("worlds", "--connect", address, status=1).stderr
     monkeypatch.setenv("OVERANIM_TOKEN", token)
     overanim("worlds", "--connect", address)
+
+
+def test_the_cli_mints_a_token_for_every_world_only_when_asked_for_one(start_site, keys, overanim):
+    site = start_site()
+
+    def mint(*flags, status=0):
+        return overanim("token", "--auth-secret-file", keys.secret_file, "--role", "viewer", *flags, status=status)
+
+    starred = mint("--world", "*")
+    assert "--all-worlds" in starred.stderr
+    assert "`all_worlds`" in site.ask(starred.stdout.strip(), "GET", "/metrics", status=403)["error"]["cause"]
+    site.ask(mint("--all-worlds", "--sub", "prometheus", "--sees-all").stdout.strip(), "GET", "/metrics")
+    for flags in [], ["--world", "w", "--all-worlds"]:
+        assert "either --world or --all-worlds" in mint(*flags, status=2).stderr
+    assert "--sees-all" in mint("--world", "w", "--sub", "s", "--granted-only", "--sees-all", status=2).stderr
 
 
 @pytest.mark.parametrize("flags, text, cause", [

@@ -90,7 +90,7 @@ def test_a_config_keeps_its_settings(credentials, bin_dir):
             assert (welcome.tick_rate, welcome.limits.components, welcome.limits.resume_window_ms) == (50, 1234, 7500)
             assert names(peer.run(spawn(1, profile="sample"), hit(1), hit(1)))[0] == "applied"
 
-        headers = {"Authorization": "Bearer " + credentials.token("authority", aud="sample", worlds=["*"]),
+        headers = {"Authorization": "Bearer " + credentials.token("authority", aud="sample", all_worlds=True),
                    "Origin": "https://game.example"}
         with contextlib.closing(HTTPSConnection(http_address, context=tls)) as web:
             web.request("GET", "/metrics", headers=headers)

@@ -112,7 +112,8 @@ def http_scripts():
     for commands in TICKS[2:]:
         yield begin + request(f"POST {world}/commands", json.dumps(commands), Expect="100-continue")
     for path in ("/", "/healthz", "/readyz", "/metrics", "/api/v1/worlds?a=b", world, f"{world}/components/1",
-                 f"{world}/profiles/d%65fault", "/api/v1/recordings", "/api/v1/recordings/w.oarec"):
+                 f"{world}/profiles/d%65fault", "/api/v1/recordings", "/api/v1/recordings/w.oarec",
+                 f"http://localhost:7451{world}"):
         yield begin + request(f"GET {path}", Origin="http://localhost:7451")
     yield begin + request(f"PUT {world}/profiles/fighter", (ROOT / "examples/profiles/fighter.yaml").read_text())
     yield request(f"OPTIONS {world}", Origin="https://game.example") + step(5, 10) + request("HEAD /") + step(6, 0)
@@ -127,7 +128,8 @@ def http_scripts():
 
 def token_seeds():
     viewer = {"aud": "overanim", "exp": 4e9, "role": "viewer", "worlds": ["w"]}
-    for claims in (viewer, {**viewer, "role": "authority", "worlds": ["a", "*"], "aud": ["x", "overanim"], "nbf": 1},
+    for claims in (viewer, {**viewer, "role": "authority", "all_worlds": True, "aud": ["x", "overanim"], "nbf": 1},
+                   {**viewer, "worlds": ["a", "*"], "sub": "ana", "sees_all": True},
                    {**viewer, "sub": "ana", "granted_only": True, "transforms": True, "poses": False, "signals": True}):
         yield json.dumps(claims)
         yield jwt.encode(claims, "not the secret that the target's gate has", "HS256")

@@ -32,18 +32,16 @@ static char *sign(const char *claims) {
 // A pass allows its worlds, and nothing that its claims do not give.
 static void check_pass(const oa_pass *pass, const json_t *claims) {
     const json_t *worlds = json_object_get(claims, "worlds");
-    bool has_every_world = false;
+    bool has_every_world = json_is_true(json_object_get(claims, "all_worlds"));
     for (size_t i = 0; i < json_array_size(worlds); i++) {
-        const char *name = json_string_value(json_array_get(worlds, i));
-        INVARIANT(oa_pass_covers(pass, name));
-        has_every_world |= strcmp(name, "*") == 0;
+        INVARIANT(oa_pass_covers(pass, json_string_value(json_array_get(worlds, i))));
     }
     INVARIANT(oa_pass_covers(pass, "\xff") == has_every_world); // JSON cannot spell that name.
     bool is_authority = strcmp(json_string_value(json_object_get(claims, "role")), "authority") == 0;
     const char *subject = json_string_value(json_object_get(claims, "sub"));
-    INVARIANT(oa_pass_has(pass, OA_RIGHT_COMMAND) == is_authority);
-    INVARIANT(oa_pass_has(pass, OA_RIGHT_OVERVIEW) == (is_authority || subject == NULL));
 #define GIVES(claim) (is_authority || json_is_true(json_object_get(claims, claim)))
+    INVARIANT(oa_pass_has(pass, OA_RIGHT_COMMAND) == is_authority);
+    INVARIANT(oa_pass_has(pass, OA_RIGHT_OVERVIEW) == (GIVES("sees_all") || subject == NULL));
     INVARIANT(oa_pass_has(pass, OA_RIGHT_TRANSFORMS) == GIVES("transforms"));
     INVARIANT(oa_pass_has(pass, OA_RIGHT_POSES) == GIVES("poses"));
     INVARIANT(oa_pass_has(pass, OA_RIGHT_SIGNALS) == GIVES("signals"));
@@ -62,7 +60,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         json_t *claims = json_loads(text, 0, NULL);
         check_pass(&pass, claims);
         json_decref(claims);
-        char *byte = &token[size % (strlen(token) - 1)]; // The last one has bits that are not used.
+        char *byte = &token[size % strlen(token)];
         *byte = *byte == 'A' ? 'B' : 'A';
         INVARIANT(oa_gate_check(the_gate(), token, &pass, &cause) == OA_TOKEN_BAD);
     }

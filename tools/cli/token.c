@@ -16,8 +16,23 @@ typedef struct token_request {
     int role;
     oa_option_list worlds;
     uint64_t lifetime_s;
-    bool transforms, poses, signals, granted_only, is_json;
+    bool transforms, poses, signals, granted_only, sees_all, all_worlds, is_json;
 } token_request;
+
+// NULL if there is none.
+static const char *fault_in_flags(const token_request *request) {
+    const char *subject = request->subject;
+    if (request->all_worlds == (request->worlds.count > 0)) {
+        return "give either --world or --all-worlds";
+    }
+    if (subject != NULL && (subject[0] == '\0' || oa__name_fault(subject) != NULL)) {
+        return "--sub must be 1 to 128 bytes of UTF-8";
+    }
+    if (request->granted_only && (subject == NULL || request->sees_all)) {
+        return "--granted-only needs --sub, and cannot go with --sees-all";
+    }
+    return NULL;
+}
 
 static bool is_sound(const token_request *request) {
     for (size_t i = 0; i < request->worlds.count; i++) {
@@ -27,14 +42,15 @@ static bool is_sound(const token_request *request) {
             fprintf(stderr, PROGRAM ": --world %s\n", fault);
             return false;
         }
+        if (strcmp(name, "*") == 0) {
+            fputs(PROGRAM ": this is for the one world named `*`; --all-worlds is for every world\n", stderr);
+        }
     }
-    const char *subject = request->subject;
-    if (subject != NULL ? subject[0] == '\0' || oa__name_fault(subject) != NULL : request->granted_only) {
-        fprintf(stderr, PROGRAM ": %s\n",
-                subject != NULL ? "--sub must be 1 to 128 bytes of UTF-8" : "--granted-only needs --sub");
-        return false;
+    const char *fault = fault_in_flags(request);
+    if (fault != NULL) {
+        fprintf(stderr, PROGRAM ": %s\n", fault);
     }
-    return true;
+    return fault == NULL;
 }
 
 static json_t *true_or_absent(bool flag) {
@@ -43,16 +59,17 @@ static json_t *true_or_absent(bool flag) {
 
 // NULL on failure.
 static json_t *claims_of(const token_request *request) {
-    json_t *worlds = json_array();
+    json_t *worlds = request->all_worlds ? NULL : json_array();
     for (size_t i = 0; i < request->worlds.count; i++) {
         json_array_append_new(worlds, json_string(request->worlds.items[i]));
     }
-    return json_pack("{s:s, s:I, s:s, s:o, s:s*, s:o*, s:o*, s:o*, s:o*}", "aud", request->audience, "exp",
+    return json_pack("{s:s, s:I, s:s, s:o*, s:o*, s:s*, s:o*, s:o*, s:o*, s:o*, s:o*}", "aud", request->audience, "exp",
                      (json_int_t)time(NULL) + (json_int_t)request->lifetime_s, "role",
-                     request->role == 0 ? "authority" : "viewer", "worlds", worlds, "sub", request->subject,
-                     "transforms", true_or_absent(request->transforms), "poses", true_or_absent(request->poses),
-                     "signals", true_or_absent(request->signals), "granted_only",
-                     true_or_absent(request->granted_only));
+                     request->role == 0 ? "authority" : "viewer", "worlds", worlds, "all_worlds",
+                     true_or_absent(request->all_worlds), "sub", request->subject, "transforms",
+                     true_or_absent(request->transforms), "poses", true_or_absent(request->poses), "signals",
+                     true_or_absent(request->signals), "granted_only", true_or_absent(request->granted_only),
+                     "sees_all", true_or_absent(request->sees_all));
 }
 
 // NULL on failure.
@@ -96,11 +113,13 @@ oa_exit_status oa_verb_token(int argc, char **argv) {
          .is_required = true},
         {"role", "authority|viewer", "An authority may command its worlds, and see all of them.",
          .choice = &request.role, .is_required = true},
-        {"world", "NAME", "A world that it is for, or `*` for all. May be repeated.", .list = &request.worlds,
-         .is_required = true},
+        {"world", "NAME", "A world that it is for, by its exact name. May be repeated.", .list = &request.worlds},
+        {"all-worlds", NULL, "It is for every world.", .flag = &request.all_worlds},
         {"seconds", "N", "How long it lasts. Default 3600.", .whole = &request.lifetime_s, .min = 1, .max = 1e9},
         {"sub", "NAME", "Who holds it, so that an authority can limit what they see.", .text = &request.subject},
-        {"granted-only", NULL, "They see nothing until an authority says what.", .flag = &request.granted_only},
+        {"granted-only", NULL, "They see nothing even before the world's first visibility list.",
+         .flag = &request.granted_only},
+        {"sees-all", NULL, "No visibility list binds them.", .flag = &request.sees_all},
         {"transforms", NULL, "They may have transforms, and an interest with a radius.", .flag = &request.transforms},
         {"poses", NULL, "They may have motion, skeletons and poses.", .flag = &request.poses},
         {"signals", NULL, "They may have a component's recent signals.", .flag = &request.signals},
