@@ -75,7 +75,7 @@ static bool decode_real(oa_decoder *d, const oa_node *node, const trail *at, boo
         } else if (IS_ONE_OF(text + (*text == '-' || *text == '+'), "Infinity", ".inf")) {
             text = *text == '-' ? "-inf" : "inf";
         } else {
-            return expected(d, node, at, strchr(text, ',') != NULL ? "a number with a decimal point" : "a number");
+            return expected(d, node, at, strchr(text, ',') != NULL ? OA_NUMBER_WITHOUT_COMMA : "a number");
         }
     }
     if (is_double) {

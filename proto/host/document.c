@@ -25,6 +25,13 @@ oa_node *oa_node_create(oa_arena *arena, oa_node_kind kind, oa_place place, int 
     return node;
 }
 
+bool oa_node_fail_at_comma(const oa_node *number, const char *rest, oa_file_error *error) {
+    char typed[64] = "";
+    oa_append(typed, sizeof typed, "%s,%.*s", number->text, (int)strspn(rest, "0123456789"), rest);
+    return oa_file_fail(error, number->place, number->key->text, "expected " OA_NUMBER_WITHOUT_COMMA ", but found `%s`",
+                        typed);
+}
+
 oa_node *oa_node_member(const oa_node *map, const char *key) {
     oa_node *member = map->kind == OA_NODE_MAP ? map->first : NULL;
     while (member != NULL && !oa_words_match(member->key->text, key)) {

@@ -25,7 +25,7 @@ typedef struct oa_node {
     oa_place place;
     char *text;                   // A scalar's, read through oa_arena_text().
     struct oa_node *key;          // A scalar, if this is a value in a map.
-    struct oa_node *first, *next; // Its first child, and its next sibling.
+    struct oa_node *first, *next; // Its first child, which a YAML alias shares, and its next sibling.
 } oa_node;
 
 // Each reads one document from well-formed UTF-8. The tree is in `arena`. NULL on failure.
@@ -44,5 +44,8 @@ const oa_node *oa_node_nearest(const oa_node *root, const char *path);
 // For the parsers. `text` is NULL for all but a scalar, and `depth` counts the lists and maps around the node.
 oa_node *oa_node_create(oa_arena *arena, oa_node_kind kind, oa_place place, int depth, const char *text, size_t length,
                         oa_file_error *error);
+
+// For a number in a map that a comma and the digits at `rest` follow. Returns false.
+bool oa_node_fail_at_comma(const oa_node *number, const char *rest, oa_file_error *error);
 
 #endif

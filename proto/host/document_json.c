@@ -3,6 +3,7 @@
 #include "host/document.h"
 #include "host/words.h"
 
+#include <ctype.h>
 #include <jansson.h>
 #include <string.h>
 
@@ -114,8 +115,13 @@ static oa_node *parse_member(parser *p, int depth) {
         return NULL;
     }
     oa_node *value = accept(p, ':') ? parse_value(p, depth) : expected(p, "':'");
-    if (value != NULL) {
-        value->key = key;
+    if (value == NULL) {
+        return NULL;
+    }
+    value->key = key;
+    if (p->at[0] == ',' && isdigit((unsigned char)p->at[1]) && isdigit((unsigned char)p->at[-1])) {
+        oa_node_fail_at_comma(value, p->at + 1, p->error);
+        return NULL;
     }
     return value;
 }

@@ -1,13 +1,22 @@
 // YAML to a tree, from libyaml's events.
 #include "host/document.h"
-#include "host/text_file.h"
 #include "host/words.h"
+#include "host/yaml_syntax.h"
 
+#include <ctype.h>
 #include <errno.h>
-#include <inttypes.h>
+#include <search.h>
 #include <string.h>
 #include <strings.h>
-#include <yaml.h>
+
+// In the size of what aliases stand for, each key and value counts as its text and VALUE_BYTES more.
+enum { ALIASED_BYTES_MAX = 1 << 20, VALUE_BYTES = 8, MERGED_KEYS_MAX = 128 };
+
+typedef struct anchor {
+    const char *name;
+    const oa_node *value; // NULL until it has been read to its end.
+    size_t size;
+} anchor;
 
 typedef struct parser {
     oa_arena *arena;
@@ -15,48 +24,17 @@ typedef struct parser {
     oa_file_error *error;
     yaml_parser_t yaml;
     yaml_event_t event;
+    void *anchors;             // A tree for tsearch(), of anchors in the arena.
+    size_t size, aliased_size; // Of the values so far, and of those among them that aliases stand for.
 } parser;
 
 static oa_place place_of(yaml_mark_t mark) {
     return (oa_place){mark.line + 1, (uint32_t)mark.column + 1};
 }
 
-static bool is_at_tab(const parser *p) {
-    const char *at = p->text;
-    for (size_t characters = p->yaml.problem_mark.index; *at != '\0' && characters > 0;) {
-        characters -= (*++at & 0xc0) != 0x80;
-    }
-    return *at == '\t';
-}
-
-static bool report_syntax(parser *p) {
-    const yaml_parser_t *yaml = &p->yaml;
-    if (yaml->problem == NULL) {
-        return oa_file_fail_to_read(p->error, ENOMEM);
-    }
-    if (yaml->error == YAML_READER_ERROR) {
-        return oa_file_fail(p->error, oa_text_place(p->text, 1, yaml->problem_offset), "", "%s", yaml->problem);
-    }
-    oa_place place = place_of(yaml->problem_mark);
-    if (is_at_tab(p)) {
-        return oa_file_fail(p->error, place, "", "YAML allows no tab here; indent with spaces");
-    }
-    char more[200] = "";
-    if (yaml->context != NULL && yaml->context_mark.line != yaml->problem_mark.line) {
-        oa_append(more, sizeof more, ", %s from line %zu", yaml->context, yaml->context_mark.line + 1);
-    }
-    const char *false_space = strstr(p->text, OA_NO_BREAK_SPACE); // Pasted from a web page, and hard to see.
-    if (false_space != NULL) {
-        oa_place at = oa_text_place(p->text, 1, (uint64_t)(false_space - p->text));
-        oa_append(more, sizeof more, "; note the no-break space at line %" PRIu64 ", column %" PRIu32, at.line,
-                  at.column);
-    }
-    return oa_file_fail(p->error, place, "", "%s%s", yaml->problem, more);
-}
-
 static bool next_event(parser *p) {
     yaml_event_delete(&p->event);
-    return yaml_parser_parse(&p->yaml, &p->event) || report_syntax(p);
+    return yaml_parser_parse(&p->yaml, &p->event) || oa_yaml_syntax_fail(&p->yaml, p->text, p->error);
 }
 
 static oa_node *refuse(parser *p, const char *cause) {
@@ -76,15 +54,110 @@ static oa_node *parse_scalar(parser *p) {
     } else if (p->event.data.scalar.plain_implicit && (strcmp(text, "~") == 0 || strcasecmp(text, "null") == 0)) {
         kind = OA_NODE_NULL;
     }
+    p->size += p->event.data.scalar.length;
     return oa_node_create(p->arena, kind, place_of(p->event.start_mark), 0, text, p->event.data.scalar.length,
                           p->error);
+}
+
+static int compare_anchors(const void *a, const void *b) {
+    return strcmp(((const anchor *)a)->name, ((const anchor *)b)->name);
+}
+
+static void leave_in_arena(void *item) {
+    (void)item;
+}
+
+// It takes the place of an earlier one of its name. NULL on failure.
+static anchor *add_anchor(parser *p, const char *name) {
+    anchor *added = oa_arena_allocate(p->arena, sizeof *added);
+    if (added != NULL) {
+        *added = (anchor){.name = oa_arena_string(p->arena, name, strlen(name))};
+    }
+    anchor **slot = added != NULL && added->name != NULL ? tsearch(added, &p->anchors, compare_anchors) : NULL;
+    if (slot == NULL) {
+        oa_file_fail_to_read(p->error, ENOMEM);
+        return NULL;
+    }
+    return *slot = added;
+}
+
+// The copy shares the original's text and children.
+static oa_node *copy_node(parser *p, const oa_node *original, oa_place place) {
+    oa_node *copy = oa_node_create(p->arena, original->kind, place, 0, NULL, original->count, p->error);
+    if (copy != NULL) {
+        copy->text = original->text;
+        copy->first = original->first;
+    }
+    return copy;
+}
+
+static oa_node *parse_alias(parser *p) {
+    const char *name = (const char *)p->event.data.alias.anchor;
+    oa_place place = place_of(p->event.start_mark);
+    anchor *const *found = tfind(&(anchor){.name = name}, &p->anchors, compare_anchors);
+    if (found == NULL || (*found)->value == NULL) {
+        oa_file_fail(p->error, place, "", "`*%s` %s `&%s`", OA_EXCERPT(name),
+                     found == NULL ? "must come after a value that is marked" : "cannot be inside", OA_EXCERPT(name));
+        return NULL;
+    }
+    p->size += (*found)->size;
+    p->aliased_size += (*found)->size;
+    return p->aliased_size <= ALIASED_BYTES_MAX ? copy_node(p, (*found)->value, place)
+                                                : refuse(p, "the aliases stand for more than the limit of 1 MiB");
+}
+
+// Gives `map` the members of `source` whose keys it lacks.
+static bool merge_map(parser *p, oa_node *map, const oa_node *source) {
+    if (source->kind != OA_NODE_MAP) {
+        return oa_file_fail(p->error, source->place, "", "`<<` takes keys and values, or a list of those");
+    }
+    oa_node *added = NULL;
+    oa_node **link = &added;
+    for (const oa_node *member = source->first; member != NULL; member = member->next) {
+        if (map->count > MERGED_KEYS_MAX) {
+            return oa_file_fail(p->error, map->place, "", "a map with `<<` has more than the limit of %d keys",
+                                MERGED_KEYS_MAX);
+        }
+        if (oa_node_member(map, member->key->text) != NULL) {
+            continue;
+        }
+        if ((*link = copy_node(p, member, member->place)) == NULL) {
+            return false;
+        }
+        (*link)->key = member->key;
+        link = &(*link)->next;
+        map->count++;
+    }
+    *link = map->first;
+    map->first = added;
+    return true;
+}
+
+// A map's own keys win, and then those that come first in the list.
+static bool merge(parser *p, oa_node *map, const oa_node *sources) {
+    if (sources->kind != OA_NODE_LIST) {
+        return merge_map(p, map, sources);
+    }
+    const oa_node *source = sources->first;
+    while (source != NULL && merge_map(p, map, source)) {
+        source = source->next;
+    }
+    return source == NULL;
+}
+
+static bool is_at_merge_key(const parser *p) {
+    return p->event.type == YAML_SCALAR_EVENT && p->event.data.scalar.style == YAML_PLAIN_SCALAR_STYLE &&
+           strcmp((const char *)p->event.data.scalar.value, "<<") == 0;
 }
 
 static oa_node *parse_value(parser *p, int depth);
 
 static oa_node *parse_member(parser *p, int depth) {
-    bool is_nested = p->event.type == YAML_MAPPING_START_EVENT || p->event.type == YAML_SEQUENCE_START_EVENT;
-    oa_node *key = is_nested ? refuse(p, "a key must be a word, not a list or a map") : parse_value(p, depth);
+    oa_node *key = parse_value(p, depth);
+    if (key != NULL && key->text == NULL) {
+        oa_file_fail(p->error, key->place, "", "a key must be a word, not a list or a map");
+        return NULL;
+    }
     oa_node *value = key != NULL && next_event(p) ? parse_value(p, depth) : NULL;
     if (value != NULL) {
         value->key = key;
@@ -92,31 +165,83 @@ static oa_node *parse_member(parser *p, int depth) {
     return value;
 }
 
-static oa_node *parse_children(parser *p, oa_node_kind kind, int depth) {
-    oa_node *node = oa_node_create(p->arena, kind, place_of(p->event.start_mark), depth, NULL, 0, p->error);
-    if (node == NULL) {
-        return NULL;
+// In braces, YAML takes `hold 1`, `hold:1` and the end of `hold: 0,05` for keys without values.
+static bool check_member(parser *p, const oa_node *member, const oa_node *before) {
+    const oa_node *key = member->key;
+    if (member->kind != OA_NODE_BLANK) {
+        return true;
     }
-    for (oa_node **link = &node->first; next_event(p); link = &(*link)->next) {
-        if (p->event.type == YAML_MAPPING_END_EVENT || p->event.type == YAML_SEQUENCE_END_EVENT) {
-            return node;
+    if (before != NULL && before->kind == OA_NODE_SCALAR && oa_is_decimal(before->text) &&
+        isdigit((unsigned char)key->text[0])) {
+        return oa_node_fail_at_comma(before, key->text, p->error);
+    }
+    return strpbrk(key->text, ": ") == NULL || oa_file_fail(p->error, key->place, "", OA_MISSING_COLON);
+}
+
+static bool parse_members(parser *p, oa_node *map, int depth) {
+    bool is_in_braces = p->event.data.mapping_start.style == YAML_FLOW_MAPPING_STYLE;
+    const oa_node *sources = NULL;
+    oa_node *last = NULL;
+    while (next_event(p)) {
+        if (p->event.type == YAML_MAPPING_END_EVENT) {
+            return sources == NULL || merge(p, map, sources);
         }
-        *link = kind == OA_NODE_MAP ? parse_member(p, depth + 1) : parse_value(p, depth + 1);
-        if (*link == NULL) {
+        bool is_merge = is_at_merge_key(p);
+        oa_node *member = is_merge && sources != NULL ? refuse(p, "duplicate key `<<`; write `<<: [*a, *b]`")
+                                                      : parse_member(p, depth);
+        if (member == NULL || (is_in_braces && !check_member(p, member, last))) {
             break;
         }
-        node->count++;
+        if (is_merge) {
+            sources = member;
+        } else {
+            *(last != NULL ? &last->next : &map->first) = member;
+            last = member;
+            map->count++;
+        }
     }
-    return NULL;
+    return false;
+}
+
+static bool parse_items(parser *p, oa_node *list, int depth) {
+    for (oa_node **link = &list->first; next_event(p); link = &(*link)->next) {
+        if (p->event.type == YAML_SEQUENCE_END_EVENT) {
+            return true;
+        }
+        if ((*link = parse_value(p, depth)) == NULL) {
+            break;
+        }
+        list->count++;
+    }
+    return false;
+}
+
+static oa_node *parse_children(parser *p, oa_node_kind kind, int depth) {
+    oa_node *node = oa_node_create(p->arena, kind, place_of(p->event.start_mark), depth, NULL, 0, p->error);
+    return node != NULL && (kind == OA_NODE_MAP ? parse_members : parse_items)(p, node, depth + 1) ? node : NULL;
+}
+
+// `name` is that of its anchor, or NULL.
+static oa_node *parse_written(parser *p, oa_node_kind kind, const yaml_char_t *name, int depth) {
+    anchor *marked = name != NULL ? add_anchor(p, (const char *)name) : &(anchor){0};
+    if (marked == NULL) {
+        return NULL;
+    }
+    size_t size_before = p->size;
+    p->size += VALUE_BYTES;
+    oa_node *node = kind == OA_NODE_SCALAR ? parse_scalar(p) : parse_children(p, kind, depth);
+    marked->value = node;
+    marked->size = p->size - size_before;
+    return node;
 }
 
 // Starts on a value's first event, and ends on its last.
 static oa_node *parse_value(parser *p, int depth) {
     switch (p->event.type) {
-    case YAML_MAPPING_START_EVENT: return parse_children(p, OA_NODE_MAP, depth);
-    case YAML_SEQUENCE_START_EVENT: return parse_children(p, OA_NODE_LIST, depth);
-    case YAML_SCALAR_EVENT: return parse_scalar(p);
-    default: return refuse(p, "aliases are not supported; write the value out");
+    case YAML_MAPPING_START_EVENT: return parse_written(p, OA_NODE_MAP, p->event.data.mapping_start.anchor, depth);
+    case YAML_SEQUENCE_START_EVENT: return parse_written(p, OA_NODE_LIST, p->event.data.sequence_start.anchor, depth);
+    case YAML_SCALAR_EVENT: return parse_written(p, OA_NODE_SCALAR, p->event.data.scalar.anchor, depth);
+    default: return parse_alias(p);
     }
 }
 
@@ -150,5 +275,6 @@ oa_node *oa_yaml_parse(oa_arena *arena, const char *text, oa_file_error *error) 
     oa_node *root = parse_stream(&p);
     yaml_event_delete(&p.event);
     yaml_parser_delete(&p.yaml);
+    tdestroy(p.anchors, leave_in_arena);
     return root;
 }

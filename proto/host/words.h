@@ -9,6 +9,9 @@
 
 #define OA_NO_BREAK_SPACE "\xc2\xa0"
 
+// What to ask for in place of 0,05 or 1,000.
+#define OA_NUMBER_WITHOUT_COMMA "a number with no decimal comma or thousands separator, such as 0.05 or 1000"
+
 // Whether all of `text` is a decimal number, such as -1.5e3.
 bool oa_is_decimal(const char *text);
 

@@ -45,6 +45,12 @@ def test_flags_and_choices_are_read_as_in_a_profile(check):
     assert "--insecure" in check("insecure: FALSE\nlisten: 0.0.0.0:7450")
 
 
+def test_a_config_may_have_aliases_and_merges(start_daemon, connect, tmp_path):
+    (tmp_path / "c.yaml").write_text("<<: {tick-rate: &n 20, max-components: 7}\nmax_components: *n\n")
+    welcome = connect(start_daemon("--config", tmp_path / "c.yaml"), "authority").welcome
+    assert (welcome.tick_rate, welcome.limits.components) == (20, 20)
+
+
 def test_every_option_is_a_key(start, check):
     program = start("overanimd", "--help")
     program.wait()

@@ -1,6 +1,7 @@
 #include "host/profile_file.h"
 #include "base/hash.h"
 #include "base/memory.h"
+#include "host/words.h"
 #include "proto/files.h"
 
 static oa_arena arena = {.limit = OA_PROFILE_ARENA_BYTES};
@@ -43,6 +44,59 @@ TEST_EACH(yaml_and_json_give_the_same_profile, index, OA__COUNT_OF(twins)) {
     ck_assert_float_eq(def->rules[0].bend.angle, 0.25f);
 }
 
+TEST(aliases_and_merges_read_as_if_written_out) {
+    const oa_profile_def *def =
+        load("name: &n p\n"
+             "rules:\n"
+             "  - &a {name: a, signal: *n, spring: &s {frequency: 5, damping_ratio: 1}, bend: }\n"
+             "  - &b {Name: b, signal: T, <<: *a, spring: {<<: *s, frequency: 7}}\n"
+             "  - {!!merge <<: [*b, *a], name: c}\n"
+             "  - {<<: *a, name: d, spring: ~, envelope: {}}\n");
+    ck_assert_msg(def != NULL, "%s", error.text);
+    ck_assert_uint_eq(def->rule_count, 4);
+    const char *const names[] = {"a", "b", "c", "d"};
+    for (size_t i = 0; i < 4; i++) {
+        ck_assert_str_eq(def->rules[i].name, names[i]);
+        ck_assert_str_eq(def->rules[i].signal, i == 1 || i == 2 ? "T" : "p");
+        ck_assert_int_eq(def->rules[i].module, OA_MODULE_BEND);
+    }
+    ck_assert_float_eq(def->rules[0].spring.frequency, 5);
+    ck_assert_float_eq(def->rules[2].spring.frequency, 7);
+    ck_assert_float_eq(def->rules[2].spring.damping_ratio, 1);
+}
+
+static const char punctuated[] = "# It's a {profile.\n"
+                                 "name: \"p\"\n"
+                                 "\n"
+                                 "time:\n"
+                                 "  pause_behavior: 1\n"
+                                 "  # Another comment.\n"
+                                 "  pause_return_policy: 1\n"
+                                 "regions:\n"
+                                 "  - {name: 'arm', bones: [a, b]}\n"
+                                 "  - name: leg\n"
+                                 "    bones: [c]\n"
+                                 "rules:\n"
+                                 "- name: 'r'\n"
+                                 "\n"
+                                 "  spring: {frequency: 5, damping_ratio: 1}\n"
+                                 "  signal: \"S\"\n"
+                                 "  bend:\n"
+                                 "    angle: 0.1\n"
+                                 "- {name: s, signal: \"T\", envelope: {}, bend: {}}\n";
+
+TEST(a_missing_colon_bracket_or_closing_quote_is_reported_on_its_line) {
+    ck_assert_msg(load(punctuated) != NULL, "%s", error.text);
+    uint64_t line = 2;
+    for (const char *at = strchr(punctuated, '\n') + 1; *at != '\0'; line += *at++ == '\n') {
+        if (strchr(":[]{}", *at) != NULL || (strchr("\"'", *at) != NULL && at[-1] != ' ')) {
+            char text[sizeof punctuated];
+            snprintf(text, sizeof text, "%.*s%s", (int)(at - punctuated), punctuated, at + 1);
+            ck_assert_msg(load(text) == NULL && error.place.line == line, "%s\n%s", text, error.text);
+        }
+    }
+}
+
 #define RULE "name: p\nrules:\n  - name: r\n    signal: S\n"
 
 static const struct {
@@ -51,7 +105,7 @@ static const struct {
     {"", "1:1: the file is empty; a profile needs at least a name"},
     {"\n```yaml\nname: p\n```\n", "2:1: remove the Markdown fence around the profile"},
     {"name:\xc2\xa0p\ntime: {}\n",
-     "2:5: mapping values are not allowed in this context; note the no-break space at line 1, column 6"},
+     "1:1: a key needs a colon and a space after it; note the no-break space at line 1, column 6"},
     {"\xc2\xa0name: p\n", "1:1: unknown key `\\xc2\\xa0name`; did you mean `name`?"},
     {"- a\n", "1:1: expected keys and values, but found a list of 1"},
     {"max_responses: 3\n", "1:1: name: is required"},
@@ -62,7 +116,25 @@ static const struct {
      "5:12: rules[0].bend: unknown key `colour`; the keys here are angle; a later release may have more"},
     {"name: p\nName: q\n", "2:1: duplicate key `Name`, first given at line 1, column 1"},
     {"{\"name\": null,\n \"name\": \"q\"}", "2:2: duplicate key `name`, first given at line 1, column 2"},
-    {"name: &n p\nrules: *n\n", "2:8: aliases are not supported; write the value out"},
+    {"name: &n p\nrules: *n\n", "2:8: rules: expected a list, but found `p`"},
+    {"name: *n\n", "1:7: `*n` must come after a value that is marked `&n`"},
+    {"rules: &r [*r]\n", "1:12: `*r` cannot be inside `&r`"},
+    {"time: &t {}\n*t : 1\n", "2:1: a key must be a word, not a list or a map"},
+    {"name: &n p\n<<: *n\n", "2:5: `<<` takes keys and values, or a list of those"},
+    {"<<: {}\n<<: {}\n", "2:1: duplicate key `<<`; write `<<: [*a, *b]`"},
+    {"<<: {name: a, name: b}\n", "1:15: duplicate key `name`, first given at line 1, column 6"},
+    {"'<<': {name: a}\n", "1:1: unknown key `<<`"},
+    {"a: &a [1,1,1,1,1,1,1,1]\nb: &b [*a,*a,*a,*a,*a,*a,*a,*a]\nc: &c [*b,*b,*b,*b,*b,*b,*b,*b]\n"
+     "d: &d [*c,*c,*c,*c,*c,*c,*c,*c]\ne: &e [*d,*d,*d,*d,*d,*d,*d,*d]\nf: [*e,*e,*e,*e,*e,*e,*e,*e]\n",
+     "6:11: the aliases stand for more than the limit of 1 MiB"},
+    {RULE "    envelope: {hold: 0,05}\n", "5:22: hold: expected " OA_NUMBER_WITHOUT_COMMA ", but found `0,05`"},
+    {RULE "    envelope:\n      hold: 0,05\n", "6:13: rules[0].envelope.hold: expected " OA_NUMBER_WITHOUT_COMMA},
+    {"{\"max_responses\": 1,000}", "1:19: max_responses: expected " OA_NUMBER_WITHOUT_COMMA ", but found `1,000`"},
+    {RULE "    envelope: {hold:1}\n", "5:16: a key needs a colon and a space after it"},
+    {"name: p\n  time: {}\n", "2:7: mapping values are not allowed"},
+    {"regions:\n  - bones:\n      - a\n      name: b\n", "4:7: did not find expected '-'"},
+    {"regions: [\n{name: a},\n{name: b}\n]\nname: p: q\n", "5:8: mapping values are not allowed"},
+    {"time: {\n  a: {b: 1,\n  c: {d: 2}\n}\n", "2:6: this { has no closing }"},
     {"name: p\n---\nname: q\n", "3:1: a second document starts here; a file holds one"},
     {"name: p\ntime:\n\tpause_behavior: 1\n", "3:1: YAML allows no tab here; indent with spaces"},
     {"name: [[[[[[[[[[[[[[[[[[[[\n", "1:22: values are nested deeper than the limit of 16"},
