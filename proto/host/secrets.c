@@ -44,11 +44,11 @@ static bool add_lines(oa_keys *secrets, char *text, char *cause, size_t cause_si
         while (size > 0 && isblank((unsigned char)line[size - 1])) {
             size--;
         }
-        if (size > 0 && !add(secrets, line, size, cause, cause_size)) {
+        if (size > 0 && line[0] != '#' && !add(secrets, line, size, cause, cause_size)) {
             return false;
         }
     }
-    snprintf(cause, cause_size, "has no secret");
+    snprintf(cause, cause_size, "has no secret; a line that starts with # is a comment");
     return secrets->count > 0;
 }
 

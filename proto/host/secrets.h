@@ -24,8 +24,8 @@ typedef struct oa_keys {
     size_t count;
 } oa_keys;
 
-// A text file has a secret on each line that is not blank, without the spaces around it. Any other file is one secret.
-// On failure, `cause` is like "has no secret".
+// A text file has a secret on each line that is not blank and does not start with `#`, without the spaces around it.
+// Any other file is one secret. On failure, `cause` is like "has no secret".
 bool oa_secrets_read(const char *path, oa_keys *secrets, char *cause, size_t cause_size);
 
 #endif
