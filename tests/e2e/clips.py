@@ -137,5 +137,13 @@ def punch_bvh(order="ZXY", unit=1, up="y", positions=None):
     return "\n".join(lines + [" ".join(f"{x:g}" for x in frame) for frame in frames]) + "\n"
 
 
+def turned(clip, up, height):
+    """A clip that had Y up, under a new root that turns Y to `up` and raises it by `height`."""
+    turn = {"X": "-90 0", "Y": "0 0", "Z": "0 90", "-X": "90 0", "-Y": "180 0", "-Z": "0 -90"}[up]
+    offset = " ".join(str((-height if "-" in up else height) * (axis in up)) for axis in "XYZ")
+    root = f"ROOT Scene {{\nOFFSET {offset}\nCHANNELS 2 Zrotation Xrotation\nJOINT"
+    return clip.replace("ROOT", root).replace("MOTION", "}\nMOTION").replace("\n0 92 0", f"\n{turn} 0 92 0")
+
+
 if __name__ == "__main__":
     (Path(__file__).parents[2] / "examples/clips/punch.bvh").write_text(punch_bvh())

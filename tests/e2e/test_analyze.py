@@ -4,7 +4,7 @@ import re
 from xml.etree import ElementTree
 
 import pytest
-from clips import punch_bvh
+from clips import SKELETON, punch_bvh, turned
 
 EXAMPLE = "examples/clips/punch.bvh"
 CYCLE = ["anticipation", "action", "overshoot", "recoil", "settle", "stable"]
@@ -53,6 +53,48 @@ def test_other_conventions_give_the_same_stages_and_the_guess_is_said(analyze, f
     assert said in done.stderr
 
 
+@pytest.mark.parametrize("up", ["X", "Y", "Z", "-X", "-Y", "-Z"])
+@pytest.mark.parametrize("height", [0, -92, 500])
+def test_up_may_be_any_of_six_directions(analyze, up, height):
+    clip, upright = turned(punch_bvh(), up, height), analyze(punch_bvh())
+    guessed = analyze(clip)
+    assert f"; {up} up (guessed" in guessed.stderr and changes(guessed) == changes(upright)
+    assert analyze(clip, "--up", up.lower()).stdout == guessed.stdout
+
+
+@pytest.mark.parametrize("turn", ["0 90 0", "0 -90 0", "90 90 0"])
+def test_a_figure_that_lies_on_the_floor_is_not_stood_up(analyze, turn):
+    clip = punch_bvh(order="YXZ").replace("\n0 92 0 0 0 0", f"\n0 {12 if '-' in turn else 40} 0 {turn}")
+    assert "; Y up (guessed" in analyze(clip).stderr
+
+
+@pytest.mark.parametrize("region", ["name: '{number}', part: {part}", "name: {part}"])
+def test_the_guesses_use_the_bones_that_a_profile_lists(analyze, tmp_path, region):
+    def names(joint):
+        return [joint[0], *(name for child in joint[2] for name in names(child))]
+
+    bones = {name: f"b{number}" for number, name in enumerate(names(SKELETON))}
+    parts = {"right_arm": ["RightArm", "RightHand"], "head": ["Neck", "Head"],
+             "left_leg": ["LeftUpLeg", "LeftFoot"], "right_leg": ["RightUpLeg", "RightFoot"]}
+    (tmp_path / "p.yaml").write_text("name: p\nregions:\n" + "".join(
+        f"- {{{region.format(number=number, part=part)}, bones: {[bones[name] for name in chain]}}}\n"
+        for number, (part, chain) in enumerate(parts.items())))
+    clip = re.sub(r"(ROOT|JOINT) (\w+)", lambda joint: f"{joint[1]} {bones[joint[2]]}", punch_bvh(up="z", unit=2.54))
+    said = analyze(clip, "--profile", tmp_path / "p.yaml").stderr
+    assert "inches" in said and "175 cm tall; Z up" in said
+
+
+@pytest.mark.parametrize("retype, note", [
+    (lambda text: text.replace("Frames: 72", "Frames: 71"), "says 71, but the file has 72\n"),
+    (lambda text: text.replace("Frames: 72", "Frames: 73"), "says 73, but the file has 72\n"),
+    (lambda text: text.replace("Frames: 72", "Frames: 0"), "says 0, but the file has 72\n"),
+    (lambda text: text + "0 92 -", "says 72, but the file has 72 and part of another, which is left out\n"),
+])
+def test_the_whole_frames_that_are_there_count_and_a_miscount_is_noted(analyze, retype, note):
+    done, clean = analyze(retype(punch_bvh())), analyze(punch_bvh())
+    assert done.stdout == clean.stdout and note in done.stderr and "note" not in clean.stderr
+
+
 def test_what_is_given_is_not_guessed(analyze):
     assert "2 cm per unit, so about 350 cm tall; Z up\n" in analyze(punch_bvh(), "--cm-per-unit", 2, "--up", "z").stderr
 
@@ -74,9 +116,8 @@ def test_the_way_a_file_is_typed_does_not_matter(analyze, retype):
 @pytest.mark.parametrize("damage, line, cause", [
     (lambda text: "", 1, "ends where HIERARCHY should be"),
     (lambda text: text[:text.index("CHANNELS 3")], 8, "ends where OFFSET, CHANNELS"),
-    (lambda text: text[:-20], 176, "ends in frame 72 of 72, after 41 of its 51 values"),
-    (lambda text: text.replace("Frames: 72", "Frames: 80"), 176, "ends after 72 of its 80 frames"),
-    (lambda text: text.replace("Frames: 72", "Frames: 70"), 175, "says 70, but 72 lines"),
+    (lambda text: text[:text.index("\n0 92 0")], 104, "ends before its first frame"),
+    (lambda text: text[:text.index("\n0 92 0") + 5], 105, "has 2 values, but the joints have 51 channels"),
     (lambda text: text.replace("\n0 92 0", "\n0 92", 1), 105, "has 50 values, but the joints have 51 channels"),
     (lambda text: text.replace("\n0 92 0", "\n0 nan 0", 1), 105, "expected a number, but found `nan`"),
     (lambda text: text.replace("\n0 92 0", "\n0 " + "9" * 99 + " 0", 1), 105, "expected a number, but found `99"),

@@ -245,7 +245,7 @@ static bool read_header(parser *p) {
         return fail(p, "no joint has any CHANNELS");
     }
     if (!expect(p, "MOTION") || !expect(p, "Frames") || !expect(p, ":") ||
-        !read_count(p, "the number of frames", 1, FRAMES_MAX, &bvh->frame_count) || !expect(p, "Frame") ||
+        !read_count(p, "the number of frames", 0, FRAMES_MAX, &bvh->stated_frame_count) || !expect(p, "Frame") ||
         !expect(p, "Time") || !expect(p, ":") || !read_number(p, "the frame time", &bvh->frame_time_s)) {
         return false;
     }
@@ -253,11 +253,8 @@ static bool read_header(parser *p) {
            fail(p, "the frame time must be in seconds, from 0.0001 to 0.5");
 }
 
-static bool read_frame(parser *p, uint32_t frame) {
+static bool read_frame(parser *p) {
     oa_bvh *bvh = p->bvh;
-    if (!file_has_more(p)) {
-        return fail(p, "the file ends after %u of its %u frames", (unsigned)frame, (unsigned)bvh->frame_count);
-    }
     uint32_t count = 0;
     for (double value; line_has_more(p); count++) {
         if (!read_number(p, "a number", &value)) {
@@ -267,28 +264,31 @@ static bool read_frame(parser *p, uint32_t frame) {
             return fail(p, "there is no memory left for the clip");
         }
     }
-    if (count < bvh->channel_count && !file_has_more(p)) {
-        return fail(p, "the file ends in frame %u of %u, after %u of its %u values", (unsigned)frame + 1,
-                    (unsigned)bvh->frame_count, (unsigned)count, (unsigned)bvh->channel_count);
+    if (++bvh->frame_count > FRAMES_MAX) {
+        return fail(p, "the clip has more than %d frames", FRAMES_MAX);
     }
     return count == bvh->channel_count || fail(p, "this frame has %u values, but the joints have %u channels",
                                                (unsigned)count, (unsigned)bvh->channel_count);
 }
 
+static bool ends_in_this_frame(parser rest) {
+    uint32_t count = 0;
+    for (; line_has_more(&rest); count++) {
+        next_word(&rest);
+    }
+    return count < rest.bvh->channel_count && !file_has_more(&rest);
+}
+
+// Exporters miscount, and captures are cut short, so the lines count rather than `Frames:`.
 static bool read_frames(parser *p) {
-    for (uint32_t frame = 0; frame < p->bvh->frame_count; frame++) {
-        if (!read_frame(p, frame)) {
+    while (file_has_more(p) && !ends_in_this_frame(*p)) {
+        if (!read_frame(p)) {
             return false;
         }
     }
-    unsigned extra = 0;
-    for (parser rest = *p; file_has_more(&rest); extra++) {
-        while (line_has_more(&rest)) {
-            rest.at++;
-        }
-    }
-    return next_word(p).length == 0 || fail(p, "`Frames:` says %u, but %u lines of values follow it",
-                                            (unsigned)p->bvh->frame_count, (unsigned)p->bvh->frame_count + extra);
+    p->bvh->ends_in_a_frame = file_has_more(p);
+    return p->bvh->frame_count > 0 ||
+           (p->bvh->ends_in_a_frame ? read_frame(p) : fail(p, "the file ends before its first frame"));
 }
 
 // Bones keep their length, so position channels that are nearer to zero than to the offset are displacements.

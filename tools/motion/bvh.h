@@ -30,13 +30,14 @@ typedef struct oa_bvh {
     int32_t parents[OA_BONES_MAX];
     uint32_t joint_count;
     uint32_t channel_count;
-    uint32_t frame_count;
+    uint32_t frame_count;        // The whole frames that are there, of which there is at least one.
+    uint32_t stated_frame_count; // What `Frames:` says.
+    bool ends_in_a_frame;        // Part of one more was left out.
     double frame_time_s;
     OA__ARRAY(double) values; // Frame by frame.
 } oa_bvh;
 
-// Takes text as host/text_file.h gives it. NULL, with the line and the cause, if the text is not a whole and consistent
-// clip.
+// Takes text as host/text_file.h gives it. NULL, with the line and the cause, if the text is not a consistent clip.
 oa_bvh *oa_bvh_parse(const char *text, size_t size, oa_file_error *error);
 void oa_bvh_destroy(oa_bvh *bvh);
 

@@ -5,6 +5,8 @@
 #define USUAL_HEIGHT_CM 165.0
 #define HEIGHT_SPREAD 1.3 // People stand within this factor of that.
 #define SAMPLED_FRAMES 64
+#define FLOOR_MARGIN 0.08 // Of the height: how near to the floor the joints are that rest on it.
+#define SIN_45 0.70710678f
 
 static const struct {
     double cm;
@@ -14,8 +16,30 @@ static const struct {
     {30.48, "feet"},    {10, "decimetres"}, {2.54 / 0.45, "CMU units"},
 };
 
+// For each oa_clip_up, the turn that takes it to Z.
+static const oa_quat turns_to_z[] = {
+    {0, -SIN_45, 0, SIN_45}, {SIN_45, 0, 0, SIN_45},  {0, 0, 0, 1},
+    {0, SIN_45, 0, SIN_45},  {-SIN_45, 0, 0, SIN_45}, {1, 0, 0, 0},
+};
+
+// The same turns, with no rounding.
+static oa_position upright(oa_position p, oa_clip_up up) {
+    switch (up) {
+    case OA_CLIP_UP_X: return (oa_position){-p.z, p.y, p.x};
+    case OA_CLIP_UP_Y: return (oa_position){p.x, -p.z, p.y};
+    case OA_CLIP_UP_MINUS_X: return (oa_position){p.z, p.y, -p.x};
+    case OA_CLIP_UP_MINUS_Y: return (oa_position){p.x, p.z, -p.y};
+    case OA_CLIP_UP_MINUS_Z: return (oa_position){p.x, -p.y, -p.z};
+    default: return p;
+    }
+}
+
 static bool has(const oa_clip *clip, oa_body_part part) {
     return clip->parts[part].tip != OA__NONE;
+}
+
+static oa__chain a_leg(const oa_clip *clip) {
+    return clip->parts[has(clip, OA_PART_LEFT_LEG) ? OA_PART_LEFT_LEG : OA_PART_RIGHT_LEG];
 }
 
 static oa_vec3 between(const oa_transform *from, const oa_transform *to) {
@@ -29,10 +53,13 @@ static double measure_height(const oa_clip *clip) {
     oa__placed_bone bones[OA_BONES_MAX];
     oa_bvh_pose(clip->bvh, 0, joints);
     oa__place_bones(joints, skeleton.bone_count, bones);
-    if (has(clip, OA_PART_LEFT_LEG) && has(clip, OA_PART_RIGHT_LEG) && has(clip, OA_PART_HEAD)) {
-        oa__chain leg = clip->parts[OA_PART_LEFT_LEG];
-        uint32_t hips = oa__common_ancestor(&skeleton, leg.base, clip->parts[OA_PART_RIGHT_LEG].base);
-        return oa__humanoid_height(&skeleton, bones, leg, OA__MIN(hips, leg.base), clip->parts[OA_PART_HEAD].tip);
+    oa__chain leg = a_leg(clip);
+    uint32_t head = clip->parts[OA_PART_HEAD].tip;
+    if (leg.tip != OA__NONE && head != OA__NONE) {
+        uint32_t other =
+            has(clip, OA_PART_LEFT_LEG) && has(clip, OA_PART_RIGHT_LEG) ? clip->parts[OA_PART_RIGHT_LEG].base : head;
+        uint32_t hips = oa__common_ancestor(&skeleton, leg.base, other);
+        return oa__humanoid_height(&skeleton, bones, leg, OA__MIN(hips, leg.base), head);
     }
     double furthest = 0;
     for (uint32_t i = 0; i < skeleton.bone_count; i++) {
@@ -52,44 +79,104 @@ static void guess_unit(oa_clip *clip, double height) {
     }
 }
 
-// Over a clip the head is mostly above the feet. The rest pose would not do: many exporters turn it in every frame.
-static oa_clip_up guess_up(const oa_clip *clip) {
-    uint32_t top = clip->parts[has(clip, OA_PART_HEAD) ? OA_PART_HEAD : OA_PART_TORSO].tip;
-    uint32_t foot = has(clip, OA_PART_LEFT_LEG) ? clip->parts[OA_PART_LEFT_LEG].tip : 0;
-    oa_transform joints[OA_BONES_MAX];
-    oa_vec3 rise = {0};
-    for (uint64_t i = 0; top != OA__NONE && i < SAMPLED_FRAMES; i++) {
-        oa_bvh_pose(clip->bvh, (uint32_t)(i * clip->bvh->frame_count / SAMPLED_FRAMES), joints);
-        rise = oa__add(rise, between(&joints[foot], &joints[top]));
-    }
-    return rise.z > 2 * fabsf(rise.y) ? OA_CLIP_UP_Z : OA_CLIP_UP_Y;
+static void sample_pose(const oa_clip *clip, uint64_t sample, oa_transform *joints) {
+    oa_bvh_pose(clip->bvh, (uint32_t)(sample * clip->bvh->frame_count / SAMPLED_FRAMES), joints);
 }
 
-oa_clip oa_clip_of(oa_bvh *bvh, double cm_per_unit, oa_clip_up up) {
-    oa_clip clip = {.bvh = bvh, .cm_per_unit = cm_per_unit, .up = up};
+// The head, or else the nearest thing to it. The root if the clip has none of them.
+static uint32_t top_joint(const oa_clip *clip) {
+    const oa__chain *parts = clip->parts;
+    const uint32_t joints[] = {parts[OA_PART_HEAD].tip, parts[OA_PART_TORSO].tip, parts[OA_PART_LEFT_ARM].base,
+                               parts[OA_PART_RIGHT_ARM].base, a_leg(clip).base};
+    for (size_t i = 0; i < OA__COUNT_OF(joints); i++) {
+        if (joints[i] != OA__NONE) {
+            return joints[i];
+        }
+    }
+    return 0;
+}
+
+// Over a clip the head is mostly above the feet. The rest pose would not do: many exporters turn it in every frame.
+static oa_clip_up headward(const oa_clip *clip) {
+    uint32_t foot = a_leg(clip).tip != OA__NONE ? a_leg(clip).tip : 0;
+    oa_transform joints[OA_BONES_MAX];
+    oa_vec3 rise = {0};
+    for (uint64_t i = 0; i < SAMPLED_FRAMES; i++) {
+        sample_pose(clip, i, joints);
+        rise = oa__add(rise, between(&joints[foot], &joints[top_joint(clip)]));
+    }
+    // Y is so usual that a figure may lean far from it.
+    const float scores[] = {rise.x, 2 * rise.y, rise.z, -rise.x, -rise.y, -rise.z};
+    oa_clip_up best = OA_CLIP_UP_Y;
+    for (int up = 0; up < (int)OA__COUNT_OF(scores); up++) {
+        best = scores[up] > scores[best] ? (oa_clip_up)up : best;
+    }
+    return best;
+}
+
+// Whether, for most of the clip, its lowest joint is at height 0, and the top joint is clear of that.
+static bool rests_on_floor(const oa_clip *clip, oa_clip_up up, double height) {
+    oa_transform joints[OA_BONES_MAX];
+    unsigned resting = 0;
+    for (uint64_t i = 0; i < SAMPLED_FRAMES; i++) {
+        sample_pose(clip, i, joints);
+        double lowest = INFINITY;
+        for (uint32_t k = 0; k < clip->bvh->joint_count; k++) {
+            lowest = fmin(lowest, upright(joints[k].position, up).z);
+        }
+        resting += fabs(lowest) < FLOOR_MARGIN * height &&
+                   upright(joints[top_joint(clip)].position, up).z > FLOOR_MARGIN * height / 2;
+    }
+    return resting > SAMPLED_FRAMES * 3 / 4;
+}
+
+// A figure that crawls or lies has its head to one side, so a floor on a usual axis counts for more.
+static oa_clip_up guess_up(const oa_clip *clip, double height) {
+    oa_clip_up head = headward(clip);
+    const oa_clip_up candidates[] = {head, OA_CLIP_UP_Y, OA_CLIP_UP_Z};
+    for (size_t i = 0; i < OA__COUNT_OF(candidates); i++) {
+        bool is_opposite = head == candidates[i] + OA_CLIP_UP_MINUS_X;
+        if (!is_opposite && rests_on_floor(clip, candidates[i], height)) {
+            return candidates[i];
+        }
+    }
+    return head;
+}
+
+// A region that states no part may be named after one.
+static oa__chain chain_of(const oa_skeleton *skeleton, const oa_profile_def *profile, oa_body_part part) {
+    for (uint32_t i = 0; profile != NULL && i < profile->region_count; i++) {
+        const oa_region_def *region = &profile->regions[i];
+        oa__chain listed = oa__chain_of_bones(skeleton, region->bones, region->bone_count);
+        if (listed.tip != OA__NONE &&
+            part == (region->part != OA_PART_NONE ? region->part : oa_bone_part(region->name))) {
+            return listed;
+        }
+    }
+    return oa__chain_of_part(skeleton, part);
+}
+
+oa_clip oa_clip_of(oa_bvh *bvh, const oa_profile_def *profile, double cm_per_unit, oa_clip_up up) {
+    oa_clip clip = {.bvh = bvh, .cm_per_unit = cm_per_unit};
     oa_skeleton skeleton = oa_bvh_skeleton(bvh);
     for (size_t part = 0; part < OA__COUNT_OF(clip.parts); part++) {
-        clip.parts[part] = oa__chain_of_part(&skeleton, (oa_body_part)part);
+        clip.parts[part] = chain_of(&skeleton, profile, (oa_body_part)part);
     }
     double height = measure_height(&clip);
     if (cm_per_unit == 0) {
         guess_unit(&clip, height);
     }
     clip.height_cm = height * clip.cm_per_unit;
-    clip.up = up != OA_CLIP_UP_GUESS ? up : guess_up(&clip);
+    clip.up = up != OA_CLIP_UP_GUESS ? up : guess_up(&clip, height);
     return clip;
 }
 
 void oa_clip_pose(const oa_clip *clip, uint32_t frame, oa_transform *joints) {
-    static const oa_quat y_to_z = {0.70710678f, 0, 0, 0.70710678f};
     oa_bvh_pose(clip->bvh, frame, joints);
     for (uint32_t i = 0; i < clip->bvh->joint_count; i++) {
-        oa_position p = joints[i].position;
-        if (clip->up == OA_CLIP_UP_Y) {
-            p = (oa_position){p.x, -p.z, p.y};
-            joints[i].rotation = oa__quat_multiply(y_to_z, joints[i].rotation);
-        }
+        oa_position p = upright(joints[i].position, clip->up);
         joints[i].position = (oa_position){p.x * clip->cm_per_unit, p.y * clip->cm_per_unit, p.z * clip->cm_per_unit};
+        joints[i].rotation = oa__quat_multiply(turns_to_z[clip->up], joints[i].rotation);
     }
 }
 

@@ -5,7 +5,17 @@
 #include "motion/bvh.h"
 #include "motion/skeleton.h"
 
-typedef enum oa_clip_up { OA_CLIP_UP_GUESS, OA_CLIP_UP_Y, OA_CLIP_UP_Z } oa_clip_up;
+#include <overanim/profile.h>
+
+typedef enum oa_clip_up {
+    OA_CLIP_UP_GUESS = -1,
+    OA_CLIP_UP_X,
+    OA_CLIP_UP_Y,
+    OA_CLIP_UP_Z,
+    OA_CLIP_UP_MINUS_X,
+    OA_CLIP_UP_MINUS_Y,
+    OA_CLIP_UP_MINUS_Z,
+} oa_clip_up;
 
 typedef struct oa_clip {
     oa_bvh *bvh;
@@ -16,8 +26,9 @@ typedef struct oa_clip {
     oa__chain parts[OA_PART_HEAD + 1];
 } oa_clip;
 
-// A `cm_per_unit` of 0 is guessed. The clip points to `bvh`.
-oa_clip oa_clip_of(oa_bvh *bvh, double cm_per_unit, oa_clip_up up);
+// A `cm_per_unit` of 0 is guessed. The guesses go by the bones that `profile`, which may be NULL, lists for the parts
+// of a body, and otherwise by the usual names. The clip points to `bvh`.
+oa_clip oa_clip_of(oa_bvh *bvh, const oa_profile_def *profile, double cm_per_unit, oa_clip_up up);
 
 // The world transform of every joint in a frame.
 void oa_clip_pose(const oa_clip *clip, uint32_t frame, oa_transform *joints);

@@ -54,10 +54,10 @@ bool oa_clip_file_load(oa_clip_file *file, const char *path, const oa_clip_setti
         fprintf(stderr, "%s\n", error.text);
         return false;
     }
-    *file = (oa_clip_file){.clip = oa_clip_of(bvh, settings->cm_per_unit, (oa_clip_up)(OA_CLIP_UP_Y + settings->up)),
+    *file = (oa_clip_file){.clip = oa_clip_of(bvh, settings->profile, settings->cm_per_unit, (oa_clip_up)settings->up),
                            .first_frame = (uint32_t)fmax(first_frame, 0),
                            .has_guessed_unit = settings->cm_per_unit == 0,
-                           .has_guessed_up = settings->up < 0};
+                           .has_guessed_up = settings->up == OA_CLIP_UP_GUESS};
     const char *slash = strrchr(path, '/');
     oa_printable(file->name, sizeof file->name, slash != NULL ? slash + 1 : path);
     return true;
@@ -69,17 +69,22 @@ void oa_clip_file_release(oa_clip_file *file) {
 }
 
 void oa_clip_file_describe(const oa_clip_file *file, FILE *out) {
+    static const char *const ups[] = {"X", "Y", "Z", "-X", "-Y", "-Z"};
     const oa_clip *clip = &file->clip;
     const oa_bvh *bvh = clip->bvh;
     fprintf(out, "%s: %u joint%s, %u frame%s at %.4g a second (%.2f s)\n", file->name, (unsigned)bvh->joint_count,
             oa_plural(bvh->joint_count), (unsigned)bvh->frame_count, oa_plural(bvh->frame_count), 1 / bvh->frame_time_s,
             bvh->frame_count * bvh->frame_time_s);
+    if (bvh->frame_count != bvh->stated_frame_count || bvh->ends_in_a_frame) {
+        fprintf(out, "note: `Frames:` says %u, but the file has %u%s\n", (unsigned)bvh->stated_frame_count,
+                (unsigned)bvh->frame_count, bvh->ends_in_a_frame ? " and part of another, which is left out" : "");
+    }
     fprintf(out, "%.5g cm per unit", clip->cm_per_unit);
     if (file->has_guessed_unit) {
         fprintf(out, " (guessed: %s; --cm-per-unit sets it)",
                 clip->unit_name != NULL ? clip->unit_name : "no usual unit");
     }
-    fprintf(out, ", so about %.0f cm tall; %s up%s\n", clip->height_cm, clip->up == OA_CLIP_UP_Y ? "Y" : "Z",
+    fprintf(out, ", so about %.0f cm tall; %s up%s\n", clip->height_cm, ups[clip->up],
             file->has_guessed_up ? " (guessed; --up sets it)" : "");
 }
 

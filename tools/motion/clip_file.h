@@ -12,17 +12,18 @@
 typedef struct oa_clip_settings {
     double cm_per_unit; // 0 to guess.
     double start_s;
-    int up; // 0 for Y, 1 for Z, or -1 to guess.
+    int up;                        // An oa_clip_up.
+    const oa_profile_def *profile; // May be NULL.
 } oa_clip_settings;
 
-#define OA_CLIP_SETTINGS_DEFAULT ((oa_clip_settings){.up = -1})
+#define OA_CLIP_SETTINGS_DEFAULT ((oa_clip_settings){.up = OA_CLIP_UP_GUESS})
 
 // Rows for a table of oa_option.
 // clang-format off
 #define OA_CLIP_OPTIONS(settings) \
     {"cm-per-unit", "X", "Centimetres in one unit of the clip. Default: guessed from the skeleton.", \
      .number = &(settings).cm_per_unit, .min = 0.0001, .max = 100000}, \
-    {"up", "y|z", "The clip's upward axis. Default: guessed from its poses.", .choice = &(settings).up}, \
+    {"up", "x|y|z|-x|-y|-z", "The clip's upward axis. Default: guessed from its poses.", .choice = &(settings).up}, \
     {"start", "S", "Skip the clip's first S seconds, such as a T-pose.", .number = &(settings).start_s, .max = 1e7}
 // clang-format on
 
@@ -37,7 +38,7 @@ typedef struct oa_clip_file {
 bool oa_clip_file_load(oa_clip_file *file, const char *path, const oa_clip_settings *settings);
 void oa_clip_file_release(oa_clip_file *file);
 
-// Two lines: its length, and the unit and the upward axis with whether each is a guess.
+// Its length, any miscount of its frames, and the unit and the upward axis with whether each is a guess.
 void oa_clip_file_describe(const oa_clip_file *file, FILE *out);
 
 static inline double oa_clip_file_time(const oa_clip_file *file, uint32_t frame) {
