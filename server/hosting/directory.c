@@ -1,9 +1,9 @@
 #include "hosting/directory.h"
 
-#include "base/name.h"
 #include "hosting/profiles.h"
 
 #include <stdio.h>
+#include <string.h>
 
 void oa_directory_init(oa_directory *directory, const oa_settings *settings) {
     *directory = (oa_directory){.settings = *settings, .budget.limit = settings->limits.memory_bytes};
@@ -15,7 +15,6 @@ void oa_directory_init(oa_directory *directory, const oa_settings *settings) {
 void oa_directory_release(oa_directory *directory) {
     oa_profiles_release(&directory->profiles);
     pthread_mutex_destroy(&directory->lock);
-    oa__map_release(&directory->index, &directory->allocator);
     OA__RELEASE(&directory->allocator, directory->listings);
 }
 
@@ -32,26 +31,45 @@ static uint32_t least_loaded(oa_directory *directory) {
     return directory->last_choice = best;
 }
 
+// Where the name's listing is, or would be.
+static uint32_t place_of(const oa_directory *directory, const char *name) {
+    uint32_t low = 0;
+    for (uint32_t high = directory->listings.count; low < high;) {
+        uint32_t middle = (low + high) / 2;
+        if (strcmp(directory->listings.items[middle].name, name) < 0) {
+            low = middle + 1;
+        } else {
+            high = middle;
+        }
+    }
+    return low;
+}
+
+static uint32_t shard_of(const oa_directory *directory, const char *name) {
+    uint32_t place = place_of(directory, name);
+    bool is_listed = place < directory->listings.count && strcmp(directory->listings.items[place].name, name) == 0;
+    return is_listed ? directory->listings.items[place].shard : OA__NONE;
+}
+
 static bool add_listing(oa_directory *directory, const char *name, uint32_t shard) {
-    oa_listing listing = {.shard = shard};
-    snprintf(listing.name, sizeof listing.name, "%s", name);
-    if (!OA__RESERVE(&directory->allocator, directory->listings, 1) ||
-        !oa__map_put(&directory->index, &directory->allocator, oa__name_key(name), directory->listings.count)) {
+    if (!OA__RESERVE(&directory->allocator, directory->listings, 1)) {
         return false;
     }
-    directory->listings.items[directory->listings.count++] = listing;
+    uint32_t place = place_of(directory, name);
+    oa_listing *listing = &directory->listings.items[place];
+    memmove(listing + 1, listing, (directory->listings.count++ - place) * sizeof *listing);
+    *listing = (oa_listing){.shard = shard};
+    snprintf(listing->name, sizeof listing->name, "%s", name);
     directory->loads[shard].worlds++;
     return true;
 }
 
 uint32_t oa_directory_place(oa_directory *directory, const char *name, uint32_t asker, bool may_choose) {
     pthread_mutex_lock(&directory->lock);
-    uint32_t index = oa__map_get(&directory->index, oa__name_key(name));
-    uint32_t shard = index != OA__NONE ? directory->listings.items[index].shard
-                     : may_choose      ? least_loaded(directory)
-                                       : asker;
-    if (index == OA__NONE && shard == asker && !add_listing(directory, name, shard)) {
-        shard = OA__NONE;
+    uint32_t shard = shard_of(directory, name);
+    if (shard == OA__NONE) {
+        shard = may_choose ? least_loaded(directory) : asker;
+        shard = shard != asker || add_listing(directory, name, shard) ? shard : OA__NONE;
     }
     pthread_mutex_unlock(&directory->lock);
     return shard;
@@ -59,26 +77,23 @@ uint32_t oa_directory_place(oa_directory *directory, const char *name, uint32_t 
 
 uint32_t oa_directory_find(oa_directory *directory, const char *name) {
     pthread_mutex_lock(&directory->lock);
-    uint32_t index = oa__map_get(&directory->index, oa__name_key(name));
-    uint32_t shard = index != OA__NONE ? directory->listings.items[index].shard : OA__NONE;
+    uint32_t shard = shard_of(directory, name);
     pthread_mutex_unlock(&directory->lock);
     return shard;
 }
 
 void oa_directory_remove(oa_directory *directory, const char *name) {
     pthread_mutex_lock(&directory->lock);
-    uint32_t index = oa__map_get(&directory->index, oa__name_key(name));
-    oa_listing *listing = &directory->listings.items[index];
+    uint32_t place = place_of(directory, name);
+    oa_listing *listing = &directory->listings.items[place];
     directory->loads[listing->shard].worlds--;
-    *listing = directory->listings.items[--directory->listings.count];
-    oa__map_put(&directory->index, &directory->allocator, oa__name_key(listing->name), index);
-    oa__map_remove(&directory->index, oa__name_key(name));
+    memmove(listing, listing + 1, (--directory->listings.count - place) * sizeof *listing);
     pthread_mutex_unlock(&directory->lock);
 }
 
 void oa_directory_update(oa_directory *directory, const oa_listing *listing) {
     pthread_mutex_lock(&directory->lock);
-    directory->listings.items[oa__map_get(&directory->index, oa__name_key(listing->name))] = *listing;
+    directory->listings.items[place_of(directory, listing->name)] = *listing;
     pthread_mutex_unlock(&directory->lock);
 }
 

@@ -21,7 +21,9 @@ typedef struct oa_listing {
     uint64_t epoch; // 0 while viewers wait for a world that does not exist.
     uint64_t tick;
     int64_t dropped_ns;
-    float load; // The share of one core that its ticks take.
+    float load;       // The share of one core that its ticks take.
+    float time_scale; // Without its timed layers.
+    bool is_paused;
     uint32_t tick_rate, components, responses, authorities, viewers;
 } oa_listing;
 
@@ -40,15 +42,15 @@ typedef struct oa_directory {
     struct oa_cluster *cluster; // NULL unless it is a node of one.
     atomic_uint connections, worlds, mirrors;
     atomic_uint authorities; // That are connected.
+    atomic_uint http_worlds; // That a request over HTTP has started.
     atomic_uint handovers;   // That are under way, in or out.
     atomic_bool is_draining; // No new world may start.
     atomic_bool has_reload_failed;
     oa_counters counters[OA_THREADS_MAX];
     atomic_uint profile_revision; // Moves, under the lock, whenever `profiles` changes.
 
-    pthread_mutex_t lock; // For the rest.
-    oa__map index;        // From a name's key to its listing.
-    OA__ARRAY(oa_listing) listings;
+    pthread_mutex_t lock;           // For the rest.
+    OA__ARRAY(oa_listing) listings; // In the order of their names' bytes.
     struct {
         uint32_t worlds;
         uint32_t busy_permille;
@@ -59,6 +61,11 @@ typedef struct oa_directory {
 
 void oa_directory_init(oa_directory *directory, const oa_settings *settings);
 void oa_directory_release(oa_directory *directory);
+
+// Whether someone commands a world here, for whom a drain waits.
+static inline bool oa_directory_is_in_use(const oa_directory *directory) {
+    return directory->authorities > 0 || directory->http_worlds > 0;
+}
 
 // The shard that has the world. One that is not listed goes to the least loaded shard if `may_choose`, and otherwise
 // to `asker`; it is listed when the asker is the answer. OA__NONE if there is no memory.

@@ -20,9 +20,8 @@
 #define GATHERING_NS (200 * OA__NS_PER_MS)
 
 oa_room *oa_room_find(const oa_shard *shard, const char *name) {
-    uint64_t key = oa__name_key(name);
     OA_EACH(oa_room, room, &shard->rooms, links) {
-        if (room->name_key == key) {
+        if (strcmp(room->name, name) == 0) {
             return room;
         }
     }
@@ -51,6 +50,8 @@ oa_listing oa_room_listing(const oa_room *room) {
         listing.tick_rate = room->news.tick_rate;
         listing.dropped_ns = room->news.anchor.dropped_ns;
         listing.load = room->load;
+        listing.time_scale = room->world->base_scale;
+        listing.is_paused = room->world->is_paused;
         listing.viewers = oa_broadcast_viewers(room->broadcast);
         listing.components = room->world->scene.component_slots.count;
         listing.responses = room->world->scene.responses.count;
@@ -86,6 +87,8 @@ static void free_world(oa_room *room) {
     room->world = NULL;
     room->transit = (oa_transit){.is_expected = room->transit.is_expected};
     atomic_fetch_sub(&room->shard->directory->worlds, 1);
+    atomic_fetch_sub(&room->shard->directory->http_worlds, room->was_started_over_http);
+    room->was_started_over_http = false;
 }
 
 static bool make_world(oa_room *room, uint32_t tick_rate) {
@@ -299,6 +302,22 @@ static void drop_stall(oa_room *room) {
     }
 }
 
+static bool is_unattended(const oa_room *room) {
+    return room->world != NULL && LIST_EMPTY(&room->authorities) && LIST_EMPTY(&room->waiters);
+}
+
+static bool oa_room_is_set_up(const oa_room *room) {
+    return room->settings_owner != 0 || room->grant_count > 0;
+}
+
+// A world that nobody commands and that has nothing to lose must not keep a new one out.
+static bool is_in_the_way(const oa_room *room) {
+    const oa_shard *shard = room->shard;
+    return is_unattended(room) && room->transit.gait == OA_ROOM_RUNNING && !room->transit.is_leaving &&
+           shard->directory->worlds > shard->limits->worlds / 2 && room->world->scene.component_slots.count == 0 &&
+           !oa_room_is_set_up(room);
+}
+
 static void tick(oa_room *room) {
     oa_room_step(room);
     oa_waiters_release(room, true);
@@ -311,6 +330,9 @@ static void tick(oa_room *room) {
         room->transit.gait = OA_ROOM_HALTED;
     } else {
         begin_tick(room);
+    }
+    if (is_in_the_way(room)) {
+        oa_room_end_world(room, "it is empty and has no authority, and the daemon is short of room for worlds");
     }
 }
 
@@ -367,8 +389,7 @@ void oa_room_housekeep(oa_room *room) {
     }
     count_snapshots(room);
     oa_recorder_flush(room->recorder);
-    if (room->world != NULL && LIST_EMPTY(&room->authorities) && LIST_EMPTY(&room->waiters) &&
-        oa_has_waited(shard, room->attended_ns, shard->limits->idle_world_ms)) {
+    if (is_unattended(room) && oa_has_waited(shard, room->attended_ns, shard->limits->idle_world_ms)) {
         oa_room_end_world(room, "it has had no authority for too long");
     }
     oa_broadcast_housekeep(room->broadcast);

@@ -114,6 +114,7 @@ struct oa_room {
     uint32_t grant_count;
     bool has_lost_grant; // One could not be kept, so a viewer without one may be meant to have it.
     bool is_closing;
+    bool was_started_over_http;
     int64_t attended_ns; // When it last had an authority, or a command over HTTP.
     int64_t warned_ns;
     float load; // The share of one core that its ticks take, over about a second.

@@ -34,6 +34,8 @@ static oa_room *start_world(oa_http *http, oa_room *room, const char *name) {
         oa_reply_over_limit(http, limit);
         return NULL;
     }
+    room->was_started_over_http = true;
+    http->directory->http_worlds++;
     return room;
 }
 
@@ -46,10 +48,6 @@ oa_room *oa_api_room(oa_http *http, bool may_start) {
     }
     uint32_t here = http->shard->index;
     oa_room *room = oa_room_find(http->shard, name);
-    if (room != NULL && !oa_pass_covers(http->pass, room->name)) { // Two names can be made to share a hash.
-        oa_reply_error(http, 403, "the token is not for this world");
-        return NULL;
-    }
     if (room != NULL && oa_placement_is_sure(room)) {
         return room;
     }
@@ -87,6 +85,8 @@ static void put_listing(FILE *out, const oa_listing *listing, const oa_pass *pas
     oa_json_whole(out, ", \"viewers\": ", listing->viewers);
     oa_json_float(out, ", \"load\": ", has_overview ? roundf(listing->load * 1e5f) / 1e5f : 0);
     oa_json_float(out, ", \"dropped_seconds\": ", (float)((double)listing->dropped_ns / 1e9));
+    oa_json_float(out, ", \"time_scale\": ", listing->time_scale);
+    oa_json_flag(out, ", \"paused\": ", listing->is_paused);
 }
 
 static void put_nodes(FILE *out, const oa_census *census) {
@@ -170,8 +170,6 @@ static void put_world(FILE *out, const oa_room *room, const oa_pass *pass) {
     if (room->shard->bus != NULL && oa_cluster_node_at(room->shard->directory->cluster, 0, &self)) {
         oa_json_string(out, ", \"node\": ", self.name);
     }
-    oa_json_float(out, ", \"time_scale\": ", world->base_scale);
-    oa_json_flag(out, ", \"paused\": ", world->is_paused);
     oa_json_flag(out, ", \"enabled\": ", world->is_enabled);
     oa_json_raw(out, ", \"profiles\": [");
     for (uint32_t i = 0; i < world->scene.profiles.count; i++) {

@@ -1,6 +1,5 @@
 #include "image/image.h"
 
-#include "base/name.h"
 #include "hosting/authority.h"
 #include "hosting/recorder.h"
 #include "hosting/visibility.h"
@@ -258,7 +257,7 @@ static const char *furnish(oa_room *room, const void *context) {
 
 bool oa_image_install(oa_image *image, oa_room *room, int64_t overdue_ns, oa_image_fault *fault) {
     const oa_saved_room *saved = &image->room;
-    if (oa__name_key(saved->name) != room->name_key) {
+    if (strcmp(saved->name, room->name) != 0) {
         return oa_image_fail(fault, "its image is of another world");
     }
     oa_adoption adoption = {.world = image->world,

@@ -17,6 +17,8 @@ static Overanim__V1__WorldInfo describe_world(const oa_census *census, oa_listin
     OA_FILL(info, authorities, listing->authorities);
     OA_FILL(info, viewers, listing->viewers);
     OA_FILL(info, dropped_ns, listing->dropped_ns);
+    OA_FILL(info, time_scale, listing->time_scale);
+    OA_FILL(info, paused, listing->is_paused);
     return info;
 }
 

@@ -46,7 +46,7 @@ def test_one_connection_reaches_every_world(api, connect):
     listed = api.get("/api/v1/worlds")["worlds"]
     assert [(each["name"], each["components"]) for each in listed] == [("a", 4), ("b", 3), ("c", 2), ("d", 1), ("e", 5)]
     for each in listed:
-        world = api.get(path(each["name"].upper()))
+        world = api.get(path(each["name"]))
         assert world["epoch"] == each["epoch"] == f"{authorities[each['name']].welcome.epoch:016x}"
         assert (world["tick_rate"], world["authorities"], world["viewers"], world["responses"]) == (30, 1, 0, 0)
         assert world["load"] >= 0 and set(world) - set(each) == {"time_scale", "paused", "enabled", "profiles"}

@@ -71,10 +71,11 @@ typedef struct oa_vigil {
     oa_client_status status; // After the last poll.
 } oa_vigil;
 
-#define OA_RETRY_DEFAULT_S 10
+// Several times what a cluster needs to give the worlds of a frozen node to another.
+#define OA_RETRY_DEFAULT_S 60
 #define OA_RETRY_OPTION(vigil) \
     { \
-        "retry-seconds", "T", "How long to try to get a lost connection back. Default 10.", \
+        "retry-seconds", "T", "How long to try to get a lost connection back. Default 60.", \
             .number = &(vigil).retry_s, .max = 1e9 \
     }
 

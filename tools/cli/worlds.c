@@ -70,6 +70,8 @@ static void print_world_json(const world *entry) {
     oa_json_whole(stdout, ", \"authorities\": ", info->authorities);
     oa_json_whole(stdout, ", \"viewers\": ", info->viewers);
     oa_json_float(stdout, ", \"dropped_seconds\": ", (float)((double)info->dropped_ns / 1e9));
+    oa_json_float(stdout, ", \"time_scale\": ", info->time_scale);
+    oa_json_flag(stdout, ", \"paused\": ", info->is_paused);
     if (entry->node[0] != '\0') {
         oa_json_string(stdout, ", \"node\": ", entry->node);
     }
@@ -122,7 +124,7 @@ static void print_nodes(const listing *list) {
 // The name comes last, so that the columns line up whatever its width.
 static void print_worlds(const listing *list) {
     int width = node_width(list);
-    fputs("      TICK  RATE  COMPONENTS  RESPONSES  AUTHORITIES  VIEWERS   DROPPED  ", stdout);
+    fputs("      TICK  RATE  COMPONENTS  RESPONSES  AUTHORITIES  VIEWERS   DROPPED   SCALE  PAUSED  ", stdout);
     if (list->nodes.count > 0) {
         print_cell("NODE", width, "  ");
     }
@@ -130,8 +132,9 @@ static void print_worlds(const listing *list) {
     for (uint32_t i = 0; i < list->worlds.count; i++) {
         const world *entry = &list->worlds.items[i];
         const oa_world_info *info = &entry->info;
-        printf("%10" PRIu64 " %5u %11u %10u %12u %8u %7.2f s  ", info->tick, info->tick_rate, info->components,
-               info->responses, info->authorities, info->viewers, (double)info->dropped_ns / 1e9);
+        printf("%10" PRIu64 " %5u %11u %10u %12u %8u %7.2f s %7.4g  %-6s  ", info->tick, info->tick_rate,
+               info->components, info->responses, info->authorities, info->viewers, (double)info->dropped_ns / 1e9,
+               (double)info->time_scale, info->is_paused ? "yes" : "no");
         if (list->nodes.count > 0) {
             print_cell(entry->node, width, "  ");
         }

@@ -69,6 +69,8 @@ typedef struct oa_world_info {
     int64_t dropped_ns; ///< Real time that it has lost to stalls.
     uint32_t tick_rate, components, responses, authorities, viewers;
     const char *node; ///< The node of a cluster that owns it; "" without a cluster.
+    float time_scale; ///< Without its timed layers.
+    bool is_paused;
 } oa_world_info;
 
 typedef struct oa_node_info {
@@ -153,7 +155,9 @@ typedef struct oa_connect_def {
     /// One daemon, or nodes of one cluster. The client starts with the first, and takes the next when one fails.
     const oa_address *addresses;
     size_t address_count; ///< From 1 to OA_ADDRESSES_MAX.
-    const char *ca_file;  ///< With TLS, the certificates to trust, in PEM. Default NULL: the system's.
+    /// With TLS, the certificates to trust, in PEM. Default NULL: OpenSSL's own, which are the system's on Linux but
+    /// not on Windows or macOS.
+    const char *ca_file;
 } oa_connect_def;
 
 /// Writes the defaults into `def`, touching no more than `size` bytes, and records `size` in it.

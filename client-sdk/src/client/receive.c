@@ -196,8 +196,18 @@ static bool tell_world(const oa_client *client, oa__span bytes) {
     overanim_v1_WorldInfo m;
     bool is_sound = OA__DECODE(WorldInfo, bytes, &m);
     if (is_sound && client->def.on_world != NULL) {
-        oa_world_info world = {m.name,       m.epoch,     m.tick,        m.dropped_ns, m.tick_rate,
-                               m.components, m.responses, m.authorities, m.viewers,    m.node};
+        oa_world_info world = {m.name,
+                               m.epoch,
+                               m.tick,
+                               m.dropped_ns,
+                               m.tick_rate,
+                               m.components,
+                               m.responses,
+                               m.authorities,
+                               m.viewers,
+                               m.node,
+                               m.has_time_scale ? m.time_scale : 1,
+                               m.paused};
         client->def.on_world(client->def.context, &world);
     }
     return is_sound;
