@@ -54,10 +54,27 @@ bool oa_visibility_is_sound(const char *viewer, size_t count) {
     return viewer != NULL && viewer[0] != '\0' && strlen(viewer) <= OA_NAME_MAX && count <= OA_INTEREST_COMPONENTS_MAX;
 }
 
-const char *oa_visibility_set(oa_room *room, const char *viewer, const uint64_t *ids, size_t count, bool is_default) {
+void oa_visibility_begin(oa_room *room) {
+    if (room->has_lost_grant) {
+        return;
+    }
+    room->has_lost_grant = true;
+    OA_EACH(oa_session, session, &room->sessions, room_links) {
+        if (!oa_pass_has(session->pass, OA_RIGHT_OVERVIEW)) {
+            oa_session_apply_visibility(session);
+        }
+    }
+}
+
+bool oa_visibility_is_used(const oa_room *room) {
+    return room->has_lost_grant;
+}
+
+const char *oa_visibility_set(oa_room *room, const char *viewer, const uint64_t *ids, size_t count, bool should_clear) {
+    oa_visibility_begin(room);
     oa_grant *grant = find(room, viewer);
     const char *limit = NULL;
-    if (is_default) {
+    if (should_clear) {
         if (grant != NULL) {
             discard(room, grant);
         }
@@ -67,8 +84,7 @@ const char *oa_visibility_set(oa_room *room, const char *viewer, const uint64_t 
         grant = grant != NULL ? grant : add(room, viewer);
         limit = grant != NULL && fill(grant, room->shard->allocator, ids, count) ? NULL : "memory";
     }
-    room->has_lost_grant |= grant == NULL && !is_default;
-    oa_broadcast_grant(room->broadcast, viewer, grant != NULL && !is_default ? &grant->ids : NULL);
+    oa_broadcast_grant(room->broadcast, viewer, grant != NULL && !should_clear ? &grant->ids : NULL);
     OA_EACH(oa_session, session, &room->sessions, room_links) {
         if (session->pass != NULL && strcmp(session->pass->subject, viewer) == 0) {
             oa_session_apply_visibility(session);

@@ -17,9 +17,13 @@ typedef struct oa_grant {
 // Whether a grant may have this viewer, which may be NULL, and so many ids.
 bool oa_visibility_is_sound(const char *viewer, size_t count);
 
-// Lets the viewer see only `ids`, or with `is_default` whatever its token does. Its sessions follow as the tick ends.
+// From now until the world ends, a viewer without a grant sees nothing. Their sessions follow as the tick ends.
+void oa_visibility_begin(oa_room *room);
+bool oa_visibility_is_used(const oa_room *room);
+
+// Does that too. Lets the viewer see only `ids`, or with `should_clear` nothing. Its sessions follow as the tick ends.
 // NULL, or the limit that prevents it, and then the viewer sees no more than it was meant to.
-const char *oa_visibility_set(oa_room *room, const char *viewer, const uint64_t *ids, size_t count, bool is_default);
+const char *oa_visibility_set(oa_room *room, const char *viewer, const uint64_t *ids, size_t count, bool should_clear);
 
 // The ids that the pass may see, or NULL for all. The map lasts until the next call above for its viewer.
 const oa__map *oa_visibility_of(const oa_room *room, const oa_pass *pass);

@@ -60,7 +60,7 @@ static void publish(oa_broadcast *b) {
     OA_FILL(head, node, shard->directory->cluster->id);
     OA_FILL(head, source, b->source);
     OA_FILL(head, sequence, ++b->sequence);
-    head.has_grants_incomplete = head.grants_incomplete = b->room->has_lost_grant;
+    head.has_grants_incomplete = head.grants_incomplete = oa_visibility_is_used(b->room);
     append(b, &head);
     if (!b->message.has_failed &&
         oa_bus_publish(shard->bus, b->subjects.feed, (oa__span){b->message.items, b->message.count})) {

@@ -223,7 +223,9 @@ static bool take_tick(oa_mirror *m, const Overanim__V1__RelayTick *tick) {
 // False if the copy can no longer be trusted.
 static bool apply(oa_mirror *m, const Overanim__V1__RelayFeed *feed) {
     ProtobufCBinaryData stream = m->phase == LIVE ? feed->stream : feed->snapshot_stream;
-    m->room->has_lost_grant |= feed->grants_incomplete;
+    if (feed->grants_incomplete) {
+        oa_visibility_begin(m->room);
+    }
     return take_grants(m, feed->grants, feed->n_grants) &&
            (m->phase == LIVE || take_grants(m, feed->snapshot_grants, feed->n_snapshot_grants)) &&
            oa_replica_feed(m->replica, stream.data, stream.len, m->room->shard->now_ns) == OA_OK &&

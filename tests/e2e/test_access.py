@@ -341,6 +341,10 @@ def test_an_interest_only_narrows_what_is_granted(start_site, stream, interest, 
     assert ids_in(ana.frames()) == expected
 
 
+def wait_for_leave(viewer, component):
+    viewer.next("frame", lambda frame: any(event.leave.component == component for event in frame.events))
+
+
 def test_a_viewer_follows_each_change_of_its_visibility(start_site, keys):
     site = start_site()
     game = site.join("authority")
@@ -355,11 +359,41 @@ def test_a_viewer_follows_each_change_of_its_visibility(start_site, keys):
     hidden = site.ask(keys.token(sub="ana"), "GET", path("w", "components", 2), status=404)
     assert json.dumps(hidden) == json.dumps(
         site.ask(keys.token(sub="ana"), "GET", path("w", "components", 7), status=404)).replace("7", "2")
-    for viewer in "ana", "bo":
-        game.send(set_visibility={"viewer": viewer, "clear": True})
-    assert set(ana.snapshot()) == {1, 2}
-    bo.next("frame", lambda frame: any(event.leave.component == 2 for event in frame.events))
+    for name, viewer, component in ("ana", ana, 1), ("bo", bo, 2):
+        game.send(set_visibility={"viewer": name, "clear": True})
+        wait_for_leave(viewer, component)
+        site.ask(keys.token(sub=name), "GET", path("w", "components", component), status=404)
     assert ids_in(bo.frames()) == {2}
+
+
+@pytest.mark.parametrize("stream", ["STREAM_STATE", "STREAM_EVENTS"])
+@pytest.mark.parametrize("interest", [None, {"components": [1, 2]}, SPHERE])
+@pytest.mark.parametrize("first", [{"components": [1]}, {"clear": True}])
+def test_in_a_world_that_uses_lists_a_player_without_one_sees_nothing(start_site, keys, stream, interest, first):
+    site = start_site()
+    view = {"stream": stream, "interest": interest, "transform_rate": 60, "motion_rate": 60}
+
+    def join(**more):
+        return site.join("viewer", view, transforms=True, poses=True, **more)
+
+    def seen_by(viewer):
+        tick = game.run(hit(1), hit(2)).tick
+        wait_for(lambda: viewer.send(ping={}).next("heartbeat").tick >= tick, "the tick")
+        return ids_in(frame for frame in viewer.frames() if frame.tick >= since)
+
+    waiting = join(sub="waiting")
+    game = site.join("authority")
+    since = game.run(spawn(1), hold(1)).tick
+    early = join(sub="early")
+    for viewer in waiting, early:
+        wait_for(lambda: viewer.ping() and ids_in(viewer.frames()) == {1}, "the component")
+    since = game.send(set_visibility={"viewer": "ana", **first}).run(spawn(2)).tick + 1
+    for viewer in waiting, early, join(sub="late"):
+        assert seen_by(viewer) == set() and 2 not in ids_in(viewer.frames())
+    site.ask(keys.token(sub="late"), "GET", path("w", "components", 1), status=404)
+    for spectator in {}, {"sub": "ana", "sees_all": True}:
+        assert seen_by(join(**spectator)) == {1, 2}
+        site.ask(keys.token(**spectator), "GET", path("w", "components", 2))
 
 
 def test_the_sdk_refreshes_its_token_and_restores_visibility_after_a_restart(start_site, start, keys):
@@ -386,7 +420,7 @@ def test_the_sdk_refreshes_its_token_and_restores_visibility_after_a_restart(sta
     ana.component(3)
     assert ids_in(ana.frames()) == {2, 3}
     order("clear ana")
-    ana.component(1)
+    wait_for_leave(ana, 3)
     game.process.stdin.close()
     game.wait()
 

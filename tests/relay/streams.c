@@ -172,17 +172,18 @@ TEST_EACH(a_viewer_never_sees_past_its_grant_whichever_message_is_lost, delay, 8
         }
         run_ticks(1);
     }
-    REQUIRE(ana->seen == 026 && oa_replica_components(ana->replica, NULL, 0) == 2 && bo->seen == 036);
+    REQUIRE(ana->seen == 026 && oa_replica_components(ana->replica, NULL, 0) == 2);
+    REQUIRE(bo->seen == 06 && oa_replica_components(bo->replica, NULL, 0) == 0);
     oa_visibility_set(room_at(0), "ana", NULL, 0, true);
     run_ticks(2);
-    require_exact(ana, 4);
+    REQUIRE(ana->seen == 026 && oa_replica_components(ana->replica, NULL, 0) == 0);
     fleet_close();
 }
 
-TEST(a_grant_that_the_owner_could_not_keep_closes_the_relay_too) {
+TEST(a_world_that_uses_lists_and_has_none_shows_a_relayed_player_nothing) {
     fleet_open();
     spawn_and_hold(1, 1);
-    room_at(0)->has_lost_grant = true;
+    oa_visibility_begin(room_at(0));
     peer *ana = view_at(1, NULL, "ana");
     run_ticks(10);
     REQUIRE(ana->status.is_ready && ana->seen == 0);
