@@ -7,8 +7,9 @@ COPY . .
 RUN ./run dist deb
 
 FROM debian:12-slim
+# The certificates are for a tls:// NATS server, and for the CLI's --tls.
 RUN --mount=from=build,source=/src/build/dist,target=/dist apt-get update \
-    && apt-get install -y --no-install-recommends /dist/overanim_*.deb \
+    && apt-get install -y --no-install-recommends ca-certificates /dist/overanim_*.deb \
     && rm -rf /var/lib/apt/lists/*
 USER 65532:65532
 # A published port reaches only a daemon that listens beyond the container's loopback. That needs a key for

@@ -37,7 +37,11 @@ spec:
               # It signs its own tokens.
               volumeMounts:
                 - {name: secret, mountPath: /run/secrets/overanim, readOnly: true}
+          # A sidecar, from Kubernetes 1.29 on. It starts before the game and stops after it, and it is restarted
+          # even where Agones gives the pod `restartPolicy: Never`.
+          initContainers:
             - name: overanim
+              restartPolicy: Always
               image: registry.example/overanim:1
               env:
                 - {name: OVERANIM_CONFIG, value: /etc/overanim/overanimd.yaml}
@@ -46,6 +50,11 @@ spec:
                 - {name: OVERANIM_HTTP, value: "0.0.0.0:7451"}
               ports:
                 - {name: overanim-http, containerPort: 7451}
+              # The game starts once this has passed.
+              startupProbe:
+                httpGet: {path: /readyz, port: overanim-http}
+                periodSeconds: 1
+                failureThreshold: 30
               livenessProbe:
                 httpGet: {path: /healthz, port: overanim-http}
               readinessProbe:

@@ -1,4 +1,5 @@
 """The files in deploy/. `./run test-all` installs the tools that some of these tests need."""
+import configparser
 import json
 import re
 import secrets
@@ -35,6 +36,13 @@ def test_systemd_accepts_the_unit_and_finds_it_confined(root, bin_dir, tmp_path)
     unit.write_text((root / "deploy" / unit.name).read_text().replace("ExecStart=", f"ExecStart={bin_dir}/"))
     assert unit.name not in run("systemd-analyze", "verify", "--recursive-errors=no", unit)
     run("systemd-analyze", "security", "--offline=yes", "--threshold=25", unit)
+
+
+def test_the_unit_waits_for_the_network_and_never_gives_up(root):
+    unit = configparser.ConfigParser(interpolation=None)
+    unit.read(root / "deploy/overanimd.service")
+    assert unit["Unit"]["Wants"] == unit["Unit"]["After"] == "network-online.target"
+    assert (unit["Unit"]["StartLimitIntervalSec"], unit["Service"]["Restart"]) == ("0", "on-failure")
 
 
 def test_the_alert_rules_are_sound_and_each_is_tested(root):
@@ -75,6 +83,10 @@ def test_the_images_health_check_tells_a_daemon_from_none(root, start_api):
     assert subprocess.run(command, capture_output=True, timeout=120, check=False).returncode == 1
 
 
+def test_the_image_has_certificates_to_trust(root):
+    assert "ca-certificates" in re.search(r"apt-get install (.*)", (root / "deploy/Dockerfile").read_text())[1].split()
+
+
 def test_compose_accepts_its_file_and_keeps_the_cluster_to_its_profile(root):
     # Compose 1 lists every service whatever the profile, so each one's own key is what tells.
     resolved = yaml.safe_load(run("docker-compose", "-f", root / "deploy/compose.yaml", "--profile=cluster", "config"))
@@ -98,6 +110,15 @@ def test_the_daemon_accepts_the_settings_in_the_agones_fleet(root, bin_dir, secr
     pod = fleet["spec"]["template"]["spec"]["template"]["spec"]
     config = tmp_path / "overanimd.yaml"
     config.write_text(files["data"][config.name])
-    variables = {**image_variables(root), **{each["name"]: each["value"] for each in pod["containers"][1]["env"]}}
+    variables = {**image_variables(root), **{each["name"]: each["value"] for each in pod["initContainers"][0]["env"]}}
     run(bin_dir / "overanimd", "--check-config", "--config", config, "--auth-secret-file", secret, env=variables)
     assert yaml.safe_load(config.read_text())["drain-seconds"] < pod["terminationGracePeriodSeconds"]
+
+
+def test_in_the_agones_fleet_the_daemon_starts_before_the_game_and_outlasts_it(root):
+    _, fleet = yaml.safe_load_all((root / "deploy/agones.yaml").read_text())
+    server = fleet["spec"]["template"]["spec"]
+    pod = server["template"]["spec"]
+    assert [each["name"] for each in pod["containers"]] == [server["container"]]
+    (daemon,) = pod["initContainers"]
+    assert daemon["restartPolicy"] == "Always" and daemon["startupProbe"]["httpGet"]["path"] == "/readyz"
