@@ -7,3 +7,6 @@ lint:
 breaking:
   # The strictest set. Names matter as well as numbers: they are the keys and values of YAML and JSON files.
   use: [FILE]
+  except:
+    # Release 1.0 had none, so Go's generator needed a flag for each file. Such flags still override it.
+    - FILE_SAME_GO_PACKAGE
