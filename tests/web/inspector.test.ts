@@ -196,7 +196,7 @@ test("it asks for a token, and then shows a player only what the game lets them 
   await page.press("#token", "Enter");
   await shows(page, "#component-name", "Component 2");
   await shows(page, "#component-count", /^1$/);
-  game.clearVisibility("ana");
+  game.setVisibility("ana", [1, 2]);
   await shows(page, "#component-count", /^2$/);
 });
 
