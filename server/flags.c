@@ -111,7 +111,7 @@ bool oa_flags_read(oa_flags *flags, int argc, char **argv, oa_exit_status *statu
          .min = 1, .max = 1e7},
         {"max-viewer-requests", "N", "In a second, from one viewer; 0 is no limit. Default 1000.",
          .whole = &viewer_requests, .max = 1e9},
-        {"max-memory-mib", "N", "For worlds, views and queues. Default 4096.", .whole = &memory_mib, .min = 1,
+        {"max-memory-mib", "N", "For worlds, views, queues and sockets. Default 4096.", .whole = &memory_mib, .min = 1,
          .max = 1e7},
         {"idle-world-seconds", "T", "How long a world outlives its last authority. Default 300.",
          .number = &idle_world_s, .min = 0, .max = 2e6},

@@ -102,7 +102,8 @@ static void put_holdings(page *p, const oa_counters *first) {
     put_whole(p, "gauge", "worlds_limit", "The most worlds that it runs.", limits->worlds);
     put_whole(p, "gauge", "components", "Components in all worlds.", total(p, &first->components));
     put_whole(p, "gauge", "responses", "Running responses in all worlds.", total(p, &first->responses));
-    put_whole(p, "gauge", "memory_bytes", "Held by worlds, views and queues.", directory->budget.used);
+    put_whole(p, "gauge", "memory_bytes", "Held by worlds, views, queues and sockets.", directory->budget.used);
+    put_whole(p, "gauge", "socket_bytes", "Of that, held by the kernel for sockets.", directory->budget.socket_used);
     put_whole(p, "gauge", "memory_limit_bytes", "The most that those may hold.", limits->memory_bytes);
 }
 

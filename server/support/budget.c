@@ -5,6 +5,8 @@
 // Enough for replies, and for a snapshot in small parts.
 enum { SMALL_BACKLOG_BYTES = 32 * 1024 };
 
+enum { CROWDED_RATIO = 3 };
+
 static void *resize(void *context, void *block, size_t old_size, size_t new_size) {
     oa_budget *budget = context;
     size_t change = new_size - old_size; // Wraps when shrinking, and so does the sum.
@@ -40,4 +42,15 @@ static void *resize_backlog(void *context, void *block, size_t old_size, size_t 
 
 oa_allocator oa_budget_backlog_allocator(oa_budget *budget) {
     return (oa_allocator){resize_backlog, budget};
+}
+
+void oa_budget_count_socket(oa_budget *budget, size_t old_size, size_t new_size) {
+    size_t change = new_size - old_size;
+    atomic_fetch_add_explicit(&budget->used, change, memory_order_relaxed);
+    atomic_fetch_add_explicit(&budget->backlog_used, change, memory_order_relaxed);
+    atomic_fetch_add_explicit(&budget->socket_used, change, memory_order_relaxed);
+}
+
+bool oa_budget_is_crowded(const oa_budget *budget) {
+    return budget->used + budget->backlog_used / CROWDED_RATIO > budget->limit;
 }

@@ -8,7 +8,8 @@
 typedef struct oa_budget {
     size_t limit;
     atomic_size_t used;
-    atomic_size_t backlog_used; // Of that, through the second allocator below.
+    atomic_size_t backlog_used; // Of that, through the second allocator below or in sockets,
+    atomic_size_t socket_used;  // and of that, in sockets.
 } oa_budget;
 
 oa_allocator oa_budget_allocator(oa_budget *budget);
@@ -16,5 +17,11 @@ oa_allocator oa_budget_allocator(oa_budget *budget);
 // For what viewers have yet to read, which can be dropped. Large blocks may together hold no more than is still free,
 // so a crowd of viewers cannot take the memory that a world needs.
 oa_allocator oa_budget_backlog_allocator(oa_budget *budget);
+
+// What the kernel holds for a socket. It is a backlog too, but cannot be refused.
+void oa_budget_count_socket(oa_budget *budget, size_t old_size, size_t new_size);
+
+// Whether backlogs hold over three times what is still free, as sockets and small blocks can bring about.
+bool oa_budget_is_crowded(const oa_budget *budget);
 
 #endif

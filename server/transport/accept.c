@@ -16,6 +16,14 @@ void oa_address_text(const struct sockaddr_storage *address, char *text, size_t 
     snprintf(text, size, address->ss_family == AF_INET6 ? "[%s]:%u" : "%s:%u", host, port);
 }
 
+void oa_connection_note_refusal(const oa_connection *connection, const char *limit) {
+    const oa_worker *worker = connection->worker;
+    oa_counter_add(&worker->directory->counters[worker - worker->all].refusals[OA_REFUSAL(OVER_LIMIT)], 1);
+    oa_log_event_line(worker->directory->settings.log_level, OA_LOG_INFO,
+                      OA_EVENT("refused", .peer = connection->link.peer, .code = "over_limit", .may_flood = true),
+                      "refused %s: the daemon is at its limit of %s", connection->link.peer, limit);
+}
+
 // False if the connection is to be dropped without a word.
 static bool prepare_tcp(oa_connection *connection) {
     oa_worker *worker = connection->worker;
@@ -24,6 +32,8 @@ static bool prepare_tcp(oa_connection *connection) {
     if (uv_tcp_getpeername(&connection->socket.tcp, (struct sockaddr *)&address, &size) != 0) {
         return false;
     }
+    uv_fileno(&connection->socket.handle, &connection->descriptor);
+    oa_connection_limit_sending(connection);
     uv_tcp_nodelay(&connection->socket.tcp, 1);
     uv_tcp_keepalive(&connection->socket.tcp, 1, KEEPALIVE_S);
     oa_address_text(&address, connection->link.peer, sizeof connection->link.peer);
@@ -32,15 +42,15 @@ static bool prepare_tcp(oa_connection *connection) {
         return true;
     }
     if (connection->link.is_crowded) { // Telling it why would take a handshake, which is what the limit is to spare.
-        oa_counter_add(&worker->directory->counters[worker - worker->all].refusals[OA_REFUSAL(OVER_LIMIT)], 1);
-        oa_log_event_line(worker->directory->settings.log_level, OA_LOG_INFO,
-                          OA_EVENT("refused", .peer = connection->link.peer, .code = "over_limit", .may_flood = true),
-                          "refused %s: the daemon is at its limit of connections from one address",
-                          connection->link.peer);
+        oa_connection_note_refusal(connection, "connections from one address");
         return false;
     }
     oa_connection_use_tls(connection, oa_tls_create(worker->identity));
     return connection->tls != NULL;
+}
+
+bool oa_worker_is_short_of_descriptors(const oa_worker *worker) {
+    return worker->all->socket_count > worker->directory->settings.limits.connections + LINGERING_MAX;
 }
 
 // At the limit, a newcomer takes the place of the oldest connection that has asked for nothing, and the descriptor of
@@ -56,8 +66,8 @@ static void make_room(oa_worker *worker) {
             oa_http_give_way(oldest->http, oa_clock_ns());
         }
     }
-    while (worker->all->socket_count > limit + LINGERING_MAX && !TAILQ_EMPTY(&worker->lingering)) {
-        oa_connection_drop(TAILQ_FIRST(&worker->lingering));
+    while (oa_worker_is_short_of_descriptors(worker) && !TAILQ_EMPTY(&worker->lingering)) {
+        oa_connection_reset(TAILQ_FIRST(&worker->lingering));
     }
 }
 

@@ -1,11 +1,13 @@
 // A connection's life: it begins with a session or with HTTP, may move to another thread, and closes.
+#include "maths/scalar.h"
 #include "transport/link.h"
 
 #include <fcntl.h>
 #include <stdlib.h>
 
 // Closing with unread input would reset the connection and could destroy a refusal on its way. So the input is read and
-// thrown away until the peer closes, or for this long.
+// thrown away until the peer closes, or for this long. A peer that is behind gets as long for its last bytes as for any
+// others, and the connection is kept meanwhile so that they are counted.
 enum { LINGER_MS = 1000 };
 
 void oa_connection_requeue(oa_connection *connection, struct oa_connection_queue *queue) {
@@ -38,6 +40,7 @@ void oa_connection_drop(oa_connection *connection) {
     if (!connection->is_dropped) {
         connection->is_dropped = true;
         oa_connection_requeue(connection, NULL);
+        oa_connection_count_kernel_bytes(connection, 0);
         atomic_fetch_sub(&connection->worker->all->socket_count, 1);
         uv_close(&connection->socket.handle, on_closed);
         uv_close((uv_handle_t *)&connection->timer, on_closed);
@@ -50,15 +53,30 @@ void oa_connections_drop(oa_worker *worker) {
     }
 }
 
-static void on_linger_over(uv_timer_t *timer) {
-    oa_connection_drop(timer->data);
+void oa_connection_drop_if_sent(oa_connection *connection) {
+    if (!oa_connection_has_unsent(connection)) {
+        oa_connection_drop(connection);
+    }
+}
+
+static void on_lingered(uv_timer_t *timer) {
+    oa_connection *connection = timer->data;
+    const oa_worker *worker = connection->worker;
+    if (oa_clock_ns() - connection->closed_ns >= worker->directory->settings.limits.stall_ms * OA__NS_PER_MS ||
+        oa_worker_is_short_of_descriptors(worker)) {
+        oa_connection_reset(connection);
+    } else if (!connection->is_writing) {
+        oa_connection_drop_if_sent(connection);
+    }
 }
 
 static void on_shut_down(uv_shutdown_t *request, int status) {
     oa_connection *connection = request->handle->data;
     connection->is_shut_down = true;
-    if (status < 0 || connection->has_input_ended) {
+    if (status < 0) {
         oa_connection_drop(connection);
+    } else if (connection->has_input_ended) {
+        oa_connection_drop_if_sent(connection);
     }
 }
 
@@ -71,7 +89,8 @@ static void close_link(oa_link *link) {
         return;
     }
     oa_connection_set_reading(link, true);
-    uv_timer_start(&connection->timer, on_linger_over, LINGER_MS, 0);
+    connection->closed_ns = oa_clock_ns();
+    uv_timer_start(&connection->timer, on_lingered, LINGER_MS, LINGER_MS);
     oa_connection_requeue(connection, &connection->worker->lingering);
 }
 

@@ -23,6 +23,9 @@ void oa_connection_adopt(oa_worker *worker, const oa_parcel *parcel);
 // Reads the dozing connections whose ticks are due.
 void oa_connections_collect(oa_worker *worker, int64_t now_ns);
 
+// Counts what the kernel holds for them. If that is too much, it drops those whose peers do not read.
+void oa_connections_measure(oa_worker *worker);
+
 oa_receipt oa_connection_take_receipt;
 
 // Closes all of a worker's connections at once. Their sessions must be gone.

@@ -42,7 +42,7 @@ static oa__span take_input(oa_connection *connection, size_t size) {
         oa_log_event_line(worker->directory->settings.log_level, OA_LOG_INFO,
                           OA_EVENT("tls_failed", .peer = connection->link.peer, .may_flood = true),
                           "TLS with %s failed: %s", connection->link.peer, fault);
-        oa_connection_drop(connection);
+        oa_connection_reset(connection);
     } else if (!was_ready && oa_tls_is_ready(connection->tls) && !connection->is_writing) {
         oa_connection_tell_writable(connection); // A refusal may have waited for the handshake.
     }
@@ -63,8 +63,10 @@ static void on_read(uv_stream_t *stream, ssize_t size, const uv_buf_t *buffer) {
     (void)buffer;
     oa_connection *connection = stream->data;
     connection->has_input_ended |= size == UV_EOF;
-    if (size < 0 && (size != UV_EOF || connection->is_shut_down)) {
+    if (size < 0 && size != UV_EOF) {
         oa_connection_drop(connection);
+    } else if (size == UV_EOF && connection->is_shut_down) {
+        oa_connection_drop_if_sent(connection);
     } else if (size == UV_EOF && connection->session != NULL) {
         oa_session_input_ended(connection->session, oa_clock_ns());
     } else if (size > 0 && connection->session != NULL) {

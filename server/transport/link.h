@@ -24,7 +24,16 @@ typedef struct oa_connection {
     uv_work_t work;
     oa_tls *tls; // NULL for a plain connection.
     uint64_t crowd_place;
+    size_t kernel_bytes; // As last measured.
+    bool is_stalled;     // It was behind then, and no write has finished since.
+    int64_t closed_ns;   // When it began to linger.
 } oa_connection;
+
+// accept.c
+// Counts and logs a refusal that the peer cannot be told of.
+void oa_connection_note_refusal(const oa_connection *connection, const char *limit);
+// Whether connections that linger must give way.
+bool oa_worker_is_short_of_descriptors(const oa_worker *worker);
 
 // connection.c
 // Its socket is not open yet. NULL if there is no memory.
@@ -34,12 +43,21 @@ bool oa_connection_begin(oa_connection *connection, bool has_moved);
 void oa_connection_begin_http(oa_connection *connection);
 // The session hears of it later, from the loop, so this is safe inside a call from the session.
 void oa_connection_drop(oa_connection *connection);
+// Both directions have ended. It lingers on if the kernel has yet to send its last bytes.
+void oa_connection_drop_if_sent(oa_connection *connection);
 // `queue` may be NULL.
 void oa_connection_requeue(oa_connection *connection, struct oa_connection_queue *queue);
 
 // input.c
 void oa_connection_set_reading(oa_link *link, bool is_reading);
 void oa_connection_stop_dozing(oa_connection *connection);
+
+// kernel_memory.c
+void oa_connection_limit_sending(const oa_connection *connection);
+bool oa_connection_has_unsent(const oa_connection *connection);
+// Drops it together with its unsent bytes, which the kernel would otherwise keep, uncounted, for minutes.
+void oa_connection_reset(oa_connection *connection);
+void oa_connection_count_kernel_bytes(oa_connection *connection, size_t size);
 
 // output.c
 // Takes `tls` over, and sends through it from now on. With NULL it sends plainly.

@@ -24,7 +24,7 @@ void oa_connection_tell_writable(oa_connection *connection) {
 static void on_written(uv_write_t *request, int status) {
     oa_connection *connection = request->handle->data;
     free(request);
-    connection->is_writing = false;
+    connection->is_writing = connection->is_stalled = false;
     if (status < 0) {
         oa_connection_drop(connection);
         return;

@@ -11,6 +11,7 @@
 
 // How long a stopping worker lets its refusals drain.
 #define GRACE_NS (500 * OA__NS_PER_MS)
+#define MEASURING_NS (250 * OA__NS_PER_MS)
 
 void oa_parcel_discard(const oa_parcel *parcel, oa_crowd *crowd) {
     oa_http_destroy(parcel->http, oa_clock_ns());
@@ -121,6 +122,10 @@ static int64_t service(oa_worker *worker) {
     if (worker->is_gathering) {
         worker->is_gathering = false;
         oa_courier_flush(worker->courier);
+    }
+    if (now_ns >= worker->measuring_ns) { // The shard's housekeeping wakes it often enough.
+        worker->measuring_ns = now_ns + MEASURING_NS;
+        oa_connections_measure(worker);
     }
     return next_ns;
 }

@@ -35,7 +35,7 @@ typedef struct oa_worker {
     uv_loop_t loop;
     int alarm; // A timerfd, as libuv's timers count only milliseconds.
     uv_poll_t alarm_watcher;
-    int64_t alarm_ns;
+    int64_t alarm_ns, measuring_ns;
     oa_courier *courier; // May be NULL.
     bool is_gathering;   // Writes go to the courier.
     uv_async_t doorbell;
