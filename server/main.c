@@ -176,10 +176,14 @@ static void stop(daemon_state *daemon, const char *why) {
     }
 }
 
+static bool has_drained(daemon_state *daemon) {
+    return !oa_directory_is_in_use(&daemon->directory) && !oa_handovers_are_pending(&daemon->directory);
+}
+
 static void watch_drain(uv_timer_t *timer) {
     daemon_state *daemon = timer->data;
-    if (daemon->directory.authorities == 0 && !oa_handovers_are_pending(&daemon->directory)) {
-        stop(daemon, "now that every authority has left");
+    if (has_drained(daemon)) {
+        stop(daemon, "now that nobody commands a world");
     } else if (oa_clock_ns() >= daemon->drain_end_ns) {
         stop(daemon, "now that --drain-seconds have passed");
     }
@@ -188,14 +192,14 @@ static void watch_drain(uv_timer_t *timer) {
 static void drain(daemon_state *daemon) {
     bool was_draining = atomic_exchange(&daemon->directory.is_draining, true);
     unsigned authorities = daemon->directory.authorities;
-    if (was_draining || (authorities == 0 && !oa_handovers_are_pending(&daemon->directory))) {
+    if (was_draining || has_drained(daemon)) {
         stop(daemon, "on SIGTERM");
         return;
     }
     oa_log_event_line(daemon->flags.settings.log_level, OA_LOG_INFO,
                       OA_EVENT("draining", .quantity = "authorities", .amount = authorities),
-                      "draining on SIGTERM, for at most %g s; authorities connected: %u", daemon->flags.drain_s,
-                      authorities);
+                      "draining on SIGTERM, for at most %g s; authorities connected: %u; worlds started over HTTP: %u",
+                      daemon->flags.drain_s, authorities, (unsigned)daemon->directory.http_worlds);
     daemon->drain_end_ns = oa_clock_ns() + (int64_t)(daemon->flags.drain_s * 1e9);
     uv_timer_start(&daemon->drain_timer, watch_drain, 0, DRAIN_POLL_MS);
 }

@@ -109,7 +109,7 @@ def test_draining_threads_serve_running_worlds_until_their_authorities_leave(sta
     authority.close()
     viewer.refusal("shutting_down")
     api.daemon.wait()
-    assert "every authority has left" in api.daemon.log
+    assert "nobody commands a world" in api.daemon.log
 
 
 @pytest.mark.parametrize("seconds, second_signal", [(0.2, None), (600, signal.SIGTERM), (600, signal.SIGINT)])
@@ -218,7 +218,7 @@ def test_metrics_add_up_over_the_threads(start_api, connect, tmp_path):
 def test_prometheus_scrapes_with_the_token_that_the_manual_names(start_api, overanim, tmp_path):
     (tmp_path / "secret").write_text("s" * 64)
     api = start_api("--auth-secret-file", tmp_path / "secret")
-    token = overanim("token", "--auth-secret-file", tmp_path / "secret", "--role", "viewer", "--world", "*").stdout
+    token = overanim("token", "--auth-secret-file", tmp_path / "secret", "--role", "viewer", "--all-worlds").stdout
     api.get("/metrics", status=401)
     assert b'{class="4xx"} 1\n' in api.get("/metrics", headers={"Authorization": f"Bearer {token.strip()}"})
 
