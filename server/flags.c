@@ -140,7 +140,7 @@ bool oa_flags_read(oa_flags *flags, int argc, char **argv, oa_exit_status *statu
          .number = &lease_s, .min = 4, .max = 600, .needs = {"nats"}},
         {"relay", "on|off", "Serve viewers of other nodes' worlds here, or else redirect them. Default on.",
          .choice = &relay, .needs = {"nats"}},
-        {"nats-replicas", "N", "Of the leases. Default 3, or 1 on a NATS server that is alone.", .whole = &replicas,
+        {"nats-replicas", "N", "Of the leases. Default 3, or as many as NATS has servers.", .whole = &replicas,
          .min = 1, .max = 5, .needs = {"nats"}},
         {"nats-creds-file", "FILE", "Log in to NATS with the user JWT and seed in this file.",
          .text = &cluster->creds_file, .needs = {"nats"}},

@@ -54,7 +54,7 @@ typedef struct oa_cluster_settings {
     const char *ca_file, *certificate_file, *private_key_file;
     bool may_relay;
     uint32_t lease_ms;
-    uint32_t replicas; // 0 is 3, or 1 on a NATS server that is alone.
+    uint32_t replicas; // 0 is 3, or as many as NATS has servers.
 } oa_cluster_settings;
 
 typedef struct oa_settings {

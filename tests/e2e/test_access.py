@@ -312,6 +312,15 @@ def test_a_session_ends_when_its_key_is_removed(start_site, keys, transport):
     assert names(kept.run(spawn(1))) == ["applied"]
 
 
+def test_a_comment_in_the_file_of_secrets_is_no_key(start_site, keys):
+    comments = ["# Rotated on the second of March, by the night shift.", "#" + secrets.token_hex(32)]
+    keys.secret_file.write_text("\n".join([*comments, keys.keys["HS256"]]))
+    site = start_site()
+    site.join("viewer")
+    for comment in comments:
+        site.hello("viewer", keys.token(key=comment)).refusal("unauthenticated")
+
+
 def test_a_download_ends_when_its_key_is_removed(start_site, keys, tmp_path):
     site = start_site("tcp", "--record", tmp_path)
     with open(tmp_path / "long.oarec", "wb") as file:
