@@ -8,6 +8,7 @@
 
 enum {
     SNAPSHOT_INTERVAL_S = 2,
+    RETRY_S = 1,
     FLUSH_BYTES = 128 * 1024,
     KEPT_BYTES = 1024 * 1024, // A buffer that a burst has made larger is given back.
     CHANGE_OWNER = 1,
@@ -22,12 +23,13 @@ typedef struct watcher {
 struct oa_recorder {
     oa_room *room;
     oa_archive *archive;
-    oa_track *track; // NULL once it has stopped.
+    oa_track *track; // NULL during a gap.
+    bool is_retry;   // The track was opened after a gap.
     oa__recording_header header;
     watcher regular, newcomer;
     oa__writer changes; // Of the open tick, as fields of its RecordedTick.
     oa__writer records; // Length-delimited, and not yet handed over.
-    uint64_t record_tick, snapshot_tick;
+    uint64_t record_tick, snapshot_tick, retry_tick;
     uint64_t file_bytes, snapshot_bytes, bytes_since_snapshot;
 };
 
@@ -44,25 +46,37 @@ static bool start_watching(oa_recorder *recorder, watcher *who) {
     return who->viewer != NULL;
 }
 
-// `why` is NULL if there is nothing to log.
-static void stop(oa_recorder *recorder, const char *why) {
-    if (why != NULL) {
-        oa_counter_add(&recorder->room->shard->counters->recording_failures, 1);
-        OA_SHARD_EVENT(recorder->room->shard, OA_LOG_ERROR, OA_EVENT("recording_failed", .world = recorder->room->name),
-                       "the recording of world \"%s\" stops: %s", recorder->room->name, why);
-    }
-    stop_watching(&recorder->regular);
+static bool is_taking_ticks(const oa_recorder *recorder) {
+    return recorder != NULL && recorder->track != NULL;
+}
+
+bool oa_recorder_is_running(const oa_recorder *recorder) {
+    return is_taking_ticks(recorder) && (!recorder->is_retry || oa_track_has_written(recorder->track));
+}
+
+static void close_track(oa_recorder *recorder) {
     stop_watching(&recorder->newcomer);
     oa__writer_release(&recorder->changes);
     oa__writer_release(&recorder->records);
+    recorder->changes.has_failed = recorder->records.has_failed = false;
     if (recorder->track != NULL) {
         oa_archive_close_track(recorder->archive, recorder->track);
         recorder->track = NULL;
     }
 }
 
-bool oa_recorder_is_running(const oa_recorder *recorder) {
-    return recorder != NULL && recorder->track != NULL;
+// `why` is NULL if the archive has logged it. A retry that wrote nothing belongs to the gap before it.
+static void begin_gap(oa_recorder *recorder, const char *why) {
+    const oa_room *room = recorder->room;
+    bool is_new = !recorder->is_retry || oa_recorder_is_running(recorder);
+    oa_counter_add(&room->shard->counters->recording_failures, is_new);
+    if (is_new && why != NULL) {
+        OA_SHARD_EVENT(room->shard, OA_LOG_ERROR, OA_EVENT("recording_failed", .world = room->name),
+                       "the recording of world \"%s\" stops until there is room: %s", room->name, why);
+    }
+    close_track(recorder);
+    recorder->header.part++; // No file has this number, so a reader knows that ticks are missing.
+    recorder->retry_tick = oa_world_tick(room->world) + RETRY_S * (uint64_t)recorder->header.tick_rate;
 }
 
 static void empty(oa__writer *w) {
@@ -73,21 +87,18 @@ static void empty(oa__writer *w) {
 }
 
 void oa_recorder_flush(oa_recorder *recorder) {
-    if (!oa_recorder_is_running(recorder) || recorder->records.count == 0) {
+    if (!is_taking_ticks(recorder) || recorder->records.count == 0) {
         return;
     }
     oa__writer *records = &recorder->records;
     if (records->has_failed) {
-        stop(recorder, "there is no memory for it");
+        begin_gap(recorder, "there is no memory for it");
         return;
     }
     switch (oa_archive_submit(recorder->archive, recorder->track, (oa__span){records->items, records->count})) {
     case OA_SUBMITTED: empty(records); break;
-    case OA_SUBMIT_OVERFLOWS: stop(recorder, "the queue for the disk is full"); break;
-    case OA_SUBMIT_STOPPED:
-        oa_counter_add(&recorder->room->shard->counters->recording_failures, 1);
-        stop(recorder, NULL);
-        break;
+    case OA_SUBMIT_OVERFLOWS: begin_gap(recorder, "the queue for the disk is full"); break;
+    case OA_SUBMIT_STOPPED: begin_gap(recorder, NULL); break;
     }
 }
 
@@ -103,13 +114,15 @@ static void close_change(oa_recorder *recorder, uint32_t start) {
     oa__close(&recorder->changes, start);
     if (recorder->changes.count > recorder->room->shard->directory->settings.record.queue_bytes) {
         oa_recorder_flush(recorder);
-        stop(recorder, oa_recorder_is_running(recorder) ? "one tick is larger than the queue for the disk" : NULL);
+        if (is_taking_ticks(recorder)) {
+            begin_gap(recorder, "one tick is larger than the queue for the disk");
+        }
     }
 }
 
 void oa_recorder_add_command(oa_recorder *recorder, uint32_t owner, const Overanim__V1__Command *message,
                              const oa_outcome *outcome) {
-    if (!oa_recorder_is_running(recorder)) {
+    if (!is_taking_ticks(recorder)) {
         return;
     }
     oa__writer *w = &recorder->changes;
@@ -127,7 +140,7 @@ void oa_recorder_add_command(oa_recorder *recorder, uint32_t owner, const Overan
 }
 
 void oa_recorder_add_change(oa_recorder *recorder, uint32_t owner, Overanim__V1__Change__KindCase kind) {
-    if (oa_recorder_is_running(recorder)) {
+    if (is_taking_ticks(recorder)) {
         uint32_t start = open_change(&recorder->changes, owner);
         oa__put_varint(&recorder->changes, kind, true);
         close_change(recorder, start);
@@ -155,9 +168,32 @@ static void skip_snapshot(watcher *who) {
     empty(&who->outbox.buffer);
 }
 
+// With the next tick.
+static void begin_file(oa_recorder *recorder) {
+    recorder->header.first_tick = oa_world_tick(recorder->room->world);
+    recorder->file_bytes = recorder->snapshot_bytes = 0;
+    recorder->track = oa_archive_open_track(recorder->archive, &recorder->header, recorder->is_retry);
+    oa__put_recording_header(&recorder->records, &recorder->header);
+    if (recorder->track == NULL ||
+        (recorder->regular.viewer == NULL && !start_watching(recorder, &recorder->regular))) {
+        begin_gap(recorder, "there is no memory for it");
+    } else if (recorder->header.part > 0) {
+        skip_snapshot(&recorder->regular);
+    }
+}
+
+// The regular viewer stays, so that trying again takes no more work than any other snapshot.
+static void wait_in_gap(oa_recorder *recorder) {
+    empty(&recorder->regular.outbox.buffer);
+    if (oa_world_tick(recorder->room->world) >= recorder->retry_tick) {
+        recorder->is_retry = true;
+        recorder->header.part++;
+        begin_file(recorder);
+    }
+}
+
 oa_series oa_recorder_series(const oa_recorder *recorder) {
-    return oa_recorder_is_running(recorder) ? (oa_series){recorder->header.part, recorder->header.start_unix_ms}
-                                            : (oa_series){0};
+    return recorder != NULL ? (oa_series){recorder->header.part, recorder->header.start_unix_ms} : (oa_series){0};
 }
 
 oa_recorder *oa_recorder_start(oa_room *room, oa_series series) {
@@ -177,7 +213,6 @@ oa_recorder *oa_recorder_start(oa_room *room, oa_series series) {
     *recorder = (oa_recorder){.room = room,
                               .archive = directory->archive,
                               .header = {.epoch = room->news.epoch,
-                                         .first_tick = oa_world_tick(room->world),
                                          .part = series.part,
                                          .start_unix_ms = series.start_unix_ms,
                                          .tick_rate = room->news.tick_rate,
@@ -191,16 +226,10 @@ oa_recorder *oa_recorder_start(oa_room *room, oa_series series) {
                               .changes.allocator = allocator,
                               .records.allocator = allocator};
     memcpy(recorder->header.world, room->name, sizeof room->name);
-    recorder->track = oa_archive_open_track(recorder->archive, &recorder->header);
-    oa__put_recording_header(&recorder->records, &recorder->header);
     for (uint32_t i = 0; series.part == 0 && i < room->shard->profiles.count; i++) {
         add_start_profile(&recorder->changes, room->shard->profiles.items[i]->def);
     }
-    if (recorder->track == NULL || !start_watching(recorder, &recorder->regular)) {
-        stop(recorder, "there is no memory for it");
-    } else if (series.part > 0) {
-        skip_snapshot(&recorder->regular);
-    }
+    begin_file(recorder);
     return recorder;
 }
 
@@ -209,12 +238,13 @@ void oa_recorder_finish(oa_recorder *recorder) {
         return;
     }
     uint64_t ticks = oa_world_tick(recorder->room->world);
-    if (oa_recorder_is_running(recorder) && ticks > recorder->header.first_tick) {
+    if (is_taking_ticks(recorder) && ticks > recorder->header.first_tick) {
         oa__put_recording_end(&recorder->records, ticks - 1,
                               recorder->room->transit.has_left ? OA__END_ROTATED : OA__END_CLOSED);
         oa_recorder_flush(recorder);
     }
-    stop(recorder, NULL);
+    close_track(recorder);
+    stop_watching(&recorder->regular);
     oa__free(recorder->room->shard->allocator, recorder, sizeof *recorder);
 }
 
@@ -280,7 +310,11 @@ static void record_tick(oa_recorder *recorder, uint64_t tick, bool snapshot_begi
 }
 
 void oa_recorder_end_tick(oa_recorder *recorder) {
-    if (!oa_recorder_is_running(recorder)) {
+    if (recorder == NULL) {
+        return;
+    }
+    if (!is_taking_ticks(recorder)) {
+        wait_in_gap(recorder);
         return;
     }
     uint64_t tick = oa_world_tick(recorder->room->world) - 1;
@@ -288,7 +322,7 @@ void oa_recorder_end_tick(oa_recorder *recorder) {
     bool snapshot_begins = is_snapshot_due(recorder, tick, is_file_full);
     if (snapshot_begins) {
         if (!start_watching(recorder, &recorder->newcomer)) {
-            stop(recorder, "there is no memory for it");
+            begin_gap(recorder, "there is no memory for it");
             return;
         }
         oa__viewer_catch_up(recorder->newcomer.viewer);
@@ -301,7 +335,7 @@ void oa_recorder_end_tick(oa_recorder *recorder) {
         record_tick(recorder, tick, snapshot_begins);
     }
     if (recorder->records.has_failed) {
-        stop(recorder, "there is no memory for it");
+        begin_gap(recorder, "there is no memory for it");
     } else if (recorder->records.count >= FLUSH_BYTES) {
         oa_recorder_flush(recorder);
     }

@@ -1,7 +1,8 @@
 // Turns a world's changes and frames into records, on the world's thread, and hands them to the archive.
 //
 // It is one viewer of the world's hub for good, and a second one for as long as each snapshot takes. Whatever goes
-// wrong, it logs that once and records no more. Each function but the first does nothing when `recorder` is NULL.
+// wrong, it logs that once, leaves a gap, and tries a new file every second.
+// Each function but the first does nothing when `recorder` is NULL.
 #ifndef OA_HOSTING_RECORDER_H
 #define OA_HOSTING_RECORDER_H
 
@@ -12,9 +13,10 @@
 // if it had been rotated. NULL if the daemon does not record, or has no memory to.
 oa_recorder *oa_recorder_start(oa_room *room, oa_series series);
 
-// Of the file that it is writing, if it is.
+// Of the file that it is writing, or of the gap that it is in.
 oa_series oa_recorder_series(const oa_recorder *recorder);
 
+// False during a gap.
 bool oa_recorder_is_running(const oa_recorder *recorder);
 
 // Ends the recording at the last step. Call it before the hub goes.

@@ -24,7 +24,8 @@ static const oa_allocator heap = {0};
 struct oa_track {
     oa_track *next_closed;
     char world[OA_NAME_MAX + 1];
-    atomic_bool has_stopped;
+    bool is_retry;
+    atomic_bool has_written, has_stopped;
     // The rest is the writing thread's.
     oa_stored_file file; // Its name is empty between files.
     oa__record_writer framing;
@@ -77,11 +78,21 @@ static void write_out(oa_archive *archive, oa_track *track) {
         oa_counter_add(&archive->written_bytes, error == 0 ? out->count : 0);
     }
     oa__writer_clear(out);
-    if (error != 0) {
+    bool is_in_gap = track->is_retry && !track->has_written;
+    if (error == 0 && is_in_gap) {
+        oa_log_event_line(archive->log_level, OA_LOG_INFO,
+                          OA_EVENT("recording_resumed", .world = track->world, .file = track->file.name),
+                          "the recording of world \"%s\" goes on in %s", track->world, track->file.name);
+    } else if (error != 0 && !is_in_gap) {
         oa_log_event_line(archive->log_level, OA_LOG_ERROR,
                           OA_EVENT("recording_failed", .world = track->world, .file = track->file.name),
-                          "the recording of world \"%s\" stops: cannot write %s: %s", track->world, track->file.name,
+                          "the recording of world \"%s\" stops until there is room: cannot write %s: %s", track->world,
+                          track->file.name,
                           error == OA_FOLDER_AT_CAP ? "--record-max-mib leaves no room" : strerror(error));
+    }
+    if (error == 0) {
+        track->has_written = true;
+    } else {
         track->has_stopped = true;
         finish_file(archive, track);
     }
@@ -204,7 +215,7 @@ void oa_archive_close(oa_archive *archive) {
     release(archive);
 }
 
-oa_track *oa_archive_open_track(oa_archive *archive, oa__recording_header *header) {
+oa_track *oa_archive_open_track(oa_archive *archive, oa__recording_header *header, bool is_retry) {
     struct timespec now;
     clock_gettime(CLOCK_REALTIME, &now);
     if (header->start_unix_ms == 0) {
@@ -214,6 +225,7 @@ oa_track *oa_archive_open_track(oa_archive *archive, oa__recording_header *heade
     oa_track *track = calloc(1, sizeof *track);
     if (track != NULL) {
         memcpy(track->world, header->world, sizeof track->world);
+        track->is_retry = is_retry;
         archive->track_count++;
     }
     return track;
@@ -225,6 +237,10 @@ void oa_archive_close_track(oa_archive *archive, oa_track *track) {
     track->next_closed = archive->waiting.closed;
     archive->waiting.closed = track;
     pthread_mutex_unlock(&archive->lock);
+}
+
+bool oa_track_has_written(const oa_track *track) {
+    return track->has_written;
 }
 
 oa_submission oa_archive_submit(oa_archive *archive, oa_track *track, oa__span records) {

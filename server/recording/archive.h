@@ -8,7 +8,7 @@
 #include "stream/record.h"
 
 typedef struct oa_archive oa_archive;
-typedef struct oa_track oa_track; // One world's files.
+typedef struct oa_track oa_track; // One world's files, up to a gap.
 
 // Makes the folder if need be, and starts the thread. NULL on failure, with the cause in `error`.
 oa_archive *oa_archive_open(const oa_settings *settings, char *error, size_t error_size);
@@ -18,9 +18,12 @@ void oa_archive_close(oa_archive *archive);
 
 // Any thread may call the rest, and none of them waits for the disk.
 
-// Fills in the header's start time. NULL if there is no memory.
-oa_track *oa_archive_open_track(oa_archive *archive, oa__recording_header *header);
+// Fills in the header's start time. NULL if there is no memory. A retry, after a gap, logs its first write if that
+// succeeds, and not if it fails.
+oa_track *oa_archive_open_track(oa_archive *archive, oa__recording_header *header, bool is_retry);
 void oa_archive_close_track(oa_archive *archive, oa_track *track);
+
+bool oa_track_has_written(const oa_track *track);
 
 typedef enum oa_submission {
     OA_SUBMITTED,

@@ -121,7 +121,7 @@ def test_a_recording_goes_on_at_the_new_node(cluster, connect, overanim, tmp_pat
     moved.node.stop()
     first, second = (next((tmp_path / peer.node.name).glob("*.oarec")) for peer in (game, moved))
     overanim("replay", first, "--verify")
-    alone = overanim("replay", second, "--verify")
+    alone = overanim("replay", second, "--verify", status=1)
     assert "part 0 is no longer beside it" in alone.stdout + alone.stderr
     first.rename(second.with_name(first.name))
     assert "with the earlier parts" in overanim("replay", second, "--verify").stdout

@@ -138,6 +138,39 @@ def test_start_profiles_owners_and_bad_commands_are_all_recorded(start_daemon, c
     assert played == [line for line in having("responses", simulated) if line["tick"] == last_tick] != []
 
 
+def test_a_scenario_ends_only_what_an_authority_held_when_it_left(start_daemon, connect, overanim, folder, verify):
+    daemon = start_daemon("--record", folder)
+    stays, leaves = (connect(daemon, "authority", name=name) for name in ("stays", "leaves"))
+    stays.run(spawn(1), spawn(2, profile="humanoid"), hold(1))
+    assert names(leaves.run({"signal": {**hold(1)["signal"], "source_id": "other"}},
+                            {"stage": {"component": 2, "phase": "MOTION_PHASE_ANTICIPATION"}})) == ["applied"] * 2
+    leaves.send(goodbye={})
+    while leaves.read() is not None:
+        pass
+    stays.run({"close": {}}, tick=stays.run(hit(1)).tick + 20)
+    daemon.stop()
+    path, = folder.iterdir()
+    last_tick = verify(path)["last_tick"]
+    scenario = overanim("replay", path, "--scenario").stdout
+    simulated = overanim("simulate", "-", "--json", stdin=scenario)
+    played = overanim("replay", path, "--values", "--json", "--from", last_tick)
+    assert [line["responses"] for line in having("responses", played)] == [
+        line["responses"] for line in having("responses", simulated) if line["tick"] == last_tick] != []
+
+
+def test_a_command_for_which_the_daemon_had_no_memory_is_no_difference(start_daemon, connect, overanim, folder, verify):
+    daemon = start_daemon("--record", folder, "--max-memory-mib", 4)
+    authority = connect(daemon, "authority")
+    skeleton = {"bones": [f"bone {i}" for i in range(512)], "parents": [-1] * 512}
+    results = []
+    while "over_limit" not in results:
+        results += names(authority.run(spawn(len(results) + 1), {"skeleton": {"component": len(results) + 1, **skeleton}}))
+    daemon.stop()
+    path = min(folder.iterdir())
+    assert '"over_limit"' in overanim("replay", path, "--json").stdout and verify(path)["simulated"]
+    assert "no memory for them: " in overanim("replay", path, "--scenario").stderr
+
+
 def test_commands_that_come_by_http_are_recorded(start_daemon, connect, overanim, folder, verify):
     daemon = start_daemon("--record", folder, "--http", "127.0.0.1:0")
     connect(daemon, "authority").run(spawn(1))
@@ -180,7 +213,10 @@ def test_a_cut_is_sound_and_a_flipped_byte_is_damage(sample, overanim, verify):
     whole = sample.read_bytes()
     for at in [0, 3, 9, 21, 40, 700, PAGE, PAGE + 3, PAGE + 20, 2 * PAGE - 1, len(whole) - 1]:
         sample.write_bytes(whole[:at])
-        assert verify(sample)["end"] == "cut" and "cut short" in overanim("replay", sample).stdout
+        has_a_tick = at >= 2 * PAGE - 1
+        assert verify(sample, status=0 if has_a_tick else 1)["simulated"] == has_a_tick
+        assert having("end", overanim("replay", sample, "--json"))[0]["end"] == "cut"
+        assert "cut short" in overanim("replay", sample).stdout
         sample.write_bytes(whole[:at] + bytes([whole[at] ^ 0x40]) + whole[at + 1:])
         assert verify(sample, status=1)["damage_offset"] <= at
         for mode in [[], ["--values"], ["--scenario"], ["--output", sample.with_name("copy")]]:
@@ -235,23 +271,47 @@ def test_after_kill_9_the_file_is_sound_up_to_its_last_tick(start_daemon, connec
     daemon = start_daemon("--record", folder)
     tick = fight(connect(daemon, "authority"), 5).tick
     path, = wait_for(lambda: list(folder.iterdir()), "a file")
-    wait_for(lambda: verify(path).get("last_tick", -1) >= tick, "the hits to be written")
+    wait_for(lambda: lines(overanim("replay", path, "--summary", "--json"))[-1].get("last_tick", -1) >= tick,
+             "the hits to be written")
     daemon.stop(signal.SIGKILL, status=-signal.SIGKILL)
     summary = verify(path)
     assert summary["end"] == "cut" and summary["simulated"] and summary["last_tick"] >= tick
     assert "cut short" in overanim("replay", path, "--summary").stdout
 
 
-def test_a_full_disk_stops_the_recording_and_the_world_goes_on(start_daemon, connect, folder, verify):
+def test_a_recording_goes_on_when_a_full_disk_has_room_again(start_daemon, connect, overanim, folder, verify):
     daemon = start_daemon("--record", folder)
-    resource.prlimit(daemon.process.pid, resource.RLIMIT_FSIZE, (10_000, 10_000))
     authority = connect(daemon, "authority")
+    resource.prlimit(daemon.process.pid, resource.RLIMIT_FSIZE, (10_000, resource.RLIM_INFINITY))
     fight(authority, 20)
-    daemon.wait_for_log(r'error the recording of world "w" stops: cannot write .*: File too large')
-    assert set(names(fight(authority, 20, first=100))) == {"applied"}
+    daemon.wait_for_log(r'error the recording of world "w" stops until there is room: .*: File too large')
+    resource.prlimit(daemon.process.pid, resource.RLIMIT_FSIZE, (resource.RLIM_INFINITY,) * 2)
+    assert names(authority.run(spawn(99), hold(99))) == ["applied", "applied"]
+    second = folder / daemon.wait_for_log(r'info the recording of world "w" goes on in (.+)\n')[1]
+    tick = fight(authority, 1, first=100).tick
     daemon.stop()
-    path, = folder.iterdir()
-    assert daemon.log.count(" error ") == 1 and path.stat().st_size == 10_000 and verify(path)["end"] == "cut"
+
+    first = min(folder.iterdir())
+    assert first.stat().st_size == 10_000 and verify(first)["end"] == "cut"
+    after = verify(second, status=1)
+    assert after["end"] == "closed" and not after["simulated"] and "difference" not in after
+    played = having("responses", overanim("replay", second, "--values", "--json", "--from", tick, "--to", tick))
+    assert {line["component"] for line in played if line["responses"]} >= {99, *range(100, 116)}
+
+
+def test_a_gap_that_outlasts_several_retries_is_one_error(start_daemon, connect, folder, verify):
+    daemon = start_daemon("--record", folder)
+    files = resource.prlimit(daemon.process.pid, resource.RLIMIT_NOFILE)
+    authority = connect(daemon, "authority")
+    resource.prlimit(daemon.process.pid, resource.RLIMIT_NOFILE, (3, files[1]))
+    fight(authority, 1)
+    daemon.wait_for_log("stops until there is room")
+    start = authority.run(hit(1)).tick
+    wait_for(lambda: authority.run(hit(1)).tick > start + 200, "retries")
+    resource.prlimit(daemon.process.pid, resource.RLIMIT_NOFILE, files)
+    daemon.wait_for_log("goes on in")
+    daemon.stop()
+    assert daemon.log.count(" error ") == 1 and verify(max(folder.iterdir()), status=1)["first_tick"] > start + 140
 
 
 def test_verify_uses_earlier_parts_and_says_when_they_are_gone(start_daemon, connect, overanim, folder, verify):
@@ -264,11 +324,13 @@ def test_verify_uses_earlier_parts_and_says_when_they_are_gone(start_daemon, con
     assert [each["first_tick"] for each in summaries[1:]] == [each["last_tick"] + 1 for each in summaries[:-1]]
     assert overanim("replay", paths[-1], "--scenario").stdout.count('"hit"') == 60 * 16
 
+    assert "Verified up to that tick" in overanim("replay", paths[0], "--verify").stdout
+
     paths[0].write_bytes(paths[0].read_bytes()[:-100])
     assert verify(paths[-1], status=1)["file"] == str(paths[0])
     paths[0].unlink()
-    assert not verify(paths[-1])["simulated"]
-    said = overanim("replay", paths[-1], "--verify").stdout
+    assert not verify(paths[-1], status=1)["simulated"]
+    said = overanim("replay", paths[-1], "--verify", status=1).stdout
     assert "Not simulated again" in said and "part 0 is no longer beside it" in said and "Verified" not in said
     assert "from tick 0" in overanim("replay", paths[-1], "--scenario", status=2).stderr
 
@@ -286,18 +348,20 @@ def test_the_cap_deletes_only_our_oldest_recordings(start_daemon, connect, folde
     paths = sorted(folder.glob("w-*"))
     assert " error " not in daemon.log and sum(path.stat().st_size for path in paths) <= 0.1 * 2 ** 20
     assert not ours.exists() and all(path.read_bytes() == data for path, data in others.items())
-    parts = [verify(path)["part"] for path in paths]
-    assert parts[0] > 0 and parts == list(range(parts[0], parts[-1] + 1)) and verify(paths[-1])["end"] == "closed"
+    summaries = [verify(path, status=1) for path in paths]
+    parts = [summary["part"] for summary in summaries]
+    assert parts[0] > 0 and parts == list(range(parts[0], parts[-1] + 1)) and summaries[-1]["end"] == "closed"
 
 
 def test_any_world_name_gives_a_plain_file_name_in_the_folder(start_daemon, connect, folder, verify):
     daemon = start_daemon("--record", folder)
-    worlds = ["../up", "a/b", "a?b", "-rf", "..", "é" * 64]
+    worlds = ["../up", "a/b", "a?b", "A?b", "-rf", "..", "é" * 64]
     for world in worlds:
         connect(daemon, "authority", world=world).run(spawn(1))
     daemon.stop()
     assert list(folder.parent.iterdir()) == [folder]
     assert sorted(verify(path)["world"] for path in folder.iterdir()) == sorted(worlds)
+    assert len({path.name.lower() for path in folder.iterdir()}) == len(worlds)
     assert all(path.name.isascii() and path.name[0] not in ".-" for path in folder.iterdir())
 
 

@@ -3,13 +3,12 @@
 #include "base/name.h"
 #include "host/arena.h"
 #include "host/json.h"
+#include "replay/tape.h"
 
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-
-static const oa_allocator heap = {0};
 
 static void put_fields(const ProtobufCMessage *message, const char *separator);
 
@@ -120,74 +119,29 @@ uint64_t oa_command_component(const Overanim__V1__Command *command) {
     return field != NULL ? *(const uint64_t *)((const char *)body + field->offset) : 0;
 }
 
-static bool note_owner(oa_exporter *exporter, const Overanim__V1__Change *change) {
-    const Overanim__V1__Command *command = change->command;
-    uint64_t id = oa_command_component(command);
-    if (change->result->result != OVERANIM__V1__RESULT__RESULT_APPLIED || id == 0) {
-        return true;
-    }
-    switch (command->kind_case) {
-    case OVERANIM__V1__COMMAND__KIND_SPAWN: return oa__map_put(&exporter->spawners, &heap, id, change->owner);
-    case OVERANIM__V1__COMMAND__KIND_SIGNAL:
-        return command->signal->lifecycle != OVERANIM__V1__LIFECYCLE__LIFECYCLE_STATE_UPDATE ||
-               oa__map_put(&exporter->holders, &heap, id, change->owner);
-    case OVERANIM__V1__COMMAND__KIND_DESPAWN:
-        oa__map_remove(&exporter->spawners, id);
-        oa__map_remove(&exporter->holders, id);
-        return true;
-    default: return true;
-    }
-}
-
-// Prints the command `kind` for each component that `owner` has in `owners`, and forgets those.
-static bool stand_in(oa_exporter *exporter, oa__map *owners, uint32_t owner, uint64_t tick, const char *kind) {
-    OA__ARRAY(uint64_t) ids = {0};
-    bool has_memory = true;
-    for (uint32_t i = 0; has_memory && i < owners->capacity; i++) {
-        if (owners->entries[i].key != 0 && owners->entries[i].value == owner) {
-            has_memory = OA__PUSH(&heap, ids, owners->entries[i].key);
-        }
-    }
-    for (uint32_t i = 0; i < ids.count; i++) {
-        oa_json_whole(stdout, "{\"tick\": ", tick);
-        oa_json_string(stdout, ", ", kind);
-        oa_json_whole(stdout, ": {\"component\": ", ids.items[i]);
-        oa_json_raw(stdout, "}}\n");
-        oa__map_remove(owners, ids.items[i]);
-        oa__map_remove(&exporter->holders, ids.items[i]);
-    }
-    exporter->stand_ins += ids.count;
-    OA__RELEASE(&heap, ids);
-    return has_memory;
-}
-
-static bool export_change(oa_exporter *exporter, uint64_t tick, const Overanim__V1__Change *change) {
-    switch (change->kind_case) {
-    case OVERANIM__V1__CHANGE__KIND_COMMAND:
-        if (change->command->kind_case == OVERANIM__V1__COMMAND__KIND__NOT_SET) {
-            exporter->left_out++;
-            return true;
-        }
-        oa_print_command_json(tick, change->command);
-        return note_owner(exporter, change);
-    case OVERANIM__V1__CHANGE__KIND_RELEASE_OWNED:
-        return stand_in(exporter, &exporter->holders, change->owner, tick, "release");
-    case OVERANIM__V1__CHANGE__KIND_RESET_OWNED:
-        return stand_in(exporter, &exporter->spawners, change->owner, tick, "despawn") &&
-               stand_in(exporter, &exporter->holders, change->owner, tick, "release");
-    default: return true;
-    }
+static void print_stand_in(void *context, const Overanim__V1__Command *command) {
+    oa_exporter *exporter = context;
+    oa_print_command_json(exporter->tick, command);
+    exporter->stand_ins++;
 }
 
 bool oa_export_tick(oa_exporter *exporter, const Overanim__V1__RecordedTick *tick) {
     bool has_memory = true;
+    exporter->tick = tick->tick;
     for (size_t i = 0; has_memory && i < tick->n_changes; i++) {
-        has_memory = export_change(exporter, tick->tick, tick->changes[i]);
+        const Overanim__V1__Change *change = tick->changes[i];
+        if (change->kind_case == OVERANIM__V1__CHANGE__KIND_COMMAND) {
+            if (change->command->kind_case == OVERANIM__V1__COMMAND__KIND__NOT_SET || oa_found_no_memory(change)) {
+                exporter->left_out++;
+            } else {
+                oa_print_command_json(tick->tick, change->command);
+            }
+        }
+        has_memory = oa_owned_follow(&exporter->owned, change, print_stand_in, exporter);
     }
     return has_memory;
 }
 
 void oa_exporter_release(oa_exporter *exporter) {
-    oa__map_release(&exporter->spawners, &heap);
-    oa__map_release(&exporter->holders, &heap);
+    oa_owned_release(&exporter->owned);
 }

@@ -2,14 +2,14 @@
 #ifndef OA_REPLAY_EXPORT_H
 #define OA_REPLAY_EXPORT_H
 
-#include "base/map.h"
-#include "overanim/v1/recording.pb-c.h"
+#include "replay/owned.h"
 
 // A scenario has no owners, so what the daemon did to an owner's things becomes commands. All zero is empty.
 typedef struct oa_exporter {
-    oa__map spawners, holders; // From a component to the owner that spawned it, and that last updated a state of it.
-    uint64_t stand_ins;        // Lines that were not commands.
-    uint64_t left_out;         // Commands of no known kind.
+    oa_owned owned;
+    uint64_t tick;
+    uint64_t stand_ins; // Lines that were not commands.
+    uint64_t left_out;  // Commands of no known kind, or for which the daemon had no memory.
 } oa_exporter;
 
 // False if there is no memory.

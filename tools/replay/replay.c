@@ -220,7 +220,9 @@ static oa_exit_status export_scenario(replay *r) {
                 exporter.stand_ins);
     }
     if (exporter.left_out > 0) {
-        fprintf(stderr, "Commands left out for having no known kind: %" PRIu64 ".\n", exporter.left_out);
+        fprintf(stderr,
+                "Commands left out, as they had no known kind or the daemon had no memory for them: %" PRIu64 ".\n",
+                exporter.left_out);
     }
     oa_exporter_release(&exporter);
     return status;

@@ -26,6 +26,10 @@ static bool has_ticks(const oa_tape *tape, uint64_t first_tick) {
     return tape->has_tick && tape->last_tick >= first_tick;
 }
 
+static bool is_simulated(const oa_tape *tape, uint64_t first_tick, const oa_verdict *verdict) {
+    return verdict->unsimulated[0] == '\0' && (has_ticks(tape, first_tick) || verdict->difference[0] != '\0');
+}
+
 static void print_json(FILE *out, const oa_tape *tape, uint64_t first_tick, const oa_verdict *verdict) {
     const oa__recording_header *header = &tape->header;
     oa_json_string(out, "{\"file\": ", tape->path);
@@ -47,7 +51,7 @@ static void print_json(FILE *out, const oa_tape *tape, uint64_t first_tick, cons
         oa_json_whole(out, ", \"damage_offset\": ", tape->reader.damage_offset);
     }
     if (verdict->is_asked) {
-        oa_json_flag(out, ", \"simulated\": ", verdict->unsimulated[0] == '\0');
+        oa_json_flag(out, ", \"simulated\": ", is_simulated(tape, first_tick, verdict));
     }
     if (verdict->difference[0] != '\0') {
         oa_json_whole(out, ", \"differs_at\": ", verdict->tick);
@@ -85,10 +89,13 @@ static void print_text(FILE *out, const oa_tape *tape, uint64_t first_tick, cons
         return;
     }
     if (verdict->unsimulated[0] != '\0') {
-        fprintf(out, "Not simulated again: %s.\nIts bytes are sound, and its events match its checksums.\n",
+        fprintf(out,
+                "Not simulated again: %s.\nIts bytes are sound, and its events match its checksums, but it is not "
+                "verified.\n",
                 verdict->unsimulated);
     } else {
-        fprintf(out, "Verified: simulated again from tick 0%s, every result and event is the same.\n",
+        fprintf(out, "Verified%s: simulated again from tick 0%s, every result and event is the same.\n",
+                tape->end == OA__END_CLOSED ? "" : " up to that tick",
                 tape->header.part > 0 ? " with the earlier parts" : "");
     }
 }
@@ -110,5 +117,6 @@ oa_exit_status oa_print_summary(FILE *out, bool as_json, const oa_tape *tape, ui
         fputc('\n', stderr);
     }
     (as_json ? print_json : print_text)(out, tape, first_tick, verdict);
-    return tape->reading == OA__READ_DAMAGED || verdict->difference[0] != '\0' ? OA_EXIT_FAILED : OA_EXIT_OK;
+    bool is_verified = is_simulated(tape, first_tick, verdict) && verdict->difference[0] == '\0';
+    return tape->reading == OA__READ_DAMAGED || (verdict->is_asked && !is_verified) ? OA_EXIT_FAILED : OA_EXIT_OK;
 }

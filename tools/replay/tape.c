@@ -1,5 +1,8 @@
 #include "replay/tape.h"
 
+#include "base/name.h"
+#include "model/command.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
@@ -101,7 +104,10 @@ bool oa_tape_rewind(oa_tape *tape, char *why, size_t why_size) {
     }
     for (uint32_t part = tape->header.part; part-- > 0;) {
         if (name_part(tape, part, path) && access(path, F_OK) != 0) {
-            snprintf(why, why_size, "it begins after the world did, and part %" PRIu32 " is no longer beside it", part);
+            snprintf(why, why_size,
+                     "it begins after the world did, and part %" PRIu32
+                     " is no longer beside it, or could not be written",
+                     part);
             return false;
         }
     }
@@ -190,4 +196,9 @@ oa_outcome oa_recorded_outcome(const Overanim__V1__CommandResult *result) {
                         .has_magnitude = result->has_magnitude,
                         .field = result->field,
                         .detail = result->detail};
+}
+
+bool oa_found_no_memory(const Overanim__V1__Change *change) {
+    oa_outcome outcome = oa_recorded_outcome(change->result);
+    return outcome.result == OA_RESULT_OVER_LIMIT && oa__name_equal(outcome.field, oa__out_of_memory().field);
 }

@@ -45,4 +45,7 @@ const Overanim__V1__RecordedTick *oa_tape_unpack(oa_tape *tape);
 // The result as the core gives it. Its strings are the message's.
 oa_outcome oa_recorded_outcome(const Overanim__V1__CommandResult *result);
 
+// Whether the daemon refused this command for want of memory. It then changed nothing, and a replay must leave it out.
+bool oa_found_no_memory(const Overanim__V1__Change *change);
+
 #endif

@@ -86,7 +86,8 @@ static bool apply_command(oa_verifier *v, oa_arena *arena, const Overanim__V1__C
 
 static bool apply(oa_verifier *v, oa_arena *arena, const Overanim__V1__Change *change, uint32_t index) {
     switch (change->kind_case) {
-    case OVERANIM__V1__CHANGE__KIND_COMMAND: return apply_command(v, arena, change, index);
+    case OVERANIM__V1__CHANGE__KIND_COMMAND:
+        return oa_found_no_memory(change) || apply_command(v, arena, change, index);
     case OVERANIM__V1__CHANGE__KIND_RELEASE_OWNED: oa_world_release_owned(v->world, change->owner); break;
     case OVERANIM__V1__CHANGE__KIND_RESET_OWNED: oa_world_reset_owned(v->world, change->owner); break;
     case OVERANIM__V1__CHANGE__KIND_TRIM: oa_world_trim(v->world); break;
@@ -101,8 +102,21 @@ static uint32_t kind_of(oa__span event) {
     return kind.number;
 }
 
+// Moves repeat commands, in an order that means nothing. A refusal for a limit repeats a result, which may be that of a
+// command that was left out.
+static bool is_compared(oa__span event) {
+    enum { REFUSE_RESULT = 3 };
+    oa__field kind = {0};
+    oa__next_field(&event, &kind);
+    for (oa__field field; kind.number == OVERANIM__V1__EVENT__KIND_REFUSE && oa__next_field(&kind.span, &field);) {
+        if (field.number == REFUSE_RESULT && field.value == OA_RESULT_OVER_LIMIT) {
+            return false;
+        }
+    }
+    return kind.number != OVERANIM__V1__EVENT__KIND_MOVE;
+}
+
 // Lists a tick's events, each behind its length, and returns whether the stream's checksum, if any, is the scene's.
-// Moves are left out: they repeat commands, in an order that means nothing.
 static bool list_events(const oa_verifier *v, oa__span stream, oa__writer *events) {
     bool matches = true;
     oa__writer_clear(events);
@@ -113,7 +127,7 @@ static bool list_events(const oa_verifier *v, oa__span stream, oa__writer *event
             if (field.number == OA__FRAME_CHECKSUM && events == &v->recorded_events) {
                 matches &= field.value == oa__scene_checksum(&v->world->scene);
             } else if ((field.number == OA__FRAME_EVENTS || field.number == OA__FRAME_AFTER) &&
-                       kind_of(field.span) != OVERANIM__V1__EVENT__KIND_MOVE) {
+                       is_compared(field.span)) {
                 oa__put_bytes(events, field.number, field.span.bytes, field.span.size);
             }
         }
