@@ -19,6 +19,7 @@ bool oa_file_fail(oa_file_error *error, oa_place place, const char *path, const 
     va_end(arguments);
     oa_printable(error->path, sizeof error->path, path);
     error->place = place;
+    error->is_warning = false;
 
     char where[40] = "";
     if (place.line != 0) {
@@ -36,4 +37,10 @@ bool oa_file_fail(oa_file_error *error, oa_place place, const char *path, const 
 bool oa_file_fail_to_read(oa_file_error *error, int error_number) {
     error->is_unreadable = true;
     return oa_file_fail(error, (oa_place){0}, "", "cannot be read: %s", strerror(error_number));
+}
+
+void oa_file_warn(const oa_file_error *error) {
+    if (error->is_warning) {
+        fprintf(stderr, "warning: %s\n", error->text);
+    }
 }

@@ -20,6 +20,7 @@ typedef struct oa_file_error {
     char cause[448];
     oa_place place;
     bool is_unreadable; // The fault is in reaching the file, not in what it holds.
+    bool is_warning;    // The file was taken all the same.
 } oa_file_error;
 
 // Clears `error`, and names the file that later calls speak of.
@@ -30,5 +31,8 @@ OA__PRINTF(4) bool oa_file_fail(oa_file_error *error, oa_place place, const char
 
 // The same, for a failed system call.
 bool oa_file_fail_to_read(oa_file_error *error, int error_number);
+
+// Prints a warning to standard error. Does nothing for any other `error`.
+void oa_file_warn(const oa_file_error *error);
 
 #endif

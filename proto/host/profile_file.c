@@ -3,6 +3,7 @@
 #include "base/name.h"
 #include "host/convert.h"
 #include "host/decode.h"
+#include "host/profile_lint.h"
 #include "host/text_file.h"
 #include "host/words.h"
 
@@ -80,6 +81,11 @@ const oa_profile_def *oa_profile_file_load(oa_arena *arena, const char *path, oa
     const oa_node *root = text != NULL ? parse(&nodes, path, text, error) : NULL;
     Overanim__V1__Profile *message;
     const oa_profile_def *def = root != NULL ? read_profile(arena, root, NULL, &message, error) : NULL;
+    oa_profile_error fault;
+    if (def != NULL && !oa_profile_lint(def, &fault)) {
+        oa_file_fail(error, oa_node_nearest(root, fault.path)->place, fault.path, "%s", fault.cause);
+        error->is_warning = true;
+    }
     oa_arena_release(&nodes);
     oa_text_file_close(file);
     return def;

@@ -13,6 +13,7 @@
 
 // Reads and checks a profile; "-" is standard input. The result lives in `arena`. NULL on failure.
 // A name that ends in .yaml, .yml or .json gives the format. Any other file is JSON if it starts with '{'.
+// A valid profile with a rule that will not play as meant is returned, and `error` is then a warning.
 const oa_profile_def *oa_profile_file_load(oa_arena *arena, const char *path, oa_file_error *error);
 
 // The same for a text from a text file, as a message. The profile must be called `name`, or name nothing.

@@ -150,11 +150,12 @@ static oa_exit_status analyze(const oa_clip_file *file, const oa_profile_def *pr
 
 static oa_exit_status load_and_analyze(const char *path, settings *given) {
     oa_arena arena = {.limit = OA_PROFILE_ARENA_BYTES};
-    oa_file_error error;
+    oa_file_error error = {0};
     const oa_profile_def *profile = given->profile_path != NULL
                                         ? oa_profile_file_load(&arena, given->profile_path, &error)
                                         : oa__profile_humanoid();
     oa_exit_status status = OA_EXIT_USAGE;
+    oa_file_warn(&error);
     given->clip.profile = profile;
     oa_clip_file file;
     if (profile == NULL) {

@@ -29,6 +29,7 @@ static oa_exit_status check(const char *path, bool as_json) {
     oa_arena arena = {.limit = OA_PROFILE_ARENA_BYTES};
     oa_file_error error;
     const oa_profile_def *def = oa_profile_file_load(&arena, path, &error);
+    def = error.is_warning ? NULL : def;
     if (as_json) {
         print_json(path, def, &error);
     } else if (def != NULL) {

@@ -122,7 +122,7 @@ static const char *conflict_in(const request *r) {
 }
 
 static bool read_files(request *r) {
-    oa_file_error error;
+    oa_file_error error = {0};
     r->profile_arena.limit = OA_PROFILE_ARENA_BYTES;
     const oa_profile_def *profile = r->profile_path != NULL
                                         ? oa_profile_file_load(&r->profile_arena, r->profile_path, &error)
@@ -131,6 +131,7 @@ static bool read_files(request *r) {
         fprintf(stderr, "%s\n", error.text);
         return false;
     }
+    oa_file_warn(&error);
     r->profile = *profile;
     r->profile.name = OA__DEFAULT_PROFILE_NAME;
     r->plan.profile = &r->profile;
