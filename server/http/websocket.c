@@ -147,6 +147,7 @@ static void close_link(oa_link *link) {
 static void move_link(oa_link *link, uint32_t shard, oa__span unread) {
     oa_websocket *socket = (oa_websocket *)link;
     socket->session = NULL;
+    socket->has_told_of_end = false;
     oa__write(&socket->arrived, unread.bytes, unread.size);
     socket->http->destination = shard;
     socket->http->state = OA_HTTP_MOVING;
@@ -186,19 +187,23 @@ void oa_websocket_advance(oa_http *http) {
     if (socket->session != NULL && is_sound && has_input) {
         deliver(socket, now_ns);
     }
-    if (socket->session != NULL && (!is_sound || !wslay_event_want_read(socket->wslay))) {
+    // A peer's close frame only ends its input. The answer waits until the session has dealt with what came before.
+    bool is_leaving = wslay_event_get_close_received(socket->wslay);
+    if (socket->session != NULL && (!is_sound || !(is_leaving || wslay_event_want_read(socket->wslay)))) {
         oa_session_lost(socket->session, now_ns);
         close_link(&socket->link);
     }
     if (socket->session == NULL) {
         return;
     }
-    wslay_event_send(socket->wslay);
+    if (!is_leaving) {
+        wslay_event_send(socket->wslay);
+    }
     if (oa_http_flush(http) && socket->is_session_blocked) {
         socket->is_session_blocked = false;
         oa_session_writable(socket->session, now_ns);
     }
-    if (socket->session != NULL && http->has_input_ended && !socket->has_told_of_end) {
+    if (socket->session != NULL && (is_leaving || http->has_input_ended) && !socket->has_told_of_end) {
         socket->has_told_of_end = true;
         oa_session_input_ended(socket->session, now_ns);
     }

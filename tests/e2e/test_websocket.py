@@ -71,6 +71,16 @@ def test_an_authority_past_its_allowance_is_held_up_and_loses_nothing(websocket)
     assert [len(authority.next("results").results) for _ in range(5)] == [15_000] * 5
 
 
+def test_batches_before_a_close_frame_all_land_and_get_their_results(websocket):
+    authority = websocket().greet("authority")
+    tick = authority.ping().anchor.tick + 30
+    authority.submit(*[{"pause": {"paused": False}}] * 15_000, tick=tick)
+    authority.write(b"".join(framed(batch={"number": n, "commands": [spawn(n)]}) for n in (2, 3)) +
+                    frame(b"\x03\xe8", CLOSE))
+    assert names(authority.next("results", lambda results: results.batch == 3)) == ["applied"]
+    assert authority.read() is None and authority.close_code == 1000
+
+
 def test_an_oversized_message_is_refused_before_it_is_sent(websocket):
     assert "4096 bytes before the welcome" in websocket().write(frame(b"x", size=4097)).refusal("too_large")
     assert "1048576" in websocket().greet("viewer").write(frame(b"x", size=1 << 62)).refusal("too_large")
