@@ -7,14 +7,15 @@
 enum { HEAD_MS = 10000, REQUEST_MS = 30000, IDLE_MS = 60000, KEPT_BUFFER_BYTES = 256 * 1024 };
 
 oa_http *oa_http_create(oa_directory *directory, const oa_http_carrier *carrier) {
-    const oa_allocator *allocator = &directory->allocator;
-    oa_http *http = oa__allocate_zeroed(allocator, sizeof *http);
+    oa_allocator allocator = oa_budget_reserve_allocator(&directory->budget);
+    oa_http *http = oa__allocate_zeroed(&allocator, sizeof *http);
     if (http != NULL) {
         http->directory = directory;
         http->carrier = carrier;
-        http->inbox.allocator = http->outbox.allocator = allocator;
+        http->allocator = allocator;
+        http->inbox.allocator = http->outbox.allocator = &http->allocator;
         http->is_counted = oa_count_in(&directory->connections, directory->settings.limits.connections);
-        oa_request_init(&http->request, allocator);
+        oa_request_init(&http->request, &http->allocator);
     }
     return http;
 }
@@ -96,7 +97,7 @@ void oa_http_end_exchange(oa_http *http) {
     }
     release_task(http);
     oa_request_release(&http->request);
-    oa_request_init(&http->request, &http->directory->allocator);
+    oa_request_init(&http->request, &http->allocator);
     http->has_moved = http->has_continued = http->is_origin_proven = false;
     http->began_ns = http->shard->now_ns;
 }
@@ -170,8 +171,6 @@ void oa_http_attach(oa_http *http, oa_shard *shard, oa_link *link, int64_t now_n
         oa_http_route(http);
     } else if (link->is_crowded) {
         oa_reply_over_limit(http, "connections from one address");
-    } else if (!http->is_counted) {
-        oa_reply_over_limit(http, "connections");
     }
     oa_http_advance(http);
 }

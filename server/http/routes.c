@@ -111,11 +111,16 @@ void oa_http_route(oa_http *http) {
                       each->method == HTTP_GET ? "GET, HEAD" : llhttp_method_name(each->method));
         }
     }
+    // Past the limit a connection gets one reply, and gives way to the next that comes.
+    http->request.keeps_alive &= http->is_counted;
     if (!admit(http, found != NULL && found->is_open)) {
         return;
     }
-    if (http->shard->is_stopping && found != routes) { // It is still healthy, but no longer ready.
+    bool is_health_check = found == routes; // A daemon that failed one would be killed, and its worlds with it.
+    if (http->shard->is_stopping && !is_health_check) {
         oa_reply_error(http, 503, "the daemon is stopping");
+    } else if (!http->is_counted && !is_health_check) {
+        oa_reply_over_limit(http, "connections");
     } else if (found != NULL) {
         if (oa_http_authorize(http, found->access)) {
             found->serve(http);

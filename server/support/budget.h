@@ -8,11 +8,14 @@
 typedef struct oa_budget {
     size_t limit;
     atomic_size_t used;
-    atomic_size_t backlog_used; // Of that, through the second allocator below or in sockets,
+    atomic_size_t backlog_used; // Of that, through the backlog allocator or in sockets,
     atomic_size_t socket_used;  // and of that, in sockets.
 } oa_budget;
 
 oa_allocator oa_budget_allocator(oa_budget *budget);
+
+// Its small blocks may pass the ceiling by one part in 256, so that a full daemon can still answer a health check.
+oa_allocator oa_budget_reserve_allocator(oa_budget *budget);
 
 // For what viewers have yet to read, which can be dropped. Large blocks may together hold no more than is still free,
 // so a crowd of viewers cannot take the memory that a world needs.

@@ -162,7 +162,9 @@ def test_damaged_conversations_all_end_and_leave_the_daemon_serving(api):
 def test_http_is_refused_at_the_limit_of_connections(start_api, connect):
     api = start_api("--max-connections", 1)
     connect(api.daemon, "admin")
-    assert exchange(api, b"") == [(503, {"error": {"cause": "the daemon is at its limit of connections"}})]
+    for url in "/readyz", "/api/v1/worlds", "/ws":
+        assert "limit of connections" in api.get(url, status=503, headers=HANDSHAKE)["error"]["cause"]
+        assert api.headers["Connection"] == "close"
 
 
 def test_http_may_be_on_a_unix_socket(start_daemon, socket_path):
