@@ -43,6 +43,16 @@ static void hold_signals(bool is_held) {
     pthread_sigmask(is_held ? SIG_BLOCK : SIG_UNBLOCK, &signals, NULL);
 }
 
+static oa_profile_news load_profile(daemon_state *daemon, uint32_t index, oa_file_error *error) {
+    const char *path = daemon->flags.profiles.items[index];
+    oa_profile_news news = oa_profiles_load(&daemon->directory, index, path, error);
+    if (news == OA_PROFILE_CHANGED && error->is_warning) {
+        oa_log_event_line(daemon->flags.settings.log_level, OA_LOG_WARNING, OA_EVENT("profile_doubtful", .file = path),
+                          "%s", error->text);
+    }
+    return news;
+}
+
 static bool load_profiles(daemon_state *daemon) {
     const oa_option_list *files = &daemon->flags.profiles;
     if (files->count > OA_START_PROFILES_MAX) {
@@ -51,7 +61,7 @@ static bool load_profiles(daemon_state *daemon) {
     }
     for (uint32_t i = 0; i < files->count; i++) {
         oa_file_error error;
-        if (oa_profiles_load(&daemon->directory, i, files->items[i], &error) == OA_PROFILE_BAD) {
+        if (load_profile(daemon, i, &error) == OA_PROFILE_BAD) {
             if (error.is_unreadable) {
                 return oa_config_refuse(&daemon->flags.config, files->items[i], error.text);
             }
@@ -72,7 +82,7 @@ static bool reload_profiles(daemon_state *daemon) {
             continue; // A pipe has been read to its end, and might keep this thread waiting.
         }
         oa_file_error error;
-        oa_profile_news news = oa_profiles_load(&daemon->directory, i, path, &error);
+        oa_profile_news news = load_profile(daemon, i, &error);
         if (news == OA_PROFILE_BAD) {
             oa_log_event_line(threshold, OA_LOG_ERROR, OA_EVENT("reload_failed", .file = path),
                               "keeping the old profile: %s", error.text);

@@ -111,7 +111,7 @@ static void put_process(page *p, const oa_counters *first) {
     const oa_directory *directory = p->directory;
     oa_archive_figures disk = oa_archive_read_figures(directory->archive);
     put_whole(p, "gauge", "recordings", "Worlds that are being recorded.", total(p, &first->recordings));
-    put_whole(p, "counter", "recording_failures_total", "Recordings that stopped before their world did.",
+    put_whole(p, "counter", "recording_failures_total", "Gaps that have begun in recordings.",
               total(p, &first->recording_failures));
     put_whole(p, "counter", "recording_written_bytes_total", "Written to recordings.", disk.written_bytes);
     put_whole(p, "gauge", "recording_queue_bytes", "Bytes that wait for the disk.", disk.queued_bytes);

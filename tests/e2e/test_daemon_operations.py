@@ -92,6 +92,17 @@ def test_an_unchanged_file_leaves_an_authoritys_own_version_alone(start_daemon, 
     assert strike(authority) == "no_rule"
 
 
+def test_a_rule_that_will_not_play_is_logged_each_time_that_its_file_changes(start_daemon, tmp_path):
+    profile = tmp_path / "p.yaml"
+    doubtful = LIVELY.replace("Combat.HitImpact", "hit_impact")
+    profile.write_text(doubtful)
+    daemon = start_daemon("--profile", profile)
+    for text, warnings in (doubtful, 1), (LIVELY, 1), (doubtful, 2):
+        profile.write_text(text)
+        reload(daemon)
+        assert daemon.log.count("`hit_impact` is a channel") == warnings
+
+
 def test_draining_threads_serve_running_worlds_until_their_authorities_leave(start_api, connect):
     api = start_api("--threads", 3, "--drain-seconds", 600)
     authority = connect(api.daemon, "authority")
