@@ -10,7 +10,9 @@ from pathlib import Path
 
 import pytest
 from cluster import Cluster
+from credentials import Credentials
 from programs import Daemon, Program
+from sites import Site
 from web import Api
 from wire import Peer
 
@@ -115,6 +117,28 @@ def start_api(start_daemon):
 def api(request, start_api):
     """Runs the test once with one thread, and once with connections that must move between four."""
     return start_api("--threads", request.param, "--allow-origin", "https://game.example")
+
+
+@pytest.fixture
+def keys(tmp_path):
+    return Credentials(tmp_path)
+
+
+@pytest.fixture
+def start_site(start_daemon, keys, socket_path):
+    """Its daemon has four threads, so that most connections must move. No secret may reach its log."""
+    daemons = []
+    with contextlib.ExitStack() as peers:
+
+        def start(transport="tcp", *flags, listen="127.0.0.1:0"):
+            daemons.append(start_daemon("--http", "127.0.0.1:0", "--threads", 4, "--log-level", "debug", *flags,
+                                        *keys.auth_flags, *(keys.tls_flags if "tls" in transport else []),
+                                        listen=f"unix:{socket_path}" if transport == "unix" else listen))
+            return Site(daemons[-1], transport, keys, peers)
+
+        yield start
+    for daemon in daemons:
+        assert keys.keys["HS256"] not in daemon.log and "eyJ" not in daemon.log and "BEGIN" not in daemon.log
 
 
 @pytest.fixture

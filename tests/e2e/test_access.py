@@ -1,78 +1,20 @@
-"""Tokens, visibility, limits on viewers, and TLS."""
+"""Tokens, limits on viewers, and TLS."""
 import contextlib
-import http.client
-import json
 import re
 import secrets
-import signal
 import socket
 import ssl
-import subprocess
 import time
 
 import jwt
 import pytest
 from credentials import Credentials, private_pem, public_pem
 from programs import PATIENCE_S, wait_for
-from web import Api, WebSocket, path
-from wire import Peer, encode, hit, hold, names, session, spawn
+from sites import SPHERE
+from web import Api, path
+from wire import encode, hit, names, session, spawn
 
 TRANSPORTS = ["tcp", "unix", "websocket", "tls", "tls websocket"]
-SPHERE = {"center": {}, "radius": 100}
-
-
-class Site:
-    """A daemon that asks for tokens, and one way to reach it."""
-
-    def __init__(self, daemon, transport, keys, peers):
-        self.daemon, self.transport, self.keys, self.peers = daemon, transport, keys, peers
-        self.tls = keys.context() if "tls" in transport else None
-
-    def open(self):
-        is_web = "websocket" in self.transport
-        peer = (WebSocket(self.daemon.http_address, tls=self.tls) if is_web else Peer(self.daemon.address, self.tls))
-        return self.peers.enter_context(contextlib.closing(peer))
-
-    def hello(self, role, token, **fields):
-        return self.open().send(hello={"protocol_version": 1, "role": f"ROLE_{role.upper()}", "world": "w",
-                                       "token": token, **fields})
-
-    def join(self, role, view=None, world="w", **claims):
-        return self.open().greet(role, token=self.keys.token(role, worlds=[world], **claims), view=view, world=world)
-
-    def ask(self, token, method, url, body=None, status=200):
-        with contextlib.closing(Api(self.daemon)) as api:
-            if self.tls:
-                api.connection = http.client.HTTPSConnection(self.daemon.http_address, timeout=PATIENCE_S,
-                                                             context=self.tls)
-            return api.ask(method, url, body, status, {"Authorization": f"Bearer {token}"} if token else {})
-
-    def reload(self):
-        before = self.daemon.log.count("reloaded")
-        self.daemon.process.send_signal(signal.SIGHUP)
-        wait_for(lambda: self.daemon.log.count("reloaded") > before, "the reload")
-
-
-@pytest.fixture
-def keys(tmp_path):
-    return Credentials(tmp_path)
-
-
-@pytest.fixture
-def start_site(start_daemon, keys, socket_path):
-    """Its daemon has four threads, so that most connections must move. No secret may reach its log."""
-    daemons = []
-    with contextlib.ExitStack() as peers:
-
-        def start(transport="tcp", *flags, listen="127.0.0.1:0"):
-            daemons.append(start_daemon("--http", "127.0.0.1:0", "--threads", 4, "--log-level", "debug", *flags,
-                                        *keys.auth_flags, *(keys.tls_flags if "tls" in transport else []),
-                                        listen=f"unix:{socket_path}" if transport == "unix" else listen))
-            return Site(daemons[-1], transport, keys, peers)
-
-        yield start
-    for daemon in daemons:
-        assert keys.keys["HS256"] not in daemon.log and "eyJ" not in daemon.log and "BEGIN" not in daemon.log
 
 
 def outcome(peer, message=None):
@@ -86,13 +28,6 @@ def outcome(peer, message=None):
         return "ok"
     assert peer.read() is None
     return session.RefusalCode.Name(reply.refusal.code).removeprefix("REFUSAL_CODE_").lower()
-
-
-def ids_in(frames):
-    """Every component that the frames of a state stream say anything about."""
-    events = [getattr(event, event.WhichOneof("kind")) for frame in frames for event in (*frame.events, *frame.after)]
-    return ({each.component for frame in frames for each in (*frame.components, *frame.motions)} |
-            {event.component for event in events if hasattr(event, "component")})
 
 
 HOLDERS = {
@@ -334,104 +269,6 @@ def test_a_download_ends_when_its_key_is_removed(start_site, keys, tmp_path):
         while reply.read(1 << 18):
             time.sleep(0.01)
         assert reply.status == 200 and reply.length > 0
-
-
-@pytest.mark.parametrize("stream", ["STREAM_STATE", "STREAM_EVENTS"])
-@pytest.mark.parametrize("interest, expected", [(None, {1, 2}), ({"components": [2, 3]}, {2}), (SPHERE, {1, 2})])
-def test_an_interest_only_narrows_what_is_granted(start_site, stream, interest, expected):
-    site = start_site()
-    game = site.join("authority").send(set_visibility={"viewer": "ana", "components": [1, 2]})
-    game.run(spawn(1), spawn(3))
-    view = {"stream": stream, "interest": interest, "transform_rate": 60}
-    ana = site.join("viewer", view, sub="ana", transforms=True)
-    ana.next("frame", lambda frame: frame.snapshot_end)
-    tick = game.run(spawn(2), spawn(4), *map(hit, (1, 2, 3, 4))).tick
-    ana.next("frame", lambda frame: frame.tick >= tick)
-    assert ids_in(ana.frames()) == expected
-
-
-def wait_for_leave(viewer, component):
-    viewer.next("frame", lambda frame: any(event.leave.component == component for event in frame.events))
-
-
-def test_a_viewer_follows_each_change_of_its_visibility(start_site, keys):
-    site = start_site()
-    game = site.join("authority")
-    game.run(spawn(1), spawn(2), hold(1), hold(2))
-    ana, bo = site.join("viewer", sub="ana"), site.join("viewer", sub="bo", granted_only=True)
-    assert set(ana.snapshot()) == {1, 2} and set(bo.snapshot()) == set()
-    game.send(set_visibility={"viewer": "ana", "components": [1]})
-    game.send(set_visibility={"viewer": "bo", "components": [2]})
-    assert set(ana.snapshot()) == {1}
-    bo.component(2)
-    site.ask(keys.token(sub="ana"), "GET", path("w", "components", 1))
-    hidden = site.ask(keys.token(sub="ana"), "GET", path("w", "components", 2), status=404)
-    assert json.dumps(hidden) == json.dumps(
-        site.ask(keys.token(sub="ana"), "GET", path("w", "components", 7), status=404)).replace("7", "2")
-    for name, viewer, component in ("ana", ana, 1), ("bo", bo, 2):
-        game.send(set_visibility={"viewer": name, "clear": True})
-        wait_for_leave(viewer, component)
-        site.ask(keys.token(sub=name), "GET", path("w", "components", component), status=404)
-    assert ids_in(bo.frames()) == {2}
-
-
-@pytest.mark.parametrize("stream", ["STREAM_STATE", "STREAM_EVENTS"])
-@pytest.mark.parametrize("interest", [None, {"components": [1, 2]}, SPHERE])
-@pytest.mark.parametrize("first", [{"components": [1]}, {"clear": True}])
-def test_in_a_world_that_uses_lists_a_player_without_one_sees_nothing(start_site, keys, stream, interest, first):
-    site = start_site()
-    view = {"stream": stream, "interest": interest, "transform_rate": 60, "motion_rate": 60}
-
-    def join(**more):
-        return site.join("viewer", view, transforms=True, poses=True, **more)
-
-    def seen_by(viewer):
-        tick = game.run(hit(1), hit(2)).tick
-        wait_for(lambda: viewer.send(ping={}).next("heartbeat").tick >= tick, "the tick")
-        return ids_in(frame for frame in viewer.frames() if frame.tick >= since)
-
-    waiting = join(sub="waiting")
-    game = site.join("authority")
-    since = game.run(spawn(1), hold(1)).tick
-    early = join(sub="early")
-    for viewer in waiting, early:
-        wait_for(lambda: viewer.ping() and ids_in(viewer.frames()) == {1}, "the component")
-    since = game.send(set_visibility={"viewer": "ana", **first}).run(spawn(2)).tick + 1
-    for viewer in waiting, early, join(sub="late"):
-        assert seen_by(viewer) == set() and 2 not in ids_in(viewer.frames())
-    site.ask(keys.token(sub="late"), "GET", path("w", "components", 1), status=404)
-    for spectator in {}, {"sub": "ana", "sees_all": True}:
-        assert seen_by(join(**spectator)) == {1, 2}
-        site.ask(keys.token(**spectator), "GET", path("w", "components", 2))
-
-
-def test_the_sdk_refreshes_its_token_and_restores_visibility_after_a_restart(start_site, start, keys):
-    site = start_site("tls")
-    game = start("live-warden", site.daemon.address, keys.ca_file, keys.token("authority", seconds=-1),
-                 stdin=subprocess.PIPE, bufsize=0)
-
-    def order(line):
-        game.process.stdin.write(f"{line}\n".encode())
-
-    game.wait_until(lambda: "expired" in game.output, "the refusal")
-    order("show ana 2")
-    order(f"token {keys.token('authority', seconds=6)}")
-    game.wait_until(lambda: "ready" in game.output, "the session")
-    order(f"token {keys.token('authority')}")
-    site.join("viewer", seconds=6.5).refusal("token_expired")
-    assert "down" not in game.output.split("ready", 1)[1]
-    site.daemon.stop()
-
-    site = start_site("tls", listen=site.daemon.address)
-    ana = site.join("viewer", sub="ana")
-    ana.component(2)
-    order("show ana 2 3")
-    ana.component(3)
-    assert ids_in(ana.frames()) == {2, 3}
-    order("clear ana")
-    wait_for_leave(ana, 3)
-    game.process.stdin.close()
-    game.wait()
 
 
 def test_a_viewer_may_ask_only_so_much_and_an_authority_is_not_counted(start_site, keys):

@@ -1,6 +1,6 @@
 // An authority that owns components 1 to 3, and takes orders from standard input, one to a line:
 //   token TOKEN, show VIEWER [ID]..., clear VIEWER
-// It prints each change of its state. tests/e2e/test_access.py drives it.
+// It prints each change of its state. tests/e2e/test_visibility.py drives it.
 #define _POSIX_C_SOURCE 200809L // NOLINT(bugprone-reserved-identifier)
 
 #include <overanim/client.h>
