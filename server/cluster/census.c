@@ -11,7 +11,7 @@
 #include <stdlib.h>
 
 enum {
-    PAGE_WORLDS = 4096, // Of at most 220 bytes each, so that a page fits in a message.
+    PAGE_WORLDS = 4096, // Of at most 230 bytes each, so that a page fits in a message.
     ANSWER_MS = 1000,
     INTERVAL_MS = 50, // Between one shard's censuses, however many ask for them.
 };
@@ -89,6 +89,8 @@ static Overanim__V1__CensusWorld describe(oa_listing *listing) {
     OA_FILL(world, viewers, listing->viewers);
     OA_FILL(world, dropped_ns, listing->dropped_ns);
     OA_FILL(world, load, listing->load);
+    OA_FILL(world, time_scale, listing->time_scale);
+    OA_FILL(world, paused, listing->is_paused);
     return world;
 }
 
@@ -157,6 +159,8 @@ static bool take_world(oa_census_desk *desk, visit *v, const Overanim__V1__Censu
                           .tick = world->tick,
                           .dropped_ns = OA__MAX(world->dropped_ns, 0),
                           .load = world->load >= 0 && world->load < 1e6f ? world->load : 0,
+                          .time_scale = isfinite(world->time_scale) ? world->time_scale : 1,
+                          .is_paused = world->paused,
                           .tick_rate = world->tick_rate,
                           .components = world->components,
                           .responses = world->responses,

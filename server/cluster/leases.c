@@ -1,7 +1,7 @@
 // The worlds' leases. Each names a node, and holds while that node's own lease does, so a node renews one key however
 // many worlds it has. A lease changes only by a write that expects the revision that was read.
-#include "base/name.h"
 #include "cluster/keeper.h"
+#include "cluster/world_key.h"
 #include "maths/scalar.h"
 
 #include <stdio.h>
@@ -29,7 +29,7 @@ static oa_answer answer_of(const oa_keeper *keeper, const oa_cluster_node *node)
 static lease read_lease(oa_keeper *keeper, const char *world) {
     lease found = {.answer.why = OA_OUT_OF_TOUCH};
     oa_entry entry;
-    if (!oa_keeper_read(keeper, OA_BUCKET_WORLDS, oa__name_key(world), &entry)) {
+    if (!oa_keeper_read(keeper, OA_BUCKET_WORLDS, oa_world_key(world), &entry)) {
         return found;
     }
     found.revision = entry.revision;
@@ -40,10 +40,13 @@ static lease read_lease(oa_keeper *keeper, const char *world) {
         return found;
     }
     found.holder = value != NULL ? value->node : 0;
+    bool is_anothers = found.holder != 0 && strcmp(value->world != NULL ? value->world : "", world) != 0;
     oa_cluster_node node;
     oa_liveness verdict = found.holder != 0 ? oa_roster_judge(keeper, found.holder, &node) : OA_NODE_DEAD;
     if (verdict == OA_NODE_DEAD) {
         found.answer.owner = OA_OWNER_NOBODY;
+    } else if (is_anothers) {
+        found.answer.why = OA_SAME_KEY;
     } else if (verdict != OA_NODE_UNKNOWN) {
         found.answer = answer_of(keeper, &node);
     } else if (keeper->cluster->is_in_touch) {
@@ -62,19 +65,19 @@ static Overanim__V1__WorldLease lease_value(const char *world, uint64_t node) {
 
 static oa_write_result write_lease(oa_keeper *keeper, const char *world, uint64_t node, const lease *old) {
     Overanim__V1__WorldLease value = lease_value(world, node);
-    return oa_keeper_write(keeper, OA_BUCKET_WORLDS, oa__name_key(world), node != 0 ? &value.base : NULL,
+    return oa_keeper_write(keeper, OA_BUCKET_WORLDS, oa_world_key(world), node != 0 ? &value.base : NULL,
                            old->revision);
 }
 
 static oa_holding *find(const oa_keeper *keeper, const char *world) {
-    uint32_t index = oa__map_get(&keeper->holding_index, oa__name_key(world));
+    uint32_t index = oa__map_get(&keeper->holding_index, oa_world_key(world));
     return index != OA__NONE ? &keeper->holdings.items[index] : NULL;
 }
 
 static void forget(oa_keeper *keeper, oa_holding *holding) {
-    uint64_t key = oa__name_key(holding->world);
+    uint64_t key = oa_world_key(holding->world);
     *holding = keeper->holdings.items[--keeper->holdings.count];
-    oa__map_put(&keeper->holding_index, keeper->allocator, oa__name_key(holding->world),
+    oa__map_put(&keeper->holding_index, keeper->allocator, oa_world_key(holding->world),
                 (uint32_t)(holding - keeper->holdings.items));
     oa__map_remove(&keeper->holding_index, key);
 }
@@ -142,7 +145,7 @@ static bool create_some(oa_keeper *keeper) {
         oa_holding *holding = &keeper->holdings.items[i];
         if (holding->needs_check && !holding->has_ended) {
             Overanim__V1__WorldLease value = lease_value(holding->world, keeper->cluster->id);
-            entries[count] = (oa_new_entry){oa__name_key(holding->world),
+            entries[count] = (oa_new_entry){oa_world_key(holding->world),
                                             {values[count], overanim__v1__world_lease__pack(&value, values[count])}};
             holdings[count++] = holding;
         }
@@ -184,7 +187,7 @@ void oa_leases_hold(oa_keeper *keeper, const char *world) {
     if (holding != NULL) {
         *holding = fresh;
     } else if (OA__RESERVE(keeper->allocator, keeper->holdings, 1) &&
-               oa__map_put(&keeper->holding_index, keeper->allocator, oa__name_key(world), keeper->holdings.count)) {
+               oa__map_put(&keeper->holding_index, keeper->allocator, oa_world_key(world), keeper->holdings.count)) {
         keeper->holdings.items[keeper->holdings.count++] = fresh;
     }
     announce_beginning(keeper, world);
@@ -253,6 +256,10 @@ bool oa_leases_answer(oa_keeper *keeper, const char *world, const oa_question *q
     if (holding != NULL && holding->needs_check) {
         check(keeper, holding);
         holding = find(keeper, world);
+    }
+    if (holding != NULL && strcmp(holding->world, world) != 0) {
+        *answer = (oa_answer){.why = OA_SAME_KEY};
+        return true;
     }
     bool is_running = holding != NULL && !holding->has_ended;
     bool is_done = false;

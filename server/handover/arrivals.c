@@ -35,9 +35,8 @@ static void drop(oa_arrivals *arrivals, arrival *a) {
 }
 
 static arrival *find(const oa_arrivals *arrivals, const char *world) {
-    uint64_t key = oa__name_key(world);
     OA_EACH(arrival, a, &arrivals->list, links) {
-        if (a->room->name_key == key) {
+        if (strcmp(a->room->name, world) == 0) {
             return a;
         }
     }

@@ -1,6 +1,5 @@
 #include "relay/mirror.h"
 
-#include "base/name.h"
 #include "cluster/placement.h"
 #include "hosting/visibility.h"
 #include "relay/subjects.h"
@@ -130,8 +129,8 @@ static void give_up(oa_mirror *m, const char *why) {
 // NULL, or why this node must not serve the snapshot that begins.
 static const char *objection_to(const oa_mirror *m, const Overanim__V1__RelaySnapshot *snapshot) {
     const char *world = oa_arena_text(snapshot->world);
-    if (world == NULL || !oa__name_equal(world, m->room->name)) {
-        return "another world's name has the same hash";
+    if (world == NULL || strcmp(world, m->room->name) != 0) {
+        return OA_SAME_KEY;
     }
     if (snapshot->simulation_version > OA_SIMULATION_VERSION) {
         return "its owner runs a later simulation version";

@@ -3,6 +3,7 @@
 #define OA_RELAY_SUBJECTS_H
 
 #include "cluster/bus.h"
+#include "cluster/world_key.h"
 #include "hosting/room.h"
 #include "overanim/v1/relay.pb-c.h"
 
@@ -18,8 +19,9 @@ typedef struct oa_relay_subjects {
 
 static inline oa_relay_subjects oa_relay_subjects_of(const oa_room *room) {
     oa_relay_subjects subjects;
-    snprintf(subjects.feed, sizeof subjects.feed, "relay.feed.%016" PRIx64, room->name_key);
-    snprintf(subjects.requests, sizeof subjects.requests, "relay.requests.%016" PRIx64, room->name_key);
+    uint64_t key = oa_world_key(room->name);
+    snprintf(subjects.feed, sizeof subjects.feed, "relay.feed.%016" PRIx64, key);
+    snprintf(subjects.requests, sizeof subjects.requests, "relay.requests.%016" PRIx64, key);
     return subjects;
 }
 

@@ -1,5 +1,6 @@
 #include "base/hash.h"
 #include "base/name.h"
+#include "cluster/world_key.h"
 #include "maths/scalar.h"
 #include "rig.h"
 
@@ -201,10 +202,35 @@ TEST(thousands_of_worlds_cost_few_calls_and_are_all_listed) {
 
 TEST(a_lease_that_is_rubbish_is_replaced_and_one_from_a_later_release_is_not) {
     rig_open(NULL);
-    put_entry(OA_BUCKET_WORLDS, oa__name_key("rubbish"), (oa__span){(const uint8_t *)"\xff\xff", 2});
-    put_entry(OA_BUCKET_WORLDS, oa__name_key("later"), (oa__span){(const uint8_t *)"\x08\x02", 2});
+    put_entry(OA_BUCKET_WORLDS, oa_world_key("rubbish"), (oa__span){(const uint8_t *)"\xff\xff", 2});
+    put_entry(OA_BUCKET_WORLDS, oa_world_key("later"), (oa__span){(const uint8_t *)"\x08\x02", 2});
     REQUIRE(enter(&nodes[0], AUTHORITY, "rubbish")->is_welcome);
     REQUIRE(enter(&nodes[0], AUTHORITY, "later")->refusal == OA_REFUSAL(UNAVAILABLE));
+    rig_close();
+}
+
+TEST(names_that_differ_only_in_case_are_two_worlds) {
+    rig_open(NULL);
+    const client *first = start_at(&nodes[0], "xK9aB"), *second = start_at(&nodes[1], "Xk9Ab");
+    REQUIRE(enter(&nodes[2], AUTHORITY, "xK9aB")->epoch == first->epoch);
+    REQUIRE(enter(&nodes[2], AUTHORITY, "Xk9Ab")->epoch == second->epoch);
+    rig_close();
+}
+
+TEST(a_name_without_capitals_has_the_key_that_release_1_0_gives_it) {
+    REQUIRE(oa_world_key("match-17/eu.west") == oa__name_key("match-17/eu.west"));
+}
+
+TEST_EACH(a_name_with_the_key_of_another_world_is_refused_until_that_ends, at, 2) {
+    const char *first = "final", *second = "00006019a3-{TZ{C";
+    REQUIRE(oa_world_key(first) == oa_world_key(second));
+    rig_open(NULL);
+    start_at(&nodes[0], first);
+    REQUIRE(enter(&nodes[at], AUTHORITY, second)->refusal == OA_REFUSAL(UNAVAILABLE));
+    REQUIRE(enter(&nodes[at], OA_ROLE(VIEWER), second)->refusal == OA_REFUSAL(UNAVAILABLE));
+    oa_room_find(nodes[0].shard, first)->is_closing = true;
+    run_ms(500);
+    REQUIRE(enter(&nodes[at], AUTHORITY, second)->is_welcome);
     rig_close();
 }
 

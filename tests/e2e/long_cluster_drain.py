@@ -87,7 +87,7 @@ def test_a_session_resumes_with_its_results_its_waiting_batches_and_its_states(c
 
 def test_a_viewer_sees_no_more_on_the_new_node_before_the_authority_is_back(start_cluster, connect, tmp_path):
     keys = Credentials(tmp_path)
-    cluster = started(start_cluster, *keys.auth_flags, admin_token=keys.token("authority", worlds=["*"]))
+    cluster = started(start_cluster, *keys.auth_flags, admin_token=keys.token("authority", all_worlds=True))
     game = enter(connect, cluster.nodes, "authority", token=keys.token("authority"))
     game.send(set_visibility={"viewer": "ann", "components": [2]}).run(spawn(1), spawn(2))
     token = keys.token("viewer", sub="ann")

@@ -38,7 +38,7 @@ def test_a_burst_of_worlds_at_one_node_spreads_over_all(start_cluster, connect):
 def test_a_redirect_suits_the_transport(cluster, connect):
     owner = enter(connect, cluster.nodes, "authority").node
     other = others(cluster, owner)[0]
-    refusal = answer(connect, other, "authority", world="W")[1].refusal
+    refusal = answer(connect, other, "authority")[1].refusal
     assert (refusal.code, refusal.address, refusal.ip) == (REDIRECT, owner.address, "127.0.0.1")
     with contextlib.closing(WebSocket(other.http_address)) as browser:
         browser.send(hello={"protocol_version": 1, "role": "ROLE_AUTHORITY", "world": "w"})
@@ -55,7 +55,7 @@ def test_what_follows_a_hello_at_once_waits_with_it(start_cluster, connect):
 
 def test_a_bad_token_learns_no_address_and_claims_nothing(start_cluster, connect, tmp_path):
     keys = Credentials(tmp_path)
-    cluster = start_cluster(*keys.auth_flags, admin_token=keys.token("authority", worlds=["*"]))
+    cluster = start_cluster(*keys.auth_flags, admin_token=keys.token("authority", all_worlds=True))
     enter(connect, cluster.nodes, "authority", token=keys.token("authority"))
     for node in cluster.nodes:
         for world in ("w", "new"):

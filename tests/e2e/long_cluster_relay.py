@@ -162,7 +162,7 @@ def test_a_late_viewer_joins_in_the_middle_of_an_effect_in_a_world_larger_than_a
 
 def test_tokens_and_grants_hold_at_a_relay(start_cluster, connect, tmp_path):
     keys = Credentials(tmp_path)
-    cluster = start_cluster(*keys.auth_flags, admin_token=keys.token(worlds=["*"]))
+    cluster = start_cluster(*keys.auth_flags, admin_token=keys.token(all_worlds=True))
     cluster.wait_for_nodes()
     game = authority(cluster, connect, token=keys.token("authority"))
     game.send(set_visibility={"viewer": "ana", "components": [1]}).run(spawn(1), spawn(2), hold(1), hold(2))
@@ -175,7 +175,7 @@ def test_tokens_and_grants_hold_at_a_relay(start_cluster, connect, tmp_path):
     join(keys.token(worlds=["other"])).refusal("forbidden")
     join(keys.token(), view={"transform_rate": 10}).refusal("forbidden")
     join(keys.token(), view={"motion_rate": 10}).refusal("forbidden")
-    ana, bo, cy = join(keys.token(sub="ana")), join(keys.token(sub="bo", granted_only=True)), join(keys.token())
+    ana, bo, cy = join(keys.token(sub="ana")), join(keys.token(sub="bo")), join(keys.token())
     assert [set(each.snapshot()) for each in (ana, bo, cy)] == [{1}, set(), {1, 2}]
     assert not any(event.HasField("move") for frame in cy.frames() for event in frame.after)
 
