@@ -9,7 +9,7 @@ file(GLOB logic CONFIGURE_DEPENDS access/*.c cluster/*.c handover/*.c hosting/*.
      recording/*.c relay/*.c session/*.c support/*.c)
 add_library(oa_server STATIC config.c settings.c shard.c ${logic})
 target_include_directories(oa_server PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(oa_server PUBLIC oa_host oa_stream Threads::Threads PkgConfig::libjwt PkgConfig::openssl)
+target_link_libraries(oa_server PUBLIC oa_host oa_stream Threads::Threads PkgConfig::openssl)
 # A mirror is the SDK's replica.
 target_include_directories(oa_server PRIVATE ../client-sdk/src)
 target_link_libraries(oa_server PUBLIC overanim::client)

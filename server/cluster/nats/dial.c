@@ -1,5 +1,6 @@
 #include "cluster/nats/dial.h"
 
+#include "cluster/nats/tls.h"
 #include "cluster/status.h"
 
 #include <errno.h>
@@ -72,8 +73,8 @@ static bool set_credentials(natsOptions *options, const oa_cluster_settings *set
 
 static bool set_tls(natsOptions *options, const oa_cluster_settings *settings, bool is_demanded, char *cause) {
     if ((is_demanded || settings->ca_file != NULL || settings->certificate_file != NULL) &&
-        natsOptions_SetSecure(options, true) != NATS_OK) {
-        snprintf(cause, OA_NATS_CAUSE_BYTES, "the NATS library was built without TLS");
+        oa_nats_demand_tls(options, settings->ca_file == NULL) != NATS_OK) {
+        snprintf(cause, OA_NATS_CAUSE_BYTES, "the NATS library was not built with this OpenSSL");
         return false;
     }
     if (settings->ca_file != NULL && natsOptions_LoadCATrustedCertificates(options, settings->ca_file) != NATS_OK) {
@@ -98,6 +99,7 @@ static natsOptions *make_options(const oa_cluster_settings *settings, const char
         return NULL;
     }
     natsOptions_SetAllowReconnect(options, false);
+    natsOptions_SetIgnoreDiscoveredServers(options, true);
     natsOptions_SetTimeout(options, OA_NATS_TIMEOUT_MS);
     natsOptions_SetPingInterval(options, PING_MS);
     natsOptions_SetMaxPingsOut(options, PINGS_OUT);
@@ -118,6 +120,16 @@ bool oa_dial_check(const oa_cluster_settings *settings, char cause[OA_NATS_CAUSE
     return options != NULL;
 }
 
+// The library's other long texts can quote the URL.
+static const char *explain(natsStatus status) {
+    switch (status) {
+    case NATS_SSL_ERROR: return nats_GetLastError(NULL);
+    case NATS_TIMEOUT: return "it does not answer within 1 s. If it has `handshake_first: true`, make that `\"auto\"`";
+    case NATS_SECURE_CONNECTION_WANTED: return "it does not require TLS. Give it a `tls` block, and no `allow_non_tls`";
+    default: return natsStatus_GetText(status);
+    }
+}
+
 natsConnection *oa_dial(oa_dialler *dialler) {
     const oa_cluster_settings *settings = &dialler->cluster->directory->settings.cluster;
     const char *url =
@@ -130,10 +142,10 @@ natsConnection *oa_dial(oa_dialler *dialler) {
         natsOptions_SetName(options, name);
         natsOptions_SetErrorHandler(options, dialler->on_error, dialler->context);
         natsOptions_UseGlobalMessageDelivery(options, dialler->shares_delivery_thread);
-        natsStatus status = natsConnection_Connect(&connection, options);
-        // The library's other long texts can quote the URL.
+        bool has_stalled;
+        natsStatus status = oa_nats_connect(&connection, options, OA_NATS_TIMEOUT_MS, &has_stalled);
         snprintf(dialler->cause, sizeof dialler->cause, "cannot connect to %s: %s", server_of(url),
-                 status == NATS_SSL_ERROR ? nats_GetLastError(NULL) : natsStatus_GetText(status));
+                 has_stalled ? "the TLS handshake does not finish within 1 s" : explain(status));
     }
     natsOptions_Destroy(options);
     return connection;
