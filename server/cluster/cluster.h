@@ -8,6 +8,9 @@
 
 enum { OA_NODES_MAX = 1024, OA_NODE_NAME_BYTES = 64, OA_NODE_ADDRESS_BYTES = 272, OA_NODE_IP_BYTES = 48 };
 
+// A node whose process has stood still for so long may be taken for dead, before its lease has run out.
+#define OA_FROZEN_NS INT64_C(4000000000)
+
 // One run of one daemon, as it last described itself. Its texts are printable ASCII.
 typedef struct oa_cluster_node {
     uint64_t id; // Random, and never 0. In a subject it is written as 16 hexadecimal digits.
@@ -29,6 +32,7 @@ typedef struct oa_cluster {
     atomic_bool is_in_touch;    // Its last renewal of its lease worked.
     _Atomic int64_t renewed_ns; // When one last did, with its worlds' leases checked.
     atomic_bool is_starting;    // For a moment, questions wait for it to get in touch.
+    atomic_bool is_leaving;     // Its threads for NATS are to end.
     // The keeper writes these.
     oa_counter leases, claims, takeovers, losses, failures;
     _Atomic uint64_t bus_sent_bytes, bus_received_bytes, bus_gaps;

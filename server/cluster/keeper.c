@@ -7,6 +7,7 @@
 #define RENEWAL_NS (900 * OA__NS_PER_MS) // So at every other beat.
 #define STARTING_NS (2 * OA__NS_PER_S)
 #define RETRY_NS (200 * OA__NS_PER_MS)
+#define WARNING_NS (5 * OA__NS_PER_S) // At the least, between the causes of one outage.
 
 enum { IDLE_MS = 50, WAITING_QUESTIONS_MAX = 4096, ARENA_BYTES = 64 * 1024 };
 
@@ -40,12 +41,15 @@ void oa_keeper_init(oa_keeper *keeper, oa_cluster *cluster, oa_registry *registr
 static void lose_touch(oa_keeper *keeper, const char *why) {
     oa_counter_add(&keeper->cluster->failures, 1);
     keeper->cluster->is_in_touch = keeper->self.node.is_settled = false;
-    keeper->beat_ns = oa_keeper_now_ns(keeper) + RETRY_NS;
-    if (!keeper->has_warned) {
+    int64_t now_ns = oa_keeper_now_ns(keeper);
+    keeper->beat_ns = now_ns + RETRY_NS;
+    uint64_t cause = oa__name_key(why);
+    if (keeper->warned_cause == 0 || (cause != keeper->warned_cause && now_ns - keeper->warned_ns >= WARNING_NS)) {
         OA_KEEPER_EVENT(keeper, OA_LOG_WARNING, OA_EVENT("nats_lost"),
                         "out of touch with NATS, so taking no new world: %s", why);
+        keeper->warned_cause = cause;
+        keeper->warned_ns = now_ns;
     }
-    keeper->has_warned = true;
 }
 
 bool oa_keeper_read(oa_keeper *keeper, oa_bucket bucket, uint64_t key, oa_entry *entry) {
@@ -77,10 +81,9 @@ void *oa_keeper_unpack(oa_keeper *keeper, const ProtobufCMessageDescriptor *type
     return oa_arena_unpack(&keeper->arena, type, bytes.bytes, bytes.size);
 }
 
-// Whether it can have been taken for dead since it last renewed its lease. The process may have stood still.
+// Whether it has missed what the others did since it last renewed its lease. The process may have stood still.
 static bool has_been_away(const oa_keeper *keeper) {
-    int64_t lease_ns = keeper->cluster->directory->settings.cluster.lease_ms * OA__NS_PER_MS;
-    return !keeper->cluster->is_in_touch || oa_keeper_now_ns(keeper) - keeper->renewed_ns > lease_ns / 2;
+    return !keeper->cluster->is_in_touch || oa_keeper_now_ns(keeper) - keeper->renewed_ns >= OA_FROZEN_NS;
 }
 
 static void renew(oa_keeper *keeper) {
@@ -90,13 +93,13 @@ static void renew(oa_keeper *keeper) {
         return;
     }
     // No world is taken from a node until its lease is gone. So if that is still there, the worlds need no check.
-    oa_entry old = {.revision = OA_ANY_REVISION};
-    if (has_been_away(keeper) && !oa_keeper_read(keeper, OA_BUCKET_NODES, keeper->cluster->id, &old)) {
+    oa_entry old;
+    if (!oa_keeper_read(keeper, OA_BUCKET_NODES, keeper->cluster->id, &old)) {
         return;
     }
     Overanim__V1__NodeStatus status = oa_status_of_node(&keeper->self.node);
     oa_write_result result = oa_keeper_write(keeper, OA_BUCKET_NODES, status.id, &status.base, old.revision);
-    if (has_been_away(keeper) && old.size == 0) {
+    if (old.size == 0) {
         oa_leases_doubt_all(keeper);
     }
     if (result != OA_WRITE_DONE) {
@@ -108,7 +111,7 @@ static void renew(oa_keeper *keeper) {
         keeper->regained_ns = oa_keeper_now_ns(keeper);
     }
     keeper->renewed_ns = oa_keeper_now_ns(keeper);
-    keeper->has_warned = false;
+    keeper->warned_cause = 0;
     keeper->cluster->is_in_touch = true;
     oa_leases_patrol(keeper);
 }

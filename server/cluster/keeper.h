@@ -44,7 +44,8 @@ typedef struct oa_keeper {
     int64_t renewed_ns;           // When it last renewed its lease,
     int64_t regained_ns;          // and when it did so first after losing touch.
     bool is_auditing;             // Its worlds may have been taken or forgotten, and some are yet to be checked.
-    bool has_warned;              // That it is out of touch.
+    uint64_t warned_cause;        // The key of why it last said that it is out of touch, or 0,
+    int64_t warned_ns;            // and when.
     oa_letter *waiting_questions; // Oldest first.
 
     OA__ARRAY(oa_member) members;

@@ -1,5 +1,6 @@
 #include "cluster/placement.h"
 
+#include "hosting/authority.h"
 #include "maths/scalar.h"
 #include "relay/broadcast.h"
 #include "relay/mirror.h"
@@ -11,16 +12,38 @@ enum { ASK_AGAIN_MS = 3000 };
 // How long a hello waits for a mirror to be whole, so that its welcome can tell of the world.
 enum { MIRROR_WAIT_MS = 1000 };
 
-// Its lease may have run out, and then other nodes may have taken its worlds.
+// An authority that has heard nothing for so long looks for its world at another node.
+#define SILENCE_NS (3 * OA__NS_PER_S)
+
+// Its lease may have run out, or been ended while the process stood still. Then other nodes may have taken its worlds.
 static bool is_cut_off(const oa_shard *shard) {
     const oa_directory *directory = shard->directory;
-    return oa_has_waited(shard, directory->cluster->renewed_ns, directory->settings.cluster.lease_ms);
+    int64_t renewed_ns = directory->cluster->renewed_ns;
+    return shard->now_ns - renewed_ns >= directory->settings.cluster.lease_ms * OA__NS_PER_MS ||
+           shard->awake_since_ns - renewed_ns >= OA_FROZEN_NS;
 }
 
 bool oa_placement_is_sure(const oa_room *room) {
     const oa_shard *shard = room->shard;
     return room->world != NULL && (shard->bus == NULL || !is_cut_off(shard) || !LIST_EMPTY(&room->authorities) ||
                                    !oa_has_waited(shard, room->attended_ns, shard->limits->resume_ms));
+}
+
+// One that does not ping, or is not being read, has no way to show that it is there but its connection.
+static int64_t last_heard_ns(const oa_authority *authority) {
+    const oa_session *session = authority->session;
+    return session == NULL                              ? authority->detached_ns
+           : session->has_pinged && session->is_reading ? session->heard_ns
+                                                        : session->shard->now_ns;
+}
+
+// An authority may come back to a world that it has left, but meanwhile it may be playing in another copy.
+static bool may_be_viewed(const oa_room *room) {
+    int64_t heard_ns = LIST_EMPTY(&room->authorities) ? room->attended_ns : 0;
+    OA_EACH(oa_authority, authority, &room->authorities, links) {
+        heard_ns = OA__MAX(heard_ns, last_heard_ns(authority));
+    }
+    return room->world != NULL && (!is_cut_off(room->shard) || room->shard->now_ns - heard_ns < SILENCE_NS);
 }
 
 static void refuse_as_unavailable(oa_session *session, const char *why) {
@@ -85,7 +108,8 @@ void oa_placement_mirror_is_whole(oa_room *room) {
 
 bool oa_placement_admit(oa_session *session, oa_room *room) {
     const oa_answer *answer = session->answer;
-    if (room->shard->bus == NULL || oa_placement_is_sure(room)) {
+    if (room->shard->bus == NULL ||
+        (session->role == OA_ROLE(VIEWER) ? may_be_viewed(room) : oa_placement_is_sure(room))) {
         return true;
     }
     bool is_elsewhere = answer != NULL && answer->owner == OA_OWNER_ELSEWHERE;
@@ -144,12 +168,14 @@ void oa_placement_world_ended(oa_room *room) {
 }
 
 void oa_placement_housekeep(oa_room *room) {
-    if (room->shard->bus == NULL || LIST_EMPTY(&room->sessions) || room->mirror != NULL || oa_placement_is_sure(room)) {
+    if (room->shard->bus == NULL || LIST_EMPTY(&room->sessions) || room->mirror != NULL || may_be_viewed(room)) {
         return;
     }
     if (is_cut_off(room->shard)) { // The world may be running elsewhere, where they would see it.
         OA_EACH(oa_session, session, &room->sessions, room_links) {
-            refuse_as_unavailable(session, OA_OUT_OF_TOUCH);
+            if (session->authority == NULL) {
+                refuse_as_unavailable(session, OA_OUT_OF_TOUCH);
+            }
         }
     } else if (room->world == NULL && oa_has_waited(room->shard, room->placement.asked_ns, ASK_AGAIN_MS)) {
         ask_for_viewers(room);

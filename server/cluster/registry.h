@@ -20,7 +20,12 @@ typedef struct oa_entry {
 #define OA_ANY_REVISION UINT64_MAX
 
 typedef enum oa_write_result { OA_WRITE_DONE, OA_WRITE_OUTRUN, OA_WRITE_FAILED } oa_write_result;
-typedef enum oa_probe_result { OA_PROBE_ANSWERED, OA_PROBE_NOBODY_THERE, OA_PROBE_SILENT } oa_probe_result;
+typedef enum oa_probe_result {
+    OA_PROBE_ANSWERED,
+    OA_PROBE_ONLY_CONNECTED, // For a knock: its machine takes the connection, and nothing more happens.
+    OA_PROBE_NOBODY_THERE,
+    OA_PROBE_SILENT,
+} oa_probe_result;
 
 typedef struct oa_new_entry {
     uint64_t key;

@@ -56,8 +56,9 @@ bool oa_roster_hear(oa_keeper *keeper, const oa_cluster_node *node) {
     if (!member->has_been_knocked && member->heard_ns >= keeper->next_knock_ns) {
         oa_probe_result result = keeper->registry->knock(keeper->registry, node);
         member->has_been_knocked = true;
-        member->was_reachable = result == OA_PROBE_ANSWERED;
-        keeper->next_knock_ns = result == OA_PROBE_SILENT ? member->heard_ns + LISTED_NS : 0;
+        member->was_reachable = result == OA_PROBE_ANSWERED || result == OA_PROBE_ONLY_CONNECTED;
+        bool was_slow = result == OA_PROBE_SILENT || result == OA_PROBE_ONLY_CONNECTED;
+        keeper->next_knock_ns = was_slow ? member->heard_ns + LISTED_NS : 0;
     }
     if (is_changed && member->is_listed) {
         oa_roster_review(keeper);
@@ -110,19 +111,29 @@ static bool succeeds(const oa_member *heir, const oa_member *member) {
            (strcmp(heir->node.address, member->node.address) == 0 || strcmp(heir->node.name, member->node.name) == 0);
 }
 
-// Why a node for which NATS has no subscriber is dead, or NULL if it may only be reconnecting or cut off.
-static const char *cause_of_death(oa_keeper *keeper, const oa_member *member) {
-    bool has_heir = succeeds(&keeper->self, member);
+static bool has_heir(const oa_keeper *keeper, const oa_member *member) {
+    bool is_found = succeeds(&keeper->self, member);
     EACH_MEMBER(other, keeper) {
-        has_heir |= other->is_listed && other->heard_ns > member->heard_ns && succeeds(other, member);
+        is_found |= other->is_listed && other->heard_ns > member->heard_ns && succeeds(other, member);
     }
-    if (has_heir) {
+    return is_found;
+}
+
+// Why a node that did not answer a ping is dead, or NULL if it may be serving, and only reconnecting or cut off.
+static const char *cause_of_death(oa_keeper *keeper, const oa_member *member, oa_probe_result ping) {
+    bool is_disconnected = ping == OA_PROBE_NOBODY_THERE;
+    bool is_long_silent = oa_keeper_now_ns(keeper) - OA__MAX(member->heard_ns, keeper->regained_ns) >= OA_FROZEN_NS;
+    if (is_disconnected && has_heir(keeper, member)) {
         return "it has been started again";
     }
     // An address that never took a connection from here may be refusing for a firewall's reasons.
-    return member->was_reachable && keeper->registry->knock(keeper->registry, &member->node) == OA_PROBE_NOBODY_THERE
-               ? "its address refuses connections"
-               : NULL;
+    if (!member->was_reachable || !(is_disconnected || is_long_silent)) {
+        return NULL;
+    }
+    oa_probe_result knock = keeper->registry->knock(keeper->registry, &member->node);
+    return is_disconnected && knock == OA_PROBE_NOBODY_THERE    ? "its address refuses connections"
+           : is_long_silent && knock == OA_PROBE_ONLY_CONNECTED ? "its process has stood still for 4 s"
+                                                                : NULL;
 }
 
 static oa_liveness examine(oa_keeper *keeper, uint64_t id, oa_probe_result ping) {
@@ -149,7 +160,7 @@ static oa_liveness examine(oa_keeper *keeper, uint64_t id, oa_probe_result ping)
     if (member == NULL) {
         return OA_NODE_UNKNOWN;
     }
-    const char *cause = ping == OA_PROBE_NOBODY_THERE ? cause_of_death(keeper, member) : NULL;
+    const char *cause = ping != OA_PROBE_ANSWERED ? cause_of_death(keeper, member, ping) : NULL;
     if (cause == NULL) {
         return ping == OA_PROBE_ANSWERED ? OA_NODE_ANSWERS : OA_NODE_LEASED;
     }

@@ -92,7 +92,7 @@ static void put_up_a_firewall(void) {
 }
 
 TEST_EACH(only_a_node_that_is_surely_dead_loses_a_world_before_its_lease_ends, fate, 5) {
-    enum { KILLED, STARTED_AGAIN, CUT, CUT_BEHIND_A_FIREWALL, FROZEN };
+    enum { KILLED, STARTED_AGAIN, CUT, CUT_BEHIND_A_FIREWALL, VANISHED };
     rig_open(fate == CUT_BEHIND_A_FIREWALL ? put_up_a_firewall : NULL);
     uint64_t epoch = start_at(&nodes[0], "w")->epoch;
     if (fate <= STARTED_AGAIN) {
@@ -101,14 +101,81 @@ TEST_EACH(only_a_node_that_is_surely_dead_loses_a_world_before_its_lease_ends, f
     if (fate == STARTED_AGAIN) {
         start_node(&nodes[0]);
     }
-    nodes[0].is_cut = fate == CUT || fate == CUT_BEHIND_A_FIREWALL;
-    nodes[0].is_frozen = fate == FROZEN;
+    nodes[0].is_cut = fate >= CUT;
+    nodes[0].is_frozen = fate == VANISHED;
     run_ms(fate <= STARTED_AGAIN ? 200 : LEASE_MS - 2000);
     client *early = enter(&nodes[1], AUTHORITY, "w");
     REQUIRE((early->is_welcome && early->epoch != epoch) == (fate <= STARTED_AGAIN));
     run_ms(3000);
     client *late = enter(&nodes[1], AUTHORITY, "w");
     REQUIRE(late->is_welcome && late->epoch != epoch);
+    rig_close();
+}
+
+TEST_EACH(a_frozen_process_loses_a_world_after_four_seconds_and_learns_of_it_when_it_wakes, is_brief, 2) {
+    rig_open(NULL);
+    const client *old = start_at(&nodes[0], "w");
+    nodes[0].is_frozen = true;
+    run_ms(is_brief ? 3000 : 4100);
+    const client *new = enter(&nodes[1], AUTHORITY, "w");
+    REQUIRE(is_brief ? new->sent_to == &nodes[0] : new->is_welcome);
+    nodes[0].is_frozen = false;
+    run_ms(500);
+    REQUIRE(count_owners("w") == 1 && old->sent_to == (is_brief ? NULL : new->at));
+    rig_close();
+}
+
+static void ping_for_ms(client *who, int ms) {
+    Overanim__V1__ClientMessage message = OVERANIM__V1__CLIENT_MESSAGE__INIT;
+    message.kind_case = OVERANIM__V1__CLIENT_MESSAGE__KIND_PING;
+    message.ping = &(Overanim__V1__Ping)OVERANIM__V1__PING__INIT;
+    for (int done = 0; done < ms; done += 1000) {
+        say(who, &message);
+        run_ms(1000);
+    }
+}
+
+TEST_EACH(a_node_that_is_cut_off_keeps_viewers_only_while_it_hears_their_authority, hangs_up, 2) {
+    rig_open(NULL);
+    client *authority = start_at(&nodes[0], "w");
+    const client *viewer = enter(&nodes[0], OA_ROLE(VIEWER), "w");
+    nodes[0].is_cut = true;
+    ping_for_ms(authority, LEASE_MS + 5000);
+    REQUIRE(viewer->session != NULL);
+    if (hangs_up) {
+        hang_up(authority);
+    }
+    REQUIRE(enter(&nodes[1], AUTHORITY, "w")->is_welcome);
+    run_ms(3400);
+    REQUIRE(viewer->refusal == OA_REFUSAL(UNAVAILABLE));
+    REQUIRE(enter(&nodes[0], OA_ROLE(VIEWER), "w")->refusal == OA_REFUSAL(UNAVAILABLE));
+    rig_close();
+}
+
+TEST(an_authority_that_stalls_while_nats_is_down_keeps_its_world_and_gets_its_viewers_back) {
+    rig_open(NULL);
+    client *authority = start_at(&nodes[0], "w");
+    nodes[0].is_cut = nodes[1].is_cut = nodes[2].is_cut = true;
+    ping_for_ms(authority, LEASE_MS + 1000);
+    run_ms(5000);
+    REQUIRE(authority->session != NULL);
+    ping_for_ms(authority, 1000);
+    REQUIRE(enter(&nodes[0], OA_ROLE(VIEWER), "w")->epoch == authority->epoch);
+    rig_close();
+}
+
+TEST(a_node_that_wakes_cut_off_sends_away_the_viewers_of_a_world_that_was_taken) {
+    rig_open(NULL);
+    client *authority = start_at(&nodes[0], "w");
+    const client *viewer = enter(&nodes[0], OA_ROLE(VIEWER), "w");
+    ping_for_ms(authority, 1000);
+    nodes[0].is_frozen = true;
+    run_ms(5000);
+    REQUIRE(enter(&nodes[1], AUTHORITY, "w")->is_welcome);
+    nodes[0].is_frozen = false;
+    nodes[0].is_cut = true;
+    run_ms(100);
+    REQUIRE(viewer->refusal == OA_REFUSAL(UNAVAILABLE));
     rig_close();
 }
 

@@ -134,7 +134,10 @@ static node *node_at(const char *address) {
 static oa_probe_result knock(oa_registry *registry, const oa_cluster_node *whom) {
     (void)registry;
     const node *n = node_at(whom->address);
-    return n->shard == NULL || n->refuses_peers ? OA_PROBE_NOBODY_THERE : OA_PROBE_ANSWERED;
+    return n->shard == NULL || n->refuses_peers ? OA_PROBE_NOBODY_THERE
+           : !n->is_frozen                      ? OA_PROBE_ANSWERED
+           : n->is_cut                          ? OA_PROBE_SILENT
+                                                : OA_PROBE_ONLY_CONNECTED;
 }
 
 static void deliver(const node *to, oa_letter letter) {

@@ -12,9 +12,9 @@ typedef struct node {
     oa_registry registry; // First, so that a registry is its node.
     oa_directory directory;
     oa_keeper keeper;
-    oa_shard *shard; // NULL once it has been killed.
-    bool is_cut;     // From NATS, which knows that it has gone.
-    bool is_frozen;
+    oa_shard *shard;    // NULL once it has been killed.
+    bool is_cut;        // From NATS, which knows that it has gone.
+    bool is_frozen;     // With `is_cut`, its whole machine is.
     bool refuses_peers; // A firewall answers other nodes' connections to its address.
     uint32_t calls;     // To the buckets.
 } node;

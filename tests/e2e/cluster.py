@@ -9,9 +9,11 @@ import contextlib
 import itertools
 import json
 import os
+import re
 import shutil
 import signal
 import socket
+import subprocess
 import threading
 import urllib.request
 from pathlib import Path
@@ -20,6 +22,11 @@ from programs import PATIENCE_S, Daemon, Program, wait_for
 from wire import Peer
 
 NATS_SERVER = shutil.which("nats-server", path=os.environ["PATH"] + ":/usr/sbin")
+
+
+def nats_version():
+    text = subprocess.run([NATS_SERVER, "--version"], capture_output=True, text=True, check=True).stdout
+    return tuple(int(each) for each in re.search(r"(\d+)\.(\d+)", text).groups())
 
 
 class Link:
@@ -140,7 +147,8 @@ class NatsServer(Member):
             server_name: "{self.name}"
             listen: "127.0.0.1:{self.port}"
             http: "127.0.0.1:{self.monitor_port}"
-            jetstream {{ store_dir: "{self.cluster.folder / self.name}", max_mem: 256MB, max_file: 256MB }}
+            jetstream {{ store_dir: "{self.cluster.folder / self.name}", max_file: 256MB
+                         max_mem: {self.cluster.memory} }}
             cluster {{ name: "test", listen: "127.0.0.1:{self.route_port}", no_advertise: true, routes: [{routes}] }}
             {self.settings}
         """)
@@ -153,6 +161,11 @@ class NatsServer(Member):
     def monitor(self, route):
         with urllib.request.urlopen(f"http://127.0.0.1:{self.monitor_port}/{route}", timeout=PATIENCE_S) as reply:
             return json.load(reply)
+
+    def buckets(self):
+        """Its copies of the streams behind them."""
+        accounts = self.monitor("jsz?streams=true&config=true").get("account_details", [])
+        return [stream for account in accounts for stream in account.get("stream_detail", [])]
 
 
 class Node(Member):
@@ -201,14 +214,14 @@ class Node(Member):
 class Cluster:
     """Everything is running once it has been entered, and is ended when it is left."""
 
-    def __init__(self, bin_dir, folder, flags=(), nodes=3, nats_settings="", admin_token=None):
-        """Each daemon gets `flags`, and each nats-server the lines of `nats_settings`."""
+    def __init__(self, bin_dir, folder, flags=(), nodes=3, nats_settings="", admin_token=None, servers=3, memory="256MB"):
+        """Each daemon gets `flags`, and each nats-server the lines of `nats_settings` and a store of `memory`."""
         assert NATS_SERVER, "nats-server is not installed"
-        self.bin_dir, self.folder = bin_dir, folder
+        self.bin_dir, self.folder, self.memory = bin_dir, folder, memory
         self.admin_hello = {"token": admin_token} if admin_token else {}
         self.resources = contextlib.ExitStack()
         self.runs = itertools.count(1)
-        self.nats = [NatsServer(self, f"nats{i + 1}", nats_settings) for i in range(3)]
+        self.nats = [NatsServer(self, f"nats{i + 1}", nats_settings) for i in range(servers)]
         self.nodes = [Node(self, f"node{i + 1}", list(flags)) for i in range(nodes)]
 
     def __enter__(self):
@@ -233,10 +246,10 @@ class Cluster:
         holder.bind(("127.0.0.1", 0))
         return holder.getsockname()[1]
 
-    def run(self, kind, name, *arguments):
+    def run(self, kind, name, *arguments, **options):
         folder = self.folder / f"{next(self.runs)}-{name}"
         folder.mkdir()
-        return self.resources.enter_context(kind(arguments, folder))
+        return self.resources.enter_context(kind(arguments, folder, **options))
 
     def wait_for_jetstream(self):
         """Until the running servers agree on a leader that is one of them."""

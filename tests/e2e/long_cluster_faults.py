@@ -1,10 +1,14 @@
 """Matches under `overanim load`, while nodes and NATS servers fail. Outcomes are asserted, and times are printed."""
+import json
+import signal
+import subprocess
 import time
 
 import pytest
+from cluster import NatsServer, nats_version
 from placing import enter, metric, wait_for_touch
-from programs import wait_for
-from wire import hello, spawn
+from programs import Program, wait_for
+from wire import hello, hit, spawn
 
 WORLDS, COMPONENTS, HELD_STATES = 6, 16, 4
 NAMES = [f"match-{i + 1}" for i in range(WORLDS)]
@@ -74,6 +78,68 @@ def test_a_killed_nodes_worlds_come_back_whole(cluster, falls_silent):
           f"and the longest gap at a viewer was {report['gap_max_ms']:.0f} ms")
 
 
+def test_play_with_its_defaults_outlasts_the_freezing_of_its_node(start_cluster, connect):
+    cluster = start_cluster("--lease-seconds", 600)  # So that only the freezing itself can free the world.
+    cluster.wait_for_nodes()
+    play_through(cluster, connect, "froze", lambda node: node.signal(signal.SIGSTOP))
+
+
+def test_play_with_its_defaults_outlasts_the_lease_of_a_node_that_vanishes(cluster, connect):
+    play_through(cluster, connect, "vanished", lambda node: (node.cut(), node.kill()))
+
+
+def play_through(cluster, connect, fate, strike):
+    addresses = [word for node in cluster.nodes for word in ("--connect", node.address)]
+    play = cluster.run(Program, "play", cluster.bin_dir / "overanim", "play", "-", "--json", "--world", "w", *addresses,
+                       stdin=subprocess.PIPE)
+
+    def run(command):
+        count = len(play.json_lines())
+        play.process.stdin.write(json.dumps({"tick": 0, **command}).encode() + b"\n")
+        play.process.stdin.flush()
+        return play.wait_until(lambda: play.json_lines()[count:], "a result")[0]["result"]
+
+    assert run(spawn(1)) == "applied"
+    victim = cluster.wait_for_owner("w")
+    others = [node for node in cluster.nodes if node is not victim]
+    strike(victim)
+    began = time.monotonic()
+    play.wait_for_log("connected again")
+    print(f"\na node {fate}: play was back after {time.monotonic() - began:.1f} s")
+    assert run(hit(1)) == "applied" and list(enter(connect, others, "viewer").snapshot()) == [1]
+    if victim.is_running:
+        victim.signal(signal.SIGCONT)
+    assert cluster.wait_for_owner("w") in others
+
+
+def test_two_nats_servers_serve_and_a_third_gets_its_copy(start_cluster, connect):
+    cluster = start_cluster(servers=2)
+    epoch = enter(connect, cluster.nodes, "authority").welcome.epoch
+    assert [each["config"]["num_replicas"] for each in cluster.nats[0].buckets()] == [2, 2]
+    cluster.nats.append(NatsServer(cluster, "nats3", ""))
+    cluster.nats[2].start()
+    wait_for(lambda: [each["state"]["messages"] for each in cluster.nats[2].buckets()] in ([1, 3], [3, 1]),
+             "the third server to have the leases of the world and the nodes")
+    cluster.nats[0].kill()
+    time_to_place(cluster, connect, "after-one")
+    for first in range(3):
+        assert enter(connect, cluster.nodes[first:] + cluster.nodes[:first], "authority").welcome.epoch == epoch
+
+
+def test_without_a_memory_store_the_leases_outlast_a_crash_of_each_nats_server(start_cluster, connect):
+    if nats_version() < (2, 10):
+        pytest.skip("this nats-server's files are not used")
+    cluster = start_cluster(memory=0)
+    matches = Matches(cluster)
+    assert [each["config"]["storage"] for each in cluster.nats[0].buckets()] == ["file", "file"]
+    for server in cluster.nats:
+        server.kill()
+        time_to_place(cluster, connect, f"after-{server.name}")
+        server.start()
+        cluster.wait_for_jetstream()
+    assert matches.moved() == [] and matches.end()["failovers"] == 0
+
+
 def time_to_place(cluster, connect, world):
     began = time.monotonic()
     enter(connect, cluster.nodes, "authority", world=world).run({"close": {}})
@@ -82,8 +148,7 @@ def time_to_place(cluster, connect, world):
 
 def test_no_match_stops_when_nats_does(cluster, connect):
     matches = Matches(cluster)
-    (account,) = cluster.nats[0].monitor("jsz?streams=true")["account_details"]
-    leader = next(each["cluster"]["leader"] for each in account["stream_detail"] if each["name"].endswith("-worlds"))
+    leader = next(each["cluster"]["leader"] for each in cluster.nats[0].buckets() if each["name"].endswith("-worlds"))
     next(each for each in cluster.nats if each.name == leader).kill()
     after_one = time_to_place(cluster, connect, "after-one")
     matches.play(2)

@@ -142,7 +142,7 @@ def test_a_node_that_has_lost_nats_is_not_taken_for_dead(start_cluster, connect)
     assert enter(connect, [other, owner], "authority", name="second").welcome.epoch == authority.welcome.epoch
     assert "out of touch" in connect(owner).write(hello(world="new")).refusal("unavailable")
     with contextlib.closing(Api(owner)) as api:
-        api.get("/readyz", status=503)
+        api.get("/readyz")
         api.ask("POST", path("new", "commands"), spawn(1), status=503)
         assert api.run(spawn(1)) == ["applied"]
 

@@ -4,15 +4,19 @@ import binascii
 import contextlib
 import hashlib
 import json
+import select
+import signal
 import socket
+import socketserver
+import threading
 import time
 
 import pytest
-from cluster import NATS_SERVER
+from cluster import NATS_SERVER, nats_version
 from credentials import Credentials, base64url
 from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric import ed25519
-from placing import enter, wait_for_touch
+from placing import enter, metric, wait_for_touch
 from programs import Program, wait_for
 from web import Api
 from wire import hello
@@ -33,10 +37,10 @@ def port():
 def start_nats(port, tmp_path_factory):
     with contextlib.ExitStack() as servers:
 
-        def start(settings=""):
+        def start(settings="", jetstream=""):
             folder = tmp_path_factory.mktemp("nats")
             (folder / "conf").write_text(
-                f'listen: "127.0.0.1:{port}"\njetstream: {{store_dir: "{folder}"}}\n{settings}')
+                f'listen: "127.0.0.1:{port}"\njetstream: {{store_dir: "{folder}"\n{jetstream}}}\n{settings}')
             servers.enter_context(Program([NATS_SERVER, "--config", folder / "conf"], folder)).wait_for_log("is ready")
 
         yield start
@@ -147,9 +151,9 @@ def keys(tmp_path):
     return Credentials(tmp_path)
 
 
-def tls_settings(keys):
+def tls_settings(keys, more=""):
     files = f'cert_file: "{keys.cert_file}", key_file: "{keys.key_file}", ca_file: "{keys.ca_file}"'
-    return f"tls {{ {files}, verify: true }}"
+    return f"tls {{ {files}, verify: true\n{more} }}"
 
 
 def client_flags(keys):
@@ -173,6 +177,105 @@ def test_tls_fails_when_either_side_cannot_trust_the_other(start_nats, start_nod
                       *(client_flags(keys) if fault != "no certificate" else []),
                       url="tls://127.0.0.1" if fault == "another address" else "tls://localhost")
     assert wait_for(lambda: "touch" in node.log and node.log, "a first try").count("out of touch with NATS") == 1
+
+
+def test_a_ca_file_replaces_the_systems_certificates(start_nats, start_node, keys, tmp_path_factory, monkeypatch):
+    start_nats(tls_settings(keys))
+    monkeypatch.setenv("SSL_CERT_FILE", str(keys.ca_file))  # OpenSSL takes these for the system's.
+    wait_for_touch(start_node(*client_flags(keys), url="tls://localhost"))
+    other = Credentials(tmp_path_factory.mktemp("other"))
+    node = start_node("--nats-ca-file", other.ca_file, *client_flags(keys), url="tls://localhost")
+    assert "SSL handshake error" in node.wait_for_log(".*touch with NATS.*")[0]
+
+
+@pytest.fixture
+def start_mock(port):
+    """A server that greets each connection with this INFO, unless it is None, and then does `go_on` with it."""
+    with contextlib.ExitStack() as servers:
+
+        def start(info, go_on):
+            class Handler(socketserver.BaseRequestHandler):
+                def handle(self):
+                    with contextlib.suppress(OSError):
+                        self.request.sendall(f"INFO {json.dumps(info)}\r\n".encode() if info is not None else b"")
+                        go_on(self.request)
+
+            class Server(socketserver.ThreadingTCPServer):
+                allow_reuse_address = daemon_threads = True
+
+            server = servers.enter_context(Server(("127.0.0.1", port), Handler))
+            threading.Thread(target=server.serve_forever, args=[0.02]).start()
+            servers.callback(server.shutdown)
+
+        yield start
+
+
+def say_nothing(connection):
+    while connection.recv(4096):
+        pass
+
+
+def trickle_a_tls_record(connection):
+    connection.recv(4096)
+    connection.sendall(b"\x16\x03\x03\x10\x00")
+    for _ in range(0x1000):
+        connection.sendall(b"\0")
+        time.sleep(0.1)
+
+
+@pytest.mark.parametrize("scheme, go_on", [("tls", say_nothing), ("nats", say_nothing), ("tls", trickle_a_tls_record)])
+def test_a_tls_handshake_that_stalls_holds_up_neither_the_node_nor_its_end(start_mock, start_node, scheme, go_on):
+    start_mock({"tls_required": True}, go_on)
+    node = start_node(url=f"{scheme}://127.0.0.1")
+    node.wait_for_log("the TLS handshake does not finish")
+    node.stop(signal.SIGTERM)
+
+
+def test_a_server_that_nats_announces_is_not_used(start_mock, start_node):
+    with socket.create_server(("127.0.0.1", 0)) as announced:
+        start_mock({"connect_urls": [f"127.0.0.1:{announced.getsockname()[1]}"]}, lambda connection: None)
+        node = start_node()
+        wait_for(lambda: metric(node, "cluster_nats_failures_total") >= 3, "a few tries")
+        assert select.select([announced], [], [], 0)[0] == []
+
+
+def test_a_server_that_does_not_greet_may_want_the_handshake_first(start_mock, start_node):
+    start_mock(None, say_nothing)
+    start_node(url="tls://127.0.0.1").wait_for_log('`handshake_first: true`, make that `"auto"`')
+
+
+def test_the_advice_on_handshake_first_works(start_nats, start_node, keys):
+    if nats_version() < (2, 10):
+        pytest.skip("this nats-server has no handshake_first")
+    start_nats(tls_settings(keys, 'handshake_first: "auto"'))
+    wait_for_touch(start_node("--nats-ca-file", keys.ca_file, *client_flags(keys), url="tls://localhost"))
+
+
+def test_a_server_that_allows_plain_connections_is_used_over_tls_or_named(start_nats, start_node, keys):
+    """The library of Debian 12 cannot use it."""
+    start_nats(tls_settings(keys) + "\nallow_non_tls: true")
+    node = start_node("--nats-ca-file", keys.ca_file, *client_flags(keys), url="tls://localhost")
+    node.wait_for_log("in touch with NATS|no `allow_non_tls`")
+
+
+def test_without_a_memory_store_files_serve_where_they_are_sound(start_nats, start_node, connect):
+    """As the Helm chart installs it. The node is there first, so the cause is not the first that it logs."""
+    node = start_node()
+    node.wait_for_log("cannot connect")
+    start_nats(jetstream="max_memory_store: 0, max_file_store: 1GB")
+    if nats_version() < (2, 10):
+        node.wait_for_log("Set its max_memory_store")
+    else:
+        enter(connect, [node], "authority")
+
+
+@pytest.mark.parametrize("jetstream, flags, advice", [
+    ("enabled: false", [], "Start NATS with --jetstream"),
+    ("", ["--nats-replicas", 3], "set --nats-replicas to their number"),
+])
+def test_a_nats_that_cannot_hold_the_leases_says_what_to_change(start_nats, start_node, jetstream, flags, advice):
+    start_nats(jetstream=jetstream)
+    start_node(*flags).wait_for_log(advice)
 
 
 @pytest.mark.parametrize("flags, cause", [

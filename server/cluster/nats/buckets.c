@@ -11,6 +11,8 @@
 #include <time.h>
 #include <unistd.h>
 
+#define WIDENING_NS (5 * OA__NS_PER_S)
+
 enum { PROBE_MS = 250, KEY_BYTES = 17, BUCKET_NAME_BYTES = OA_NODE_NAME_BYTES + 32, WISHED_REPLICAS = 3 };
 
 static int64_t now_ns(oa_registry *registry) {
@@ -56,6 +58,7 @@ static void forget_stores(oa_buckets *buckets) {
         kvStore_Destroy(buckets->stores[i]);
         buckets->stores[i] = NULL;
     }
+    buckets->widening_ns = 0;
 }
 
 void oa_buckets_close(oa_buckets *buckets) {
@@ -98,8 +101,32 @@ static bool dial(oa_buckets *buckets) {
     return buckets->connection != NULL;
 }
 
-// The library's own call would let any replica answer a read, however far behind, and hides why it fails. The storage
-// is memory because on NATS 2.9 the replicas' files can come to differ after refused writes and a crash.
+// Whether NATS is 2.10 or later, as only those answer this. On 2.9 the replicas' files can come to differ after refused
+// writes and a crash.
+static bool has_sound_files(const oa_buckets *buckets) {
+    natsMsg *reply = NULL;
+    natsStatus status =
+        natsConnection_Request(&reply, buckets->connection, "$SYS.REQ.USER.INFO", NULL, 0, OA_NATS_TIMEOUT_MS);
+    natsMsg_Destroy(reply);
+    return status == NATS_OK;
+}
+
+// Asks for less, where that is a way round the refusal.
+static bool make_do(const oa_buckets *buckets, jsStreamConfig *config, jsErrCode refusal) {
+    bool may_choose = buckets->cluster->directory->settings.cluster.replicas == 0;
+    if (refusal == JSMemoryResourcesExceededErr && config->Storage == js_MemoryStorage && has_sound_files(buckets)) {
+        config->Storage = js_FileStorage;
+    } else if (refusal == JSStreamReplicasNotSupportedErr && may_choose && config->Replicas > 1) {
+        config->Replicas = 1;
+    } else if (refusal == JSClusterNoPeersErr && may_choose && config->Replicas == WISHED_REPLICAS) {
+        config->Replicas = WISHED_REPLICAS - 1;
+    } else {
+        return false;
+    }
+    return true;
+}
+
+// The library's own call would let any replica answer a read, however far behind, and hides why it fails.
 static natsStatus make_bucket(const oa_buckets *buckets, const char *name, int64_t life_ms, jsErrCode *code) {
     char stream[BUCKET_NAME_BYTES + 8], subjects[BUCKET_NAME_BYTES + 8];
     snprintf(stream, sizeof stream, "KV_%s", name);
@@ -117,12 +144,25 @@ static natsStatus make_bucket(const oa_buckets *buckets, const char *name, int64
     config.Discard = js_DiscardNew;
     config.AllowRollup = config.DenyDelete = true;
     config.Replicas = replicas != 0 ? replicas : WISHED_REPLICAS;
-    natsStatus status = js_AddStream(NULL, buckets->jetstream, &config, NULL, code);
-    if (status != NATS_OK && *code == JSStreamReplicasNotSupportedErr && replicas == 0) {
-        config.Replicas = 1;
+    natsStatus status;
+    do {
         status = js_AddStream(NULL, buckets->jetstream, &config, NULL, code);
-    }
+    } while (status != NATS_OK && make_do(buckets, &config, *code));
     return status;
+}
+
+static const char *explain(natsStatus status, jsErrCode code) {
+    if (status == NATS_NO_RESPONDERS || code == JSNotEnabledErr || code == JSNotEnabledForAccountErr) {
+        return "it is not enabled. Start NATS with --jetstream, or set config.jetstream.enabled in its Helm chart";
+    }
+    if (code == JSMemoryResourcesExceededErr) {
+        return "it has no memory store, which NATS before 2.10 needs. Set its max_memory_store to 64MB, or "
+               "config.jetstream.memoryStore.enabled in its Helm chart";
+    }
+    if (code == JSClusterNoPeersErr || code == JSStreamReplicasNotSupportedErr) {
+        return "too few servers can hold its copies. Start the others, or set --nats-replicas to their number";
+    }
+    return status == NATS_ERR ? nats_GetLastError(NULL) : natsStatus_GetText(status);
 }
 
 static bool open_bucket(oa_buckets *buckets, oa_bucket bucket) {
@@ -137,11 +177,32 @@ static bool open_bucket(oa_buckets *buckets, oa_bucket bucket) {
     }
     if (status != NATS_OK) {
         snprintf(buckets->dialler.cause, sizeof buckets->dialler.cause, "JetStream cannot open the bucket %s: %s", name,
-                 status == NATS_NO_RESPONDERS ? "it is not enabled"
-                 : status == NATS_ERR         ? nats_GetLastError(NULL)
-                                              : natsStatus_GetText(status));
+                 explain(status, code));
     }
     return status == NATS_OK;
+}
+
+// A bucket that was made while NATS had two servers gets its third copy when there is a third. Returns whether it still
+// lacks one.
+static bool widen(const oa_buckets *buckets, oa_bucket bucket) {
+    char stream[BUCKET_NAME_BYTES + 8];
+    snprintf(stream, sizeof stream, "KV_%s", kvStore_Bucket(buckets->stores[bucket]));
+    jsStreamInfo *info = NULL;
+    natsStatus status = js_GetStreamInfo(&info, buckets->jetstream, stream, NULL, NULL);
+    if (status == NATS_OK && info->Config->Replicas == WISHED_REPLICAS - 1) {
+        info->Config->Replicas = WISHED_REPLICAS;
+        status = js_UpdateStream(NULL, buckets->jetstream, info->Config, NULL, NULL);
+    }
+    jsStreamInfo_Destroy(info);
+    return status != NATS_OK;
+}
+
+static void widen_if_due(oa_buckets *buckets) {
+    int64_t began_ns = now_ns(&buckets->registry);
+    if (buckets->cluster->directory->settings.cluster.replicas == 0 && began_ns >= buckets->widening_ns) {
+        bool is_narrow = widen(buckets, OA_BUCKET_NODES) || widen(buckets, OA_BUCKET_WORLDS);
+        buckets->widening_ns = is_narrow ? began_ns + WIDENING_NS : INT64_MAX;
+    }
 }
 
 static const char *open_all(oa_registry *registry) {
@@ -151,11 +212,15 @@ static const char *open_all(oa_registry *registry) {
         oa_buckets_close(buckets);
         return "the connection has ended";
     }
-    for (size_t i = 0; !is_open && i < buckets->cluster->directory->settings.cluster.url_count; i++) {
+    const oa_cluster *cluster = buckets->cluster;
+    for (size_t i = 0; !is_open && !cluster->is_leaving && i < cluster->directory->settings.cluster.url_count; i++) {
         is_open = dial(buckets);
     }
     for (oa_bucket bucket = 0; is_open && bucket < OA_BUCKET_COUNT; bucket++) {
         is_open = buckets->stores[bucket] != NULL || open_bucket(buckets, bucket);
+    }
+    if (is_open) {
+        widen_if_due(buckets);
     }
     return is_open ? NULL : buckets->dialler.cause;
 }
@@ -250,18 +315,24 @@ static oa_probe_result ping(oa_registry *registry, uint64_t node) {
                                           : OA_PROBE_SILENT;
 }
 
-// 0, or an errno.
-static int try_connecting(const struct addrinfo *address) {
+// A daemon that runs closes a connection whose input has ended. For one that does not, the kernel only takes it.
+static oa_probe_result try_connecting(const struct addrinfo *address) {
     struct pollfd probe = {socket(address->ai_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0), POLLOUT, 0};
     if (probe.fd < 0) {
-        return errno;
+        return OA_PROBE_SILENT;
     }
     int error = connect(probe.fd, address->ai_addr, address->ai_addrlen) == 0 ? 0 : errno;
     if (error == EINPROGRESS && poll(&probe, 1, PROBE_MS) == 1) {
         getsockopt(probe.fd, SOL_SOCKET, SO_ERROR, &error, &(socklen_t){sizeof error});
     }
+    oa_probe_result result = error == ECONNREFUSED ? OA_PROBE_NOBODY_THERE : OA_PROBE_SILENT;
+    if (error == 0) {
+        shutdown(probe.fd, SHUT_WR);
+        probe.events = POLLIN;
+        result = poll(&probe, 1, PROBE_MS) == 0 ? OA_PROBE_ONLY_CONNECTED : OA_PROBE_ANSWERED;
+    }
     close(probe.fd);
-    return error;
+    return result;
 }
 
 static oa_probe_result knock(oa_registry *registry, const oa_cluster_node *node) {
@@ -271,9 +342,9 @@ static oa_probe_result knock(oa_registry *registry, const oa_cluster_node *node)
     if (!oa__address_split(node->address, &parts) || getaddrinfo(node->ip, parts.port, &hints, &address) != 0) {
         return OA_PROBE_SILENT;
     }
-    int error = try_connecting(address);
+    oa_probe_result result = try_connecting(address);
     freeaddrinfo(address);
-    return error == 0 ? OA_PROBE_ANSWERED : error == ECONNREFUSED ? OA_PROBE_NOBODY_THERE : OA_PROBE_SILENT;
+    return result;
 }
 
 void oa_buckets_init(oa_buckets *buckets, oa_cluster *cluster, const char *node) {

@@ -13,6 +13,7 @@ typedef struct oa_buckets {
     natsSubscription *news, *pings;
     jsCtx *jetstream;
     kvStore *stores[OA_BUCKET_COUNT]; // NULL after a failure, as the bucket may be gone.
+    int64_t widening_ns;              // When to see whether they can have another copy.
     atomic_bool has_refusal;          // Of a write that was not waited for.
 } oa_buckets;
 

@@ -20,7 +20,6 @@ struct oa_membership {
     oa_switchboard board;
     pthread_t threads[2];
     size_t thread_count;
-    atomic_bool should_stop;
 };
 
 // NULL, or what is wrong.
@@ -126,7 +125,7 @@ bool oa_membership_describe(oa_membership *membership, const char *listening, co
 
 static void *keep_leases(void *argument) {
     oa_membership *membership = argument;
-    while (!membership->should_stop) {
+    while (!membership->cluster->is_leaving) {
         oa_mailbox_wait(&membership->cluster->to_keeper, oa_keeper_step(&membership->keeper));
     }
     oa_keeper_release(&membership->keeper);
@@ -136,7 +135,7 @@ static void *keep_leases(void *argument) {
 
 static void *carry_messages(void *argument) {
     oa_membership *membership = argument;
-    while (!membership->should_stop) {
+    while (!membership->cluster->is_leaving) {
         oa_mailbox_wait(&membership->cluster->to_bus, oa_switchboard_step(&membership->board));
     }
     oa_switchboard_close(&membership->board);
@@ -161,7 +160,7 @@ void oa_membership_destroy(oa_membership *membership) {
     if (membership == NULL) {
         return;
     }
-    membership->should_stop = true;
+    membership->cluster->is_leaving = true;
     for (size_t i = 0; i < membership->thread_count; i++) {
         pthread_join(membership->threads[i], NULL);
     }
