@@ -1,11 +1,15 @@
 # shellcheck shell=bash disable=SC2034
 # What ./run and its scripts share. They run from the top of the repository.
 
+# Debian 12 has llhttp only as C sources, which later releases leave out of that package.
+LLHTTP_PACKAGE=libllhttp-dev
+! grep -qsE '^(12\.|bookworm)' /etc/debian_version || LLHTTP_PACKAGE=node-llhttp
+
 BUILD_PACKAGES=(gcc libc6-dev cmake ninja-build pkgconf protobuf-compiler protobuf-c-compiler libprotobuf-c-dev
     libprotobuf-dev nanopb libnanopb-dev python3-protobuf libuv1-dev liburing-dev libyaml-dev libjansson-dev
-    libwslay-dev node-llhttp libssl-dev libjwt-dev libnats-dev libode-dev)
+    libwslay-dev "$LLHTTP_PACKAGE" libssl-dev libjwt-dev libnats-dev libode-dev libassimp-dev)
 TEST_PACKAGES=("${BUILD_PACKAGES[@]}" g++ check glslang-tools python3-pytest python3-yaml python3-jwt
-    python3-cryptography nats-server python3-pytest-xdist curl openssl iproute2 mount)
+    python3-cryptography nats-server python3-pytest-xdist curl openssl iproute2 mount protoc-gen-go)
 JOBS=${OA_JOBS:-$(getconf _NPROCESSORS_ONLN)}
 
 # quietly COMMAND...: unless it is on a terminal, shows the command's output only if it fails.

@@ -123,14 +123,18 @@ const oa_layout oa_response_layout = OA_LAYOUT(
     {OA_MEMBER_AT(fade_tick, running.fade_tick), TICK}, {OA_MEMBER_AT(from_value, running.from_value), WITHIN(1e7)},
     {OA_MEMBER_AT(from_velocity, running.from_velocity), WITHIN(1e10)},
     {OA_MEMBER_AT(is_released, running.is_released)}, {OA_MEMBER(owner)}, {OA_MEMBER(state_key)},
-    {OA_MEMBER(place), UP_TO(OA_RESPONSES_MAX - 1)});
+    {OA_MEMBER(place), UP_TO(OA_RESPONSES_MAX - 1)}, {OA_MEMBER_AT(site, running.cause.site.code)},
+    {OA_MEMBER_AT(bone_key, running.cause.site.bone_key)},
+    {OA_MEMBER_AT(site_x, running.cause.site.point[0]), WITHIN(OA__POINT_MAX)},
+    {OA_MEMBER_AT(site_y, running.cause.site.point[1]), WITHIN(OA__POINT_MAX)},
+    {OA_MEMBER_AT(site_z, running.cause.site.point[2]), WITHIN(OA__POINT_MAX)});
 #undef OA_STRUCT
 
 #define OA_STRUCT oa__record
-const oa_layout oa_impact_layout =
-    OA_LAYOUT(overanim__image__v1__impact__descriptor, {OA_MEMBER(slot)}, {OA_MEMBER(family)}, {OA_MEMBER(has_contact)},
-              {OA_MEMBER(contact), .layout = &position}, {OA_MEMBER(magnitude)}, {OA_MEMBER(is_collision)},
-              {OA_MEMBER(made_at)}, {OA_MEMBER(game_ns)}, {OA_MEMBER(tick), TICK}, {OA_MEMBER(window_ns), DURATION});
+const oa_layout oa_impact_layout = OA_LAYOUT(
+    overanim__image__v1__impact__descriptor, {OA_MEMBER(slot)}, {OA_MEMBER(family)}, {OA_MEMBER(has_contact)},
+    {OA_MEMBER(contact), .layout = &position}, {OA_MEMBER(magnitude)}, {OA_MEMBER(is_collision)}, {OA_MEMBER(made_at)},
+    {OA_MEMBER(game_ns)}, {OA_MEMBER(tick), TICK}, {OA_MEMBER(window_ns), DURATION}, {OA_MEMBER(blow)});
 #undef OA_STRUCT
 
 #define OA_STRUCT oa__figure

@@ -30,7 +30,7 @@ TEST(an_invalid_command_names_its_field_and_changes_nothing) {
     INVALID(hit, contact_normal.z, NAN, "contact_normal");
     INVALID(hit, name, long_name, "name");
     INVALID(hit, source_id, "\xc0\x80", "source_id");
-    INVALID(hit, space, (oa_space)3, "space");
+    INVALID(hit, space, (oa_space)4, "space");
     INVALID(hit, kind, (oa_command_kind)99, "command");
     INVALID(signal_of(OA_LIFECYCLE_PULSE, 1), channel, (oa_channel)7, "channel");
     INVALID(signal_of(OA_LIFECYCLE_PULSE, 1), channel, OA_CHANNEL_CUSTOM, "name");

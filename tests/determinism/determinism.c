@@ -107,7 +107,8 @@ static void absorb_component(uint64_t *hash, const oa_world *world, uint64_t id)
     oa_world_silhouette(world, id, &silhouette);
     absorb(hash, silhouette.regions, silhouette.region_count * sizeof silhouette.regions[0]);
     for (uint32_t i = 0; i < silhouette.contact_count; i++) {
-        absorb(hash, &silhouette.contacts[i], OA__SIZE_THROUGH(oa_contact, reserved[0]));
+        absorb(hash, &silhouette.contacts[i], OA__SIZE_THROUGH(oa_contact, front));
+        ABSORB(hash, silhouette.contacts[i].reserved[0]);
     }
     if (count > 0 && oa_world_tick(world) % 4 == 0) {
         absorb_drawing(hash, world->scene.kernels, &silhouette);

@@ -30,7 +30,7 @@ BAD_INPUT = {
     "viewer's listing": ("viewer", encode(list_worlds={}), "forbidden", "only an admin"),
     "resync without a view": ("authority", encode(resync={}), "forbidden", "has a view"),
     "later protocol": (None, hello(protocol_version=2) + FIRST_BATCH, "unsupported_version", "speaks 1"),
-    "earlier simulation": (None, hello("viewer", simulation_version=0), "unsupported_version", "runs 1"),
+    "earlier simulation": (None, hello("viewer", simulation_version=0), "unsupported_version", "runs 2"),
     "no role": (None, hello("unspecified"), "malformed", "role"),
     "no world": (None, hello(world=""), "malformed", "names no world"),
     "long world": (None, hello(world="w" * 129), "malformed", "128 bytes"),

@@ -70,15 +70,15 @@ TEST(image_that_is_cut_short_or_has_a_flipped_bit_is_refused) {
 
 TEST_EACH(image_of_a_later_release_opens_unless_its_version_says_otherwise, index, 3) {
     static const struct {
-        uint32_t field;
+        uint32_t field, value;
         const char *refusal;
-    } cases[] = {{1, "its image has version 2, and this daemon reads 1 to 1"},
-                 {2, "it has simulation version 2, and this daemon runs 1"},
-                 {99, ""}};
+    } cases[] = {{1, 2, "its image has version 2, and this daemon reads 1 to 1"},
+                 {2, 3, "it has simulation version 3, and this daemon runs 2"},
+                 {99, 2, ""}};
     oa__span bytes = read_sample();
     oa__writer w = {.allocator = &heap};
     oa__write(&w, bytes.bytes, bytes.size);
-    oa__put_varint(&w, cases[index].field, 2);
+    oa__put_varint(&w, cases[index].field, cases[index].value);
     oa_image_seal(&w);
     ck_assert_str_eq(refusal_of((oa__span){w.items, w.count}), cases[index].refusal);
     oa__writer_release(&w);

@@ -61,8 +61,8 @@ static oa_silhouette make_silhouette(uint32_t regions, uint32_t contacts) {
         silhouette.regions[i] = {i, 100, vector_within(30), vector_within(9), vector_within(0.3f), stretch, {}};
     }
     for (uint32_t i = 0; i < contacts; i++) {
-        silhouette.contacts[i] = {OA_MODULE_IMPACT_RIPPLE, 0, vector_within(50), vector_within(1), within(3), 36,
-                                  20 + within(20),         0};
+        silhouette.contacts[i] = {
+            OA_MODULE_IMPACT_RIPPLE, 0, vector_within(50), vector_within(1), within(3), 36, 20 + within(20), 0, 0, {}};
     }
     return silhouette;
 }

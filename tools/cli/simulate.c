@@ -188,6 +188,7 @@ static bool add_profile(oa_world *world, oa_profile_def def) {
 static oa_exit_status load_and_run(simulation *s, const char *path, oa_arena *arena) {
     const char *profile_path = s->settings.profile_path;
     const oa_profile_def *profile = profile_path != NULL ? oa_profile_file_load(arena, profile_path, &s->error) : NULL;
+    oa_file_warn(&s->error);
     s->scenario = profile_path == NULL || profile != NULL ? oa_scenario_open(path, &s->error) : NULL;
     if (s->scenario == NULL) {
         fprintf(stderr, "%s\n", s->error.text);

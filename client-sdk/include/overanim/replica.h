@@ -9,7 +9,7 @@
 #ifndef OVERANIM_REPLICA_H
 #define OVERANIM_REPLICA_H
 
-#include <overanim/convention.h>
+#include <overanim/rig.h>
 #include <overanim/view.h>
 
 OA_BEGIN_DECLS
@@ -125,6 +125,9 @@ OA_API oa_status oa_replica_component(const oa_replica *replica, uint64_t id, oa
 OA_API size_t oa_replica_responses(const oa_replica *replica, uint64_t id, oa_response_state *responses,
                                    size_t capacity);
 OA_API oa_status oa_replica_silhouette(const oa_replica *replica, uint64_t id, oa_silhouette *out_silhouette);
+OA_API bool oa_replica_pose_rig(const oa_replica *replica, uint64_t id, const oa_rig *rig, oa_bone_transform *pose,
+                                oa_silhouette *out_contacts);
+OA_API oa_status oa_replica_profile(const oa_replica *replica, uint64_t id, oa_profile_def *out_def, size_t size);
 OA_API uint32_t oa_replica_bone_region(const oa_replica *replica, uint64_t id, const char *bone);
 
 // So do these, with the last that the view's `motion_rate` let through. The last two also need `motion_poses`.

@@ -2,6 +2,7 @@
 
 #include "base/compiler.h"
 #include "client/client.h"
+#include "replica/replica.h"
 
 #define IMPORT(name) OA__WASM_IMPORT("overanim", #name) oa_js_##name
 
@@ -60,4 +61,25 @@ void oa_js_anchor(oa_silhouette *silhouette, uint32_t bone, const oa_transform *
 
 void oa_js_bone_pose(const oa_silhouette *silhouette, uint32_t region, const oa_transform *at, oa_bone_pose *out_pose) {
     *out_pose = oa_silhouette_bone(silhouette, region, place_of(at), at->rotation);
+}
+
+const oa_convention *oa_js_convention(const oa_replica *replica) {
+    return &replica->def.convention;
+}
+
+bool oa_js_is_busy(const oa_replica *replica, uint64_t id) {
+    oa_component_state state;
+    return oa_replica_component(replica, id, &state) == OA_OK && state.response_count > 0;
+}
+
+bool oa_js_pose_rig(const oa_replica *replica, uint64_t id, const oa_rig *rig, oa_bone_transform *pose,
+                    oa_shader_block *out_block) {
+    oa_silhouette contacts;
+    bool has_changed = oa_replica_pose_rig(replica, id, rig, pose, &contacts);
+    oa_silhouette_shader_block(&contacts, out_block);
+    return has_changed;
+}
+
+int32_t oa_js_nearest_bone(const oa_rig *rig, const oa_bone_transform *pose, float x, float y, float z) {
+    return oa_rig_nearest_bone(rig, pose, (oa_vec3){x, y, z});
 }

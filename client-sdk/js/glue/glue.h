@@ -3,6 +3,7 @@
 #define OA_JS_GLUE_H
 
 #include <overanim/client.h>
+#include <overanim/deform.h>
 #include <overanim/recording.h>
 
 // Point a def's callbacks at the module's imports, which get `listener` back.
@@ -14,5 +15,10 @@ OA_API void oa_js_skeleton(const oa_replica *replica, uint64_t id, oa_skeleton *
 OA_API void oa_js_anchor(oa_silhouette *silhouette, uint32_t bone, const oa_transform *at);
 OA_API void oa_js_bone_pose(const oa_silhouette *silhouette, uint32_t region, const oa_transform *at,
                             oa_bone_pose *out_pose);
+OA_API const oa_convention *oa_js_convention(const oa_replica *replica);
+OA_API bool oa_js_is_busy(const oa_replica *replica, uint64_t id);
+OA_API bool oa_js_pose_rig(const oa_replica *replica, uint64_t id, const oa_rig *rig, oa_bone_transform *pose,
+                           oa_shader_block *out_block);
+OA_API int32_t oa_js_nearest_bone(const oa_rig *rig, const oa_bone_transform *pose, float x, float y, float z);
 
 #endif

@@ -80,7 +80,7 @@ static const field fields[] = {
 #undef T
 #define T oa_world_info
     SIZE F(name) ID(epoch) F(tick) F(dropped_ns) F(tick_rate) F(components) F(responses) F(authorities) F(viewers)
-    F(node)
+    F(node) F(time_scale) F(is_paused)
 #undef T
 #define T oa_node_info
     SIZE F(name) F(address) F(http_url) F(worlds) F(connections) F(load) F(is_draining) F(is_local)
@@ -116,7 +116,17 @@ static const field fields[] = {
     F(transform.position) F(transform.rotation)
 #undef T
 #define T oa_response_state
-    SIZE F(rule) ID(key) F(tag) F(value)
+    SIZE F(rule) ID(key) F(tag) F(value) F(age_s)
+#undef T
+#define T oa_convention
+    SIZE F(axes) F(cm_per_unit)
+#undef T
+#define T oa_rig_def
+    SIZE INNER(bone_count) INNER(names) INNER(parents) INNER(rest) INNER(overrides) INNER(override_count)
+    F(convention.axes) F(convention.cm_per_unit)
+#undef T
+#define T oa_rig_info
+    SIZE F(height) F(up) F(forward) F(forward_evidence) F(leg_count)
 #undef T
 #define T oa_silhouette
     SIZE INNER(region_count) INNER(contact_count) INNER(regions) INNER(contacts)

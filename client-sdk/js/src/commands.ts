@@ -7,9 +7,9 @@ import { type Address, c, copyIn, copyText } from "./wasm.js";
 type Fields = Record<string, unknown>;
 
 const COMMAND = new Struct("oa_command");
-const PROFILE = new Struct("oa_profile_def");
+export const PROFILE = new Struct("oa_profile_def");
 const REGION = new Struct("oa_region_def");
-const RULE = new Struct("oa_rule_def");
+export const RULE = new Struct("oa_rule_def");
 const SKELETON = new Struct("oa_skeleton");
 export const TRANSFORM = new Struct<Transform>("oa_transform");
 

@@ -31,7 +31,7 @@ export const CHANNELS = [
 ] as const;
 export const SIGNAL_SOURCES = ["manual", "motion_analyzer", "anim_notify", "gameplay_event"] as const;
 export const LIFECYCLES = ["pulse", "state_update", "state_end"] as const;
-export const SPACES = ["world", "component", "bone"] as const;
+export const SPACES = ["world", "component", "bone", "contact_on_bone"] as const;
 export const PHASES = ["stable", "anticipation", "action", "overshoot", "recoil", "settle"] as const;
 export const TIMING_SOURCES = ["automatic_analysis", "authored_curve", "authored_marker"] as const;
 export const TIME_DILATION_POLICIES = [
@@ -58,7 +58,37 @@ export const MAGNITUDE_SOURCES = [
   "tip_speed",
 ] as const;
 export const TIMINGS = ["none", "envelope", "spring", "sustained", "six_stage"] as const;
-export const MODULES = ["none", "squash_stretch", "spread", "offset", "bend", "contact_dent", "impact_ripple"] as const;
+export const MODULES = [
+  "none",
+  "squash_stretch",
+  "spread",
+  "offset",
+  "bend",
+  "contact_dent",
+  "impact_ripple",
+  "recoil",
+] as const;
+export const RIG_PARTS = [
+  "none",
+  "hips",
+  "spine",
+  "chest",
+  "neck",
+  "head",
+  "left_upper_arm",
+  "left_forearm",
+  "left_hand",
+  "right_upper_arm",
+  "right_forearm",
+  "right_hand",
+  "left_thigh",
+  "left_shin",
+  "left_foot",
+  "right_thigh",
+  "right_shin",
+  "right_foot",
+] as const;
+export const EVIDENCE = ["not_found", "name", "shape", "override"] as const;
 export const MODES = ["running", "frozen", "finishing", "returning", "inactive"] as const;
 export const AXES = ["z_up_right_handed", "z_up_left_handed", "y_up_right_handed", "y_up_left_handed"] as const;
 export const STREAMS = ["events", "state"] as const;
@@ -95,6 +125,7 @@ export const FIELD_ENUMS: Readonly<Partial<Record<string, readonly string[]>>> =
   channel: CHANNELS,
   direction: DIRECTIONS,
   end: RECORDING_ENDS,
+  forward_evidence: EVIDENCE,
   kind: COMMAND_KINDS,
   lifecycle: LIFECYCLES,
   mode: MODES,

@@ -10,8 +10,8 @@ export {
   Replica,
   type ReplicaCallbacks,
   type ReplicaOptions,
-  SHADER_BLOCK_FLOATS,
 } from "./replica.js";
+export { BONE_FLOATS, Rig, type RigOptions, type RigSkeleton } from "./rig.js";
 export {
   type Link,
   type LinkEvents,
@@ -22,4 +22,4 @@ export {
   type WebSocketLike,
 } from "./transport.js";
 export type * from "./types.js";
-export { OveranimError } from "./wasm.js";
+export { OveranimError, SHADER_BLOCK_FLOATS } from "./wasm.js";

@@ -1,5 +1,6 @@
-import { TRANSFORM, writeCommand, writeTransform } from "./commands.js";
+import { PROFILE, RULE, TRANSFORM, writeCommand, writeTransform } from "./commands.js";
 import { nameOf, PRESENCES, SNAPSHOT_REASONS } from "./enums.js";
+import type { Rig } from "./rig.js";
 import { resultName, Struct, toId } from "./structs.js";
 import type * as types from "./types.js";
 import {
@@ -11,12 +12,14 @@ import {
   copyIn,
   copyText,
   create,
+  floatsAt,
   later,
   type Listener,
   memory,
   nanoseconds,
   OveranimError,
   removeListener,
+  SHADER_BLOCK_FLOATS,
   tell,
   textAt,
   withScratch,
@@ -31,13 +34,11 @@ const RESPONSE = new Struct<types.ResponseState>("oa_response_state");
 const SILHOUETTE = new Struct("oa_silhouette");
 const REGION = new Struct<types.RegionPose>("oa_region_pose");
 const CONTACT = new Struct<types.Contact>("oa_contact");
+const CONVENTION = new Struct<Required<types.Convention>>("oa_convention");
 const MESH = new Struct("oa_mesh");
 const BONE_POSE = new Struct<types.BonePose>("oa_bone_pose");
 const MOTION = new Struct<types.RegionMotion>("oa_region_motion");
 const SKELETON = new Struct("oa_skeleton");
-
-/** The length of the block that `overanim.glsl` reads. */
-export const SHADER_BLOCK_FLOATS = 73 * 4;
 
 /** Called as the replica moves, once it has reached their tick. */
 export interface ReplicaCallbacks {
@@ -108,10 +109,6 @@ function copyTransform(transform: types.TransformLike): Address {
   return at;
 }
 
-function floatsAt(at: Address, count: number): Float32Array {
-  return new Float32Array(c.memory.buffer, at, count);
-}
-
 function checkMesh({ positions, normals = positions, skin }: Mesh): void {
   const slots = (positions.length / 3) * 4;
   if (positions.length % 3 !== 0 || normals.length !== positions.length) {
@@ -171,6 +168,12 @@ export class Replica {
     });
   }
 
+  /** The units and axes of all that it takes and gives. */
+  get convention(): Required<types.Convention> {
+    const { axes, cm_per_unit } = CONVENTION.read(c.oa_js_convention(this.address()));
+    return { axes, cm_per_unit: cm_per_unit || 1 };
+  }
+
   /** Starts a signal, hit or collision now. The authority's command with the same `key` confirms it. */
   predict(command: types.Command): types.Result {
     const result = withScratch(() => c.oa_replica_predict(this.address(), writeCommand(command)));
@@ -204,6 +207,23 @@ export class Replica {
   /** Those that have responses. The rest are in their source pose. */
   busyComponents(): bigint[] {
     return this.#ids(c.oa_replica_busy_components);
+  }
+
+  isBusy(id: types.Id): boolean {
+    return c.oa_js_is_busy(this.address(), toId(id)) !== 0;
+  }
+
+  /** The name of the component's profile, and those of its rules with their modules. */
+  profile(id: types.Id): types.ProfileSummary | undefined {
+    return withScratch(() => {
+      const at = PROFILE.allocate();
+      if (c.oa_replica_profile(this.address(), toId(id), at, PROFILE.size) !== 0) return undefined;
+      const rules = Array.from({ length: PROFILE.get(at, "rule_count") as number }, (_, i) => {
+        const rule = (PROFILE.get(at, "rules") as number) + i * RULE.size;
+        return { name: RULE.get(rule, "name"), module: RULE.get(rule, "module") };
+      });
+      return { name: PROFILE.get(at, "name"), rules } as types.ProfileSummary;
+    });
   }
 
   component(id: types.Id): types.ComponentState | undefined {
@@ -279,6 +299,18 @@ export class Replica {
       c.oa_silhouette_shader_block(this.#silhouette(id, locate), block);
       out.set(floatsAt(block, SHADER_BLOCK_FLOATS));
     });
+  }
+
+  /**
+   * Applies the component's responses to the animation's pose, in place, and says whether that changed it.
+   * @param block  receives the constants of `overanim.glsl`, with the dents where the new pose has them
+   */
+  poseRig(id: types.Id, rig: Rig, pose: Float32Array, block?: Float32Array): boolean {
+    const at = rig.load(pose);
+    const hasChanged = c.oa_js_pose_rig(this.address(), toId(id), rig.address, at, at + pose.byteLength) !== 0;
+    if (hasChanged) pose.set(floatsAt(at, pose.length));
+    block?.set(floatsAt(at + pose.byteLength, SHADER_BLOCK_FLOATS));
+    return hasChanged;
   }
 
   /** Deforms a copy of the mesh on the CPU. Without normals, those that it gives are empty. */

@@ -104,6 +104,7 @@ export interface Rule {
   bend?: Numbers<"angle">;
   contact_dent?: Numbers<"depth" | "radius">;
   impact_ripple?: Numbers<"amplitude" | "wavelength" | "speed" | "radius">;
+  recoil?: Numbers<"angle" | "push" | "falloff" | "trail">;
 }
 
 type Channel = (typeof enums.CHANNELS)[number];
@@ -239,6 +240,9 @@ export interface ClientStatus {
 
 export interface WorldInfo {
   name: string;
+  /** Without its timed layers. */
+  time_scale: number;
+  is_paused: boolean;
   epoch: bigint;
   tick: number;
   dropped_ns: number;
@@ -318,7 +322,19 @@ export interface ComponentState {
   transform: Transform;
 }
 
+export type RigPart = Exclude<(typeof enums.RIG_PARTS)[number], "none">;
+
+/** What told a rig that a bone is a part, or which way the body faces. */
+export type Evidence = (typeof enums.EVIDENCE)[number];
+
+export interface ProfileSummary {
+  name: string;
+  rules: { name: string; module: (typeof enums.MODULES)[number] }[];
+}
+
 export interface ResponseState {
+  /** Since it started or was last retargeted, on its component's clock. 0 on the state stream. */
+  age_s: number;
   rule: string;
   key: bigint;
   tag: number;

@@ -3,6 +3,9 @@ import binary from "overanim.wasm";
 
 export type Address = number;
 
+/** The length of the block that `overanim.glsl` reads. */
+export const SHADER_BLOCK_FLOATS = 73 * 4;
+
 type Functions<Name extends string, Value> = Record<Name, (...args: (number | bigint)[]) => Value>;
 
 type Exports = { memory: WebAssembly.Memory } & Functions<
@@ -32,6 +35,9 @@ type Exports = { memory: WebAssembly.Memory } & Functions<
   | "oa_replica_def_init"
   | "oa_replica_destroy"
   | "oa_replica_get_status"
+  | "oa_rig_def_init"
+  | "oa_rig_destroy"
+  | "oa_rig_get_info"
   | "oa_deform"
   | "oa_silhouette_shader_block"
   | "oa_js_listen_to_player"
@@ -76,6 +82,16 @@ type Exports = { memory: WebAssembly.Memory } & Functions<
     | "oa_replica_bone_region"
     | "oa_replica_motion"
     | "oa_replica_bones"
+    | "oa_replica_profile"
+    | "oa_js_convention"
+    | "oa_js_is_busy"
+    | "oa_js_pose_rig"
+    | "oa_js_nearest_bone"
+    | "oa_rig_def_fault"
+    | "oa_rig_create"
+    | "oa_rig_part_bone"
+    | "oa_rig_find_bone"
+    | "oa_rig_bone_part"
     | "oa_player_create"
     | "oa_player_seek"
     | "oa_player_play",
@@ -175,6 +191,10 @@ export function memory(): DataView {
 
 export function bytesAt(address: Address, size: number): Uint8Array<ArrayBuffer> {
   return new Uint8Array(c.memory.buffer, address, size);
+}
+
+export function floatsAt(address: Address, count: number): Float32Array {
+  return new Float32Array(c.memory.buffer, address, count);
 }
 
 export function wordAt(address: Address): number {

@@ -115,7 +115,11 @@ static oa_status apply_start(oa_replica *replica, oa__span bytes, oa__event *eve
                            .rule = m.rules[i],
                            .region = m.regions_count > 0 ? m.regions[OA__MIN(i, m.regions_count - 1U)] : 0,
                            .gain = m.gains[OA__MIN(i, m.gains_count - 1U)],
-                           .axis = m.axis};
+                           .axis = m.axis,
+                           .site = {.code = m.site, .bone_key = m.bone_key}};
+        if ((m.site & OA__SITE_HAS_POINT) != 0) {
+            memcpy(cause.site.point, m.point, sizeof cause.site.point);
+        }
         if ((m.contact_mask >> i & 1) != 0) {
             cause.axis = m.normal;
             cause.bone = m.bone;
@@ -137,8 +141,16 @@ static oa_status read_running(oa_replica *replica, oa__span bytes, oa__running *
         return OA_ERR_PROTOCOL;
     }
     *running = (oa__running){
-        .cause =
-            {m.key, m.tag, m.serial, m.rule, m.region, m.gain, m.axis, {m.point[0], m.point[1], m.point[2]}, m.bone},
+        .cause = {m.key,
+                  m.tag,
+                  m.serial,
+                  m.rule,
+                  m.region,
+                  m.gain,
+                  m.axis,
+                  {m.point[0], m.point[1], m.point[2]},
+                  m.bone,
+                  {m.site, m.bone_key, {m.site_point[0], m.site_point[1], m.site_point[2]}}},
         .age_ns = m.age_ns,
         .fade_ns = m.fade_ns,
         .fade_tick = m.fade_tick,

@@ -72,6 +72,7 @@ oa_result oa_replica_predict(oa_replica *replica, const oa_command *command) {
     const oa__profile *profile = oa__scene_profile(scene, slot);
     oa__stimulus stimulus = oa__stimulus_from(&own, profile, &scene->components.items[slot].transform);
     oa__figure_anchor(scene, slot, &own, &stimulus);
+    oa__stimulus_locate(&stimulus, &own, profile, &scene->components.items[slot].transform);
     oa_result result = oa__scene_pace(scene, slot)->mode != OA_MODE_RUNNING ? OA_RESULT_NOT_ACCEPTING
                        : stimulus.is_impact && stimulus.magnitude == 0      ? OA_RESULT_TOO_WEAK
                        : is_playing(replica, slot, own.key)                 ? OA_RESULT_DUPLICATE
@@ -173,6 +174,7 @@ void oa__predictions_drop(oa_replica *replica, uint64_t component) {
 
 static void evaluate(oa__sample *sample, float gain) {
     oa__curve curve = oa__rule_pulse(sample->rule, gain);
+    sample->gain = gain;
     bool has_ended = sample->age_ns >= sample->rule->end_ns;
     sample->value =
         has_ended ? 0 : oa__curve_value(&curve, oa__rule_moment(sample->rule, sample->age_ns, sample->fade));
@@ -202,8 +204,14 @@ uint32_t oa__predictions_blend(const oa_replica *replica, uint32_t slot, oa__sam
         } else if (!prediction->is_confirmed && prediction->age_ns < rule_of(prediction)->end_ns &&
                    count < OA_RESPONSES_MAX && prediction->cause.region < region_count) {
             float fade = prediction->is_fading ? oa__smoothstep((float)(1 - prediction->waited_ns / FADE_NS)) : 1;
-            samples[count] = (oa__sample){rule_of(prediction), &prediction->cause, prediction->age_ns, fade, 0,
-                                          prediction->axis,    prediction->point};
+            samples[count] = (oa__sample){rule_of(prediction),
+                                          &prediction->cause,
+                                          prediction->age_ns,
+                                          fade,
+                                          0,
+                                          prediction->axis,
+                                          prediction->point,
+                                          0};
             evaluate(&samples[count++], prediction->cause.gain);
         }
     }

@@ -3,6 +3,7 @@
 
 #include "maths/scalar.h"
 #include "replica/scene.h"
+#include "rig/pose.h"
 #include "scene/figure.h"
 
 #include <overanim/world.h>
@@ -159,6 +160,37 @@ oa_status oa_replica_silhouette(const oa_replica *replica, uint64_t id, oa_silho
     }
     oa_convention_export_silhouette(replica->def.convention, out_silhouette);
     return OA_OK;
+}
+
+static bool pose_from_values(const oa_replica *replica, uint32_t slot, const oa_rig *rig, oa_bone_transform *pose,
+                             oa_silhouette *out_contacts) {
+    oa__recoil recoils[OA_RESPONSES_MAX];
+    oa_silhouette unwanted;
+    oa__reaction reaction = {.profile = oa__scene_profile(&replica->scene, slot),
+                             .recoils = recoils,
+                             .recoil_count = oa__values_recoils(replica, slot, recoils),
+                             .silhouette = out_contacts != NULL ? out_contacts : &unwanted};
+    reaction.silhouette->region_count = reaction.silhouette->contact_count = 0;
+    oa__values_silhouette(replica, slot, reaction.silhouette);
+    return oa__rig_pose(rig, &reaction, pose);
+}
+
+bool oa_replica_pose_rig(const oa_replica *replica, uint64_t id, const oa_rig *rig, oa_bone_transform *pose,
+                         oa_silhouette *out_contacts) {
+    uint32_t slot = oa__scene_find(&replica->scene, id);
+    if (slot != OA__NONE && replica->stream == OA_STREAM_STATE) {
+        return pose_from_values(replica, slot, rig, pose, out_contacts);
+    }
+    if (slot == OA__NONE || replica->scene.components.items[slot].response_count + replica->predictions.count == 0) {
+        return oa__rig_leave_at_rest(out_contacts);
+    }
+    oa__sample samples[OA_RESPONSES_MAX];
+    uint32_t count = sample(replica, slot, samples);
+    return oa__rig_pose_samples(rig, oa__scene_profile(&replica->scene, slot), samples, count, pose, out_contacts);
+}
+
+oa_status oa_replica_profile(const oa_replica *replica, uint64_t id, oa_profile_def *out_def, size_t size) {
+    return oa__profile_of(&replica->scene, id, out_def, size);
 }
 
 uint32_t oa_replica_bone_region(const oa_replica *replica, uint64_t id, const char *bone) {

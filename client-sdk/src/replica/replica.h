@@ -117,6 +117,7 @@ void oa__values_release(oa__value_table *table, const oa_allocator *allocator);
 oa_component_state oa__values_component(const oa_replica *replica, uint32_t slot);
 size_t oa__values_responses(const oa_replica *replica, uint32_t slot, oa_response_state *responses, size_t capacity);
 void oa__values_silhouette(const oa_replica *replica, uint32_t slot, oa_silhouette *silhouette);
+uint32_t oa__values_recoils(const oa_replica *replica, uint32_t slot, oa__recoil *recoils);
 
 // predict.c
 // Notes the authority's answer to a key, and returns whether rule `name_key` of it was predicted.

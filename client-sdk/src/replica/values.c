@@ -218,7 +218,9 @@ static void add_contact(oa__span bytes, oa_silhouette *silhouette) {
                          .normal = vector_of(m.normal),
                          .depth = m.depth,
                          .width = m.width,
-                         .front = m.front};
+                         .front = m.front,
+                         .site = m.site,
+                         .bone_key = m.bone_key};
     }
 }
 
@@ -231,4 +233,19 @@ void oa__values_silhouette(const oa_replica *replica, uint32_t slot, oa_silhouet
             add_contact(field.span, silhouette);
         }
     }
+}
+
+uint32_t oa__values_recoils(const oa_replica *replica, uint32_t slot, oa__recoil *recoils) {
+    uint32_t count = 0;
+    oa__field field;
+    OA__EACH_FIELD(message_of(values_of(replica, slot)), field) {
+        overanim_v1_RecoilValue m;
+        if (field.number == OA__FIELD(ComponentState, recoils) && count < OA_RESPONSES_MAX &&
+            OA__DECODE(RecoilValue, field.span, &m)) {
+            recoils[count++] =
+                (oa__recoil){m.site,  m.bone_key, vector_of(m.point), vector_of(m.direction), m.value, m.late_value,
+                             m.angle, m.push,     m.falloff};
+        }
+    }
+    return count;
 }

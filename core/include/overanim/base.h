@@ -39,7 +39,7 @@ OA_BEGIN_DECLS
 #define OA_VERSION_STRING "1.0.0"
 
 /// Names the response curves and the built-in profiles. A later version adds to them, and changes none.
-#define OA_SIMULATION_VERSION 1
+#define OA_SIMULATION_VERSION 2
 
 /// The longest name, in bytes of UTF-8. Names compare without regard to ASCII case; NULL, "" and "None" mean no name.
 #define OA_NAME_MAX 128

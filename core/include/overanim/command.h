@@ -39,7 +39,8 @@ typedef enum oa_command_kind OA_ENUM32 {
 typedef enum oa_space OA_ENUM32 {
     OA_SPACE_WORLD = 0,
     OA_SPACE_COMPONENT = 1,
-    OA_SPACE_BONE = 2, ///< `contact_bone`, or the component if there is none.
+    OA_SPACE_BONE = 2,            ///< `contact_bone`, or the component if there is none.
+    OA_SPACE_CONTACT_ON_BONE = 3, ///< That for the contact point and normal, and the component for the rest.
 } oa_space;
 
 /// Which fields of a command are given, for those where 0 differs from absence.

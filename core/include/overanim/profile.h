@@ -84,6 +84,7 @@ typedef enum oa_module OA_ENUM32 {
     OA_MODULE_BEND = 4,
     OA_MODULE_CONTACT_DENT = 5,
     OA_MODULE_IMPACT_RIPPLE = 6,
+    OA_MODULE_RECOIL = 7,
 } oa_module;
 
 /// One rule. Only the member that `timing` names and the one that `module` names are read.
@@ -149,6 +150,12 @@ typedef struct oa_rule_def {
         float speed;      ///< cm/s, 0.1 to 100000. Default 180.
         float radius;     ///< cm at which the wave has died, 0.1 to 10000. Default 110.
     } impact_ripple;
+    struct {
+        float angle; ///< Radians that a blow to the chest turns it, and other parts in proportion, 0 to 3. Default 0.5.
+        float push;  ///< The share of the body's height that it moves the hips, 0 to 0.5. Default 0.02.
+        float falloff; ///< The share of the height within which joints take most of the turn, 0.01 to 10. Default 0.18.
+        float trail;   ///< Seconds by which the head, the arms and a tail follow, 0 to 1. Default 0.09.
+    } recoil;
 } oa_rule_def;
 
 typedef struct oa_profile_def {
@@ -197,8 +204,9 @@ static inline oa_rule_def oa_rule_def_default(void) {
 /// Whether a world would take `def`. If not, `error` names the first bad value.
 OA_API bool oa_profile_check(const oa_profile_def *def, oa_profile_error *error);
 
-/// Like oa_profile_def_init(), with a built-in profile: `default`, which every world has, or `humanoid`, which adds
-/// limbs that stretch into their own movement. What the def points to is constant, and lives for ever.
+/// Like oa_profile_def_init(), with a built-in profile: `default`, which every world has; `humanoid`, which adds limbs
+/// that stretch into their own movement; or `character`, for a rig. What the def points to is constant, and lives for
+/// ever.
 /// @return OA_OK, or OA_ERR_NOT_FOUND with the defaults
 OA_API oa_status oa_profile_def_init_builtin(oa_profile_def *def, size_t size, const char *name);
 

@@ -35,8 +35,9 @@ typedef struct oa_response_state {
     const char *rule; ///< Valid until the world or replica next changes.
     uint64_t key;
     uint32_t tag;
-    float value; ///< With its fade.
-    uint64_t reserved[2];
+    float value;  ///< With its fade.
+    double age_s; ///< Since it started or was last retargeted, on its component's clock. 0 on the state stream.
+    uint64_t reserved[1];
 } oa_response_state;
 
 /// A symmetric 3 × 3 matrix.
@@ -61,10 +62,11 @@ typedef struct oa_contact {
     uint32_t bone; ///< oa_bone_id() of the bone whose space this is in, or 0 for the component's.
     oa_vec3 point;
     oa_vec3 normal;
-    float depth; ///< How far the trough lies under the surface.
-    float width; ///< The distance from the trough to the outer edge of its bulge.
-    float front; ///< The ring's radius; 0 for a dent.
-    uint32_t reserved[5];
+    float depth;             ///< How far the trough lies under the surface.
+    float width;             ///< The distance from the trough to the outer edge of its bulge.
+    float front;             ///< The ring's radius; 0 for a dent.
+    uint32_t site, bone_key; ///< What a rig needs to find the bone, however it is spelled.
+    uint32_t reserved[3];
 } oa_contact;
 
 /// A component's responses, composed, in its own space. With both counts 0 it is the source pose.

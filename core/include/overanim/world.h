@@ -7,7 +7,7 @@
 #define OVERANIM_WORLD_H
 
 #include <overanim/command.h>
-#include <overanim/state.h>
+#include <overanim/rig.h>
 
 OA_BEGIN_DECLS
 
@@ -92,6 +92,17 @@ OA_API size_t oa_world_responses(const oa_world *world, uint64_t id, oa_response
 
 /// @return OA_OK, or OA_ERR_NOT_FOUND with the source pose
 OA_API oa_status oa_world_silhouette(const oa_world *world, uint64_t id, oa_silhouette *out_silhouette);
+
+/// Applies a component's responses to its rig. It allocates nothing, and leaves a body at rest untouched.
+/// @param pose          one for each of the rig's bones: the animation's going in, and the reaction's coming out
+/// @param out_contacts  receives the dents and ripples where the new pose has them, for deform.h; may be NULL
+/// @return whether it changed the pose
+OA_API bool oa_world_pose_rig(const oa_world *world, uint64_t id, const oa_rig *rig, oa_bone_transform *pose,
+                              oa_silhouette *out_contacts);
+
+/// Like oa_profile_def_init(), with the component's profile, which is valid until the world next changes.
+/// @return OA_OK, or OA_ERR_NOT_FOUND with the defaults
+OA_API oa_status oa_world_profile(const oa_world *world, uint64_t id, oa_profile_def *out_def, size_t size);
 
 /// Lists the snapshots of a component's regions, `body` first. It has none until a `skeleton` or a `stage`.
 /// @return how many there are, at most OA_REGIONS_MAX, which may exceed `capacity`

@@ -10,6 +10,8 @@ OA__KEEPS_SIZE(oa_transform, 40);
 OA__KEEPS_SIZE(oa_symmetric, 24);
 OA__KEEPS_SIZE(oa_convention, 8);
 OA__KEEPS_SIZE(oa_shader_block, 1168);
+OA__KEEPS_SIZE(oa_bone_transform, 40);
+OA__KEEPS_SIZE(oa_rig_override, 8);
 OA__KEEPS_SIZE(oa_measurement_scales, 8);
 OA__KEEPS_SIZE(oa_silhouette, 9224);
 
@@ -31,9 +33,11 @@ OA__KEEPS_SIZE(oa_region_pose, 80);
 OA__KEEPS_SIZE(oa_contact, 64);
 OA__KEEPS_SIZE(oa_mesh, 96);
 OA__KEEPS_SIZE(oa_bone_pose, 64);
+OA__KEEPS_SIZE(oa_rig_info, 64);
 
 OA__ENDS_WITH(oa_command, strength);
 OA__ENDS_WITH(oa_world_def, allocator);
 OA__ENDS_WITH(oa_profile_def, rule_count);
 OA__ENDS_WITH(oa_region_def, action_group);
-OA__ENDS_WITH(oa_rule_def, impact_ripple);
+OA__ENDS_WITH(oa_rule_def, recoil);
+OA__ENDS_WITH(oa_rig_def, allocator);

@@ -26,19 +26,6 @@ oa_quat oa__quat_unit(oa_quat q) {
                      oa__snap((float)(q.z * inverse), NEGLIGIBLE), oa__snap((float)(q.w * inverse), NEGLIGIBLE)};
 }
 
-oa_quat oa__quat_multiply(oa_quat second, oa_quat first) {
-    oa_vec3 a = {second.x, second.y, second.z};
-    oa_vec3 b = {first.x, first.y, first.z};
-    oa_vec3 v = oa__add(oa__add(oa__scale(b, second.w), oa__scale(a, first.w)), oa__cross(a, b));
-    return (oa_quat){v.x, v.y, v.z, second.w * first.w - oa__dot(a, b)};
-}
-
-oa_vec3 oa__rotate(oa_quat q, oa_vec3 v) {
-    oa_vec3 axis = {q.x, q.y, q.z};
-    oa_vec3 twice = oa__scale(oa__cross(axis, v), 2);
-    return oa__add(oa__add(v, oa__scale(twice, q.w)), oa__cross(axis, twice));
-}
-
 static float within_reach(double difference) {
     return oa__snap((float)oa__clamp_double(difference, -REACH_CM, REACH_CM), NEGLIGIBLE);
 }

@@ -21,6 +21,15 @@ static inline oa_vec3 oa__scale(oa_vec3 v, float factor) {
     return (oa_vec3){v.x * factor, v.y * factor, v.z * factor};
 }
 
+static inline oa_vec3 oa__add_scaled(oa_vec3 a, oa_vec3 b, float factor) {
+    return oa__add(a, oa__scale(b, factor));
+}
+
+// Coordinate by coordinate.
+static inline oa_vec3 oa__multiply(oa_vec3 a, oa_vec3 b) {
+    return (oa_vec3){a.x * b.x, a.y * b.y, a.z * b.z};
+}
+
 static inline oa_vec3 oa__lerp(oa_vec3 from, oa_vec3 to, float share) {
     return oa__add(from, oa__scale(oa__subtract(to, from), share));
 }
@@ -35,6 +44,20 @@ static inline oa_vec3 oa__cross(oa_vec3 a, oa_vec3 b) {
 
 static inline float oa__length(oa_vec3 v) {
     return sqrtf(oa__dot(v, v));
+}
+
+static inline float oa__distance(oa_vec3 a, oa_vec3 b) {
+    return oa__length(oa__subtract(a, b));
+}
+
+// `v` at length 1, or zero. It is quicker than oa__unit_or(), and takes short vectors, but not very long ones.
+static inline oa_vec3 oa__direction(oa_vec3 v) {
+    return oa__scale(v, 1 / sqrtf(oa__dot(v, v) + 1e-24f));
+}
+
+// The part of `v` that is at right angles to a unit vector.
+static inline oa_vec3 oa__across(oa_vec3 v, oa_vec3 unit) {
+    return oa__add_scaled(v, unit, -oa__dot(v, unit));
 }
 
 static inline oa_position oa__widen(oa_vec3 v) {
@@ -72,13 +95,23 @@ oa_vec3 oa__unit_or(oa_vec3 v, oa_vec3 fallback);
 // Whether `q` is finite and not nearly zero.
 bool oa__quat_is_rotation(oa_quat q);
 oa_quat oa__quat_unit(oa_quat q);
-oa_quat oa__quat_multiply(oa_quat second, oa_quat first);
+
+static inline oa_quat oa__quat_multiply(oa_quat second, oa_quat first) {
+    oa_vec3 a = {second.x, second.y, second.z};
+    oa_vec3 b = {first.x, first.y, first.z};
+    oa_vec3 v = oa__add(oa__add(oa__scale(b, second.w), oa__scale(a, first.w)), oa__cross(a, b));
+    return (oa_quat){v.x, v.y, v.z, second.w * first.w - oa__dot(a, b)};
+}
 
 static inline oa_quat oa__quat_inverse(oa_quat q) {
     return (oa_quat){-q.x, -q.y, -q.z, q.w};
 }
 
-oa_vec3 oa__rotate(oa_quat q, oa_vec3 v);
+static inline oa_vec3 oa__rotate(oa_quat q, oa_vec3 v) {
+    oa_vec3 axis = {q.x, q.y, q.z};
+    oa_vec3 twice = oa__scale(oa__cross(axis, v), 2);
+    return oa__add(oa__add(v, oa__scale(twice, q.w)), oa__cross(axis, twice));
+}
 
 // Between world space and a transform's own. A point more than 100 km from the transform is brought to that distance.
 oa_vec3 oa__to_local(const oa_transform *transform, oa_position point);

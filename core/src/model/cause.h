@@ -8,6 +8,22 @@
 // Points are whole 64ths of a centimetre, up to this many: 2.6 km, all exact in a float.
 #define OA__POINT_MAX (1 << 24)
 
+// A site's code: the oa_rig_part that the bone's name stands for, and these.
+enum {
+    OA__SITE_PART = 0x1f,
+    OA__SITE_HAS_POINT = 1 << 5,
+    OA__SITE_POINT_ON_BONE = 1 << 6,
+    OA__SITE_DIRECTION_ON_BONE = 1 << 7,
+    OA__SITE_UNSCALED = 1 << 8, // The world put the point on the bone, from a pose, which has no scale.
+};
+
+// Where on a body a signal landed. Only a rig reads it. Replicas of simulation 1 have none, so no checksum counts it.
+typedef struct oa__site {
+    uint32_t code;
+    uint32_t bone_key;
+    int32_t point[3];
+} oa__site;
+
 typedef struct oa__cause {
     uint64_t key;
     uint32_t tag;
@@ -17,6 +33,7 @@ typedef struct oa__cause {
     uint32_t axis; // Packed; for a contact module, the normal. 0 means the rule's fallback.
     int32_t point[3];
     uint32_t bone;
+    oa__site site;
 } oa__cause;
 
 // An octahedral map with 16 bits a side, good to 0.004°, in which the six axes are exact. Nearly zero packs to 0.

@@ -149,7 +149,7 @@ static void check_signal(oa_outcome *fault, const oa_command *c) {
     require_enum(fault, c->has.channel, c->channel, OA_CHANNEL_ANIMATION_ACCENT, "channel");
     require_enum(fault, is_plain, c->source, OA_SOURCE_GAMEPLAY_EVENT, "source");
     require_enum(fault, is_plain, c->lifecycle, OA_LIFECYCLE_STATE_END, "lifecycle");
-    require_enum(fault, true, c->space, OA_SPACE_BONE, "space");
+    require_enum(fault, true, c->space, OA_SPACE_CONTACT_ON_BONE, "space");
 }
 
 static void check_skeleton(oa_outcome *fault, const oa_command *c) {

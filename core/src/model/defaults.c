@@ -5,6 +5,7 @@
 #include "base/name.h"
 
 #define DEFAULT_LIMITS .offset = 30, .bend = 0.7f, .stretch = 0.6f, .depth = 15
+#define DEFAULT_RECOIL .angle = 0.5f, .push = 0.02f, .falloff = 0.18f, .trail = 0.09f
 #define DEFAULT_STAGE_GAINS .anticipation = -0.4f, .action = 1, .overshoot = 0.6f, .recoil = -0.3f, .settle = 0.1f
 
 static const oa_profile_def empty_profile = {OA__PROFILE_DEFAULTS};
@@ -54,6 +55,7 @@ void oa_rule_def_init(oa_rule_def *def, size_t size) {
         .bend = {.angle = 0.25f},
         .contact_dent = {.depth = 6, .radius = 18},
         .impact_ripple = {.amplitude = 2.5f, .wavelength = 24, .speed = 180, .radius = 110},
+        .recoil = {DEFAULT_RECOIL},
     };
     oa__sized_init(def, size, &defaults, sizeof defaults);
 }
@@ -68,6 +70,7 @@ void oa_rule_def_init(oa_rule_def *def, size_t size) {
 #define BEND(...) .module = OA_MODULE_BEND, .bend = {__VA_ARGS__}
 #define DENT(...) .module = OA_MODULE_CONTACT_DENT, .contact_dent = {__VA_ARGS__}
 #define RIPPLE(...) .module = OA_MODULE_IMPACT_RIPPLE, .impact_ripple = {__VA_ARGS__}
+#define RECOIL(...) .module = OA_MODULE_RECOIL, .recoil = {__VA_ARGS__}
 
 // The whole body leans into a blow of the hand, the more the faster that is.
 #define PUNCH_LEAN(rule_name, arm) \
@@ -108,6 +111,29 @@ static const oa_rule_def builtin_rules[] = {
     {PUNCH_LEAN("right_punch_lean", "right_arm")},
 };
 
+// Blows turn joints, and nothing changes the body's proportions by much.
+static const oa_rule_def character_rules[] = {
+    {RULE("hit_recoil", "Combat.HitImpact"), SPRING(1.45f, 0.65f, true), RECOIL(DEFAULT_RECOIL)},
+    {RULE("hit_dent", "Combat.HitImpact"), ENVELOPE(0, 0.05f, 0.25f), DENT(3, 8)},
+    {RULE("hit_lean", "Combat.HitImpact"), SUSTAINED(2.5f, 2, 0), RECOIL(0.3f, 0.02f, 0.3f, 0)},
+
+    {RULE("collision_recoil", "Collision.Impact"), SPRING(1.3f, 0.65f, true), RECOIL(0.5f, 0.03f, 0.24f, 0.1f)},
+    {RULE("collision_dent", "Collision.Impact"), ENVELOPE(0, 0.05f, 0.25f), DENT(3.5f, 12)},
+
+    {RULE("swing_lean", "Combat.AttackSwing"), SPRING(2.5f, 0.55f, false), BEND(0.16f)},
+    {RULE("swing_hold", "Combat.AttackSwing"), SUSTAINED(4, 3, 0), BEND(0.14f)},
+
+    {RULE("spread_burst", "Combat.WideSpread"), SPRING(3.5f, 0.4f, false), SPREAD(0.12f), .region = "torso",
+     .direction = OA_DIRECTION_FIXED, .axis = {0, 0, 1}},
+    {RULE("spread_hold", "Combat.WideSpread"), SUSTAINED(3, 2.5f, 0), SPREAD(0.1f), .region = "torso",
+     .direction = OA_DIRECTION_FIXED, .axis = {0, 0, 1}},
+
+    {RULE("accent_pop", "Animation.Accent"), SPRING(6, 0.45f, false), SQUASH_STRETCH(0.08f), .region = "torso"},
+
+    {RULE("preview_recoil", "Preview.Manual"), SPRING(1.45f, 0.65f, true), RECOIL(DEFAULT_RECOIL)},
+    {RULE("preview_lean", "Preview.Manual"), SUSTAINED(2.5f, 2, 0), RECOIL(0.3f, 0.02f, 0.3f, 0)},
+};
+
 #define REGION(region_name, body_part, side, height, up, region_length) \
     .struct_size = sizeof(oa_region_def), .name = (region_name), .part = (body_part), .pivot = {0, side, height}, \
     .axis = {0, 0, up}, .length = (region_length), .limits = {DEFAULT_LIMITS}
@@ -123,28 +149,29 @@ static const oa_region_def humanoid_regions[] = {
     {REGION("head", OA_PART_HEAD, 0, 149, 1, 26)},
 };
 
-const oa_profile_def *oa__profile_default(void) {
-    static const oa_profile_def builtin = {OA__PROFILE_DEFAULTS, .name = OA__DEFAULT_PROFILE_NAME,
-                                           .rules = builtin_rules,
-                                           .rule_count = OA__COUNT_OF(builtin_rules) - MOTION_RULE_COUNT};
-    return &builtin;
-}
+#define RULES(list, left_out) .rules = (list), .rule_count = OA__COUNT_OF(list) - (left_out)
+#define HUMANOID_REGIONS .regions = humanoid_regions, .region_count = OA__COUNT_OF(humanoid_regions)
 
-const oa_profile_def *oa__profile_humanoid(void) {
-    static const oa_profile_def humanoid = {OA__PROFILE_DEFAULTS,        .name = OA__HUMANOID_PROFILE_NAME,
-                                            .regions = humanoid_regions, .region_count = OA__COUNT_OF(humanoid_regions),
-                                            .rules = builtin_rules,      .rule_count = OA__COUNT_OF(builtin_rules)};
-    return &humanoid;
+static const struct {
+    uint32_t first_simulation_version;
+    oa_profile_def def;
+} builtins[] = {
+    {1, {OA__PROFILE_DEFAULTS, .name = OA__DEFAULT_PROFILE_NAME, RULES(builtin_rules, MOTION_RULE_COUNT)}},
+    {1, {OA__PROFILE_DEFAULTS, .name = OA__HUMANOID_PROFILE_NAME, HUMANOID_REGIONS, RULES(builtin_rules, 0)}},
+    {2, {OA__PROFILE_WITH(32), .name = "character", HUMANOID_REGIONS, RULES(character_rules, 0)}},
+};
+
+const oa_profile_def *oa__profile_builtin(const char *name, uint32_t simulation_version) {
+    for (size_t i = 0; name != NULL && i < OA__COUNT_OF(builtins); i++) {
+        if (oa__name_equal(name, builtins[i].def.name) && builtins[i].first_simulation_version <= simulation_version) {
+            return &builtins[i].def;
+        }
+    }
+    return NULL;
 }
 
 oa_status oa_profile_def_init_builtin(oa_profile_def *def, size_t size, const char *name) {
-    const oa_profile_def *builtins[] = {oa__profile_default(), oa__profile_humanoid()};
-    for (size_t i = 0; i < OA__COUNT_OF(builtins); i++) {
-        if (oa__name_equal(name, builtins[i]->name)) {
-            oa__sized_init(def, size, builtins[i], sizeof *builtins[i]);
-            return OA_OK;
-        }
-    }
-    oa_profile_def_init(def, size);
-    return OA_ERR_NOT_FOUND;
+    const oa_profile_def *builtin = oa__profile_builtin(name, OA_SIMULATION_VERSION);
+    oa__sized_init(def, size, builtin != NULL ? builtin : &empty_profile, sizeof empty_profile);
+    return builtin != NULL ? OA_OK : OA_ERR_NOT_FOUND;
 }

@@ -7,18 +7,28 @@
 #define OA__DEFAULT_PROFILE_NAME "default"
 #define OA__HUMANOID_PROFILE_NAME "humanoid"
 #define OA__BODY_REGION_NAME "body"
+#define OA__DEFAULT_MAX_RESPONSES 16
 #define OA__DEFAULT_THRESHOLD 0.95f
 #define OA__DEFAULT_HYSTERESIS 0.05f
 
 // The built-in profiles. Recordings and replicas depend on every value in them, so they never change: a better one
 // gets a new name and a new simulation version.
-const oa_profile_def *oa__profile_default(void);
-const oa_profile_def *oa__profile_humanoid(void);
+// NULL if that version has none of this name.
+const oa_profile_def *oa__profile_builtin(const char *name, uint32_t simulation_version);
+
+static inline const oa_profile_def *oa__profile_default(void) {
+    return oa__profile_builtin(OA__DEFAULT_PROFILE_NAME, 1);
+}
+
+static inline const oa_profile_def *oa__profile_humanoid(void) {
+    return oa__profile_builtin(OA__HUMANOID_PROFILE_NAME, 1);
+}
 
 // clang-format off
-#define OA__PROFILE_DEFAULTS \
+#define OA__PROFILE_DEFAULTS OA__PROFILE_WITH(OA__DEFAULT_MAX_RESPONSES)
+#define OA__PROFILE_WITH(responses) \
+    .max_responses = (responses), \
     .struct_size = sizeof(oa_profile_def), \
-    .max_responses = 16, \
     .time = { \
         .time_dilation_policy = OA_TIME_DILATION_FOLLOW_GAME_TIME, \
         .slow_motion_disable_threshold = OA__DEFAULT_THRESHOLD, \

@@ -192,11 +192,13 @@ oa__profile *oa__profile_create(const oa_allocator *allocator, const oa_profile_
         profile->has_parts |= def->regions[i].part != OA_PART_NONE;
         profile->region_keys[i] = oa__name_key(def->regions[i].name);
         for (uint32_t k = 0; k < def->regions[i].bone_count; k++) {
-            profile->bones[profile->bone_count++] = (oa__bone){oa_bone_id(def->regions[i].bones[k]), i};
+            const char *name = def->regions[i].bones[k];
+            profile->bones[profile->bone_count++] = (oa__bone){oa_bone_id(name), i, oa__bone_name_of(name)};
         }
     }
     for (uint32_t i = 0; i < def->rule_count; i++) {
         profile->rules[i] = compile_rule(profile, &def->rules[i]);
+        profile->has_recoil |= def->rules[i].module == OA_MODULE_RECOIL;
     }
     return profile;
 }
@@ -216,9 +218,14 @@ uint32_t oa__profile_region(const oa__profile *profile, uint64_t name_key) {
     return OA__NONE;
 }
 
-uint32_t oa__profile_bone_region(const oa__profile *profile, uint32_t bone_id, oa_body_part part) {
+uint32_t oa__profile_bone_region(const oa__profile *profile, uint32_t bone_id, oa__bone_name name, oa_body_part part) {
     for (uint32_t i = 0; i < profile->bone_count; i++) {
         if (profile->bones[i].id == bone_id) {
+            return profile->bones[i].region;
+        }
+    }
+    for (uint32_t i = 0; name.key != 0 && i < profile->bone_count; i++) {
+        if (oa__bone_names_match(profile->bones[i].name, name)) {
             return profile->bones[i].region;
         }
     }

@@ -4,6 +4,7 @@
 
 #include "base/memory.h"
 #include "kernels/kernels.h"
+#include "motion/bone_names.h"
 
 #define OA__NEVER INT64_MAX
 
@@ -24,6 +25,7 @@ typedef struct oa__rule {
 
 typedef struct oa__bone {
     uint32_t id, region;
+    oa__bone_name name;
 } oa__bone;
 
 typedef struct oa__profile {
@@ -36,7 +38,7 @@ typedef struct oa__profile {
     oa__bone *bones;
     uint32_t bone_count;
     uint32_t references; // Running responses keep a replaced profile alive.
-    bool has_parts;
+    bool has_parts, has_recoil;
     size_t size;
 } oa__profile;
 
@@ -62,7 +64,8 @@ static inline oa__profile *oa__profile_keep(oa__profile *profile) {
 
 // Each gives OA__NONE if there is no such region.
 uint32_t oa__profile_region(const oa__profile *profile, uint64_t name_key);
-uint32_t oa__profile_bone_region(const oa__profile *profile, uint32_t bone_id, oa_body_part part);
+// That of a bone which is listed under this id, or else under another spelling of `name`; or else that of the part.
+uint32_t oa__profile_bone_region(const oa__profile *profile, uint32_t bone_id, oa__bone_name name, oa_body_part part);
 
 // The part that a bone's name stands for, if the profile has any use for it. Reading a name is not cheap.
 static inline oa_body_part oa__profile_bone_part(const oa__profile *profile, const char *bone) {
@@ -75,6 +78,11 @@ static inline bool oa__is_contact_module(oa_module module) {
 
 static inline bool oa__is_pulse_timing(oa_timing timing) {
     return timing == OA_TIMING_ENVELOPE || timing == OA_TIMING_SPRING;
+}
+
+static inline oa__moment oa__rule_moment(const oa__rule *rule, int64_t age_ns, float fade) {
+    return (oa__moment){(float)((double)(age_ns + rule->lead_ns) * 1e-9),
+                        (float)((double)(rule->length_ns - age_ns) * 1e-9), fade};
 }
 
 // The curve of a pulse of this rule.

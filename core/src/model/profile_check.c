@@ -239,9 +239,16 @@ static void check_module(checker *c, const oa_rule_def *rule) {
         RANGE(rule, impact_ripple.speed, 0.1f, 100000);
         RANGE(rule, impact_ripple.radius, 0.1f, LENGTH_MAX_CM);
         break;
+    case OA_MODULE_RECOIL:
+        RANGE(rule, recoil.angle, 0, 3);
+        RANGE(rule, recoil.push, 0, 0.5f);
+        RANGE(rule, recoil.falloff, 0.01f, 10);
+        RANGE(rule, recoil.trail, 0, 1);
+        break;
     default:
-        require(c, c->is_received && rule->module == OA_MODULE_NONE, "",
-                "needs exactly one module: squash_stretch, spread, offset, bend, contact_dent or impact_ripple");
+        require(
+            c, c->is_received && rule->module == OA_MODULE_NONE, "",
+            "needs exactly one module: squash_stretch, spread, offset, bend, contact_dent, impact_ripple or recoil");
     }
     require(c, !oa__is_contact_module(rule->module) || oa__is_pulse_timing(rule->timing) || c->is_received,
             rule->module == OA_MODULE_CONTACT_DENT ? "contact_dent" : "impact_ripple",
@@ -335,7 +342,8 @@ oa_rule_def oa__profile_def_rule(const oa_profile_def *def, uint32_t index) {
     oa__sized_read(item_of(def->rules, index), RULE_SIZE_V1, &rule, sizeof rule);
     FLUSH(&rule.magnitude.in_min, &rule.magnitude.in_max, &rule.magnitude.out_min, &rule.magnitude.out_max,
           &rule.envelope.attack, &rule.envelope.hold, &rule.envelope.release, &rule.sustained.release_frequency,
-          &rule.sustained.timeout, &rule.contact_dent.depth, &rule.impact_ripple.amplitude);
+          &rule.sustained.timeout, &rule.contact_dent.depth, &rule.impact_ripple.amplitude, &rule.recoil.angle,
+          &rule.recoil.push, &rule.recoil.trail);
     return rule;
 }
 

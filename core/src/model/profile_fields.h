@@ -38,7 +38,8 @@
     PART(bend, OA_MODULE_BEND, X(bend, angle)) \
     PART(contact_dent, OA_MODULE_CONTACT_DENT, X(contact_dent, depth) X(contact_dent, radius)) \
     PART(impact_ripple, OA_MODULE_IMPACT_RIPPLE, X(impact_ripple, amplitude) X(impact_ripple, wavelength) \
-                                                 X(impact_ripple, speed) X(impact_ripple, radius))
+                                                 X(impact_ripple, speed) X(impact_ripple, radius)) \
+    PART(recoil, OA_MODULE_RECOIL, X(recoil, angle) X(recoil, push) X(recoil, falloff) X(recoil, trail))
 // clang-format on
 
 // What a rule has in place of its timing model or module when its source names several.

@@ -48,8 +48,8 @@ oa__stimulus oa__stimulus_from(const oa_command *command, const oa__profile *pro
         .is_collision = command->kind == OA_COMMAND_COLLISION,
         .has_contact = command->has.contact_point,
     };
-    stimulus.is_on_bone = command->space == OA_SPACE_BONE && stimulus.bone != 0;
-    stimulus.has_origin = command->has.origin && !stimulus.is_on_bone;
+    stimulus.is_on_bone = command->space >= OA_SPACE_BONE && stimulus.bone != 0;
+    stimulus.has_origin = command->has.origin && !(stimulus.is_on_bone && command->space == OA_SPACE_BONE);
     if (stimulus.bone != 0) {
         stimulus.part = (uint8_t)oa__profile_bone_part(profile, command->contact_bone);
     }
@@ -69,11 +69,13 @@ oa__stimulus oa__stimulus_from(const oa_command *command, const oa__profile *pro
 void oa__stimulus_anchor(oa__stimulus *stimulus, const oa_command *command, const oa_transform *transform,
                          const oa_transform *bone) {
     oa_quat to_component = oa__quat_multiply(oa__quat_inverse(transform->rotation), bone->rotation);
+    stimulus->is_anchored = true;
     if (stimulus->is_on_bone) {
-        stimulus->direction = oa__rotate(to_component, stimulus->direction);
+        bool is_all_on_bone = command->space == OA_SPACE_BONE;
+        stimulus->direction = is_all_on_bone ? oa__rotate(to_component, stimulus->direction) : stimulus->direction;
         stimulus->normal = oa__rotate(to_component, stimulus->surface);
         stimulus->world_contact = oa__to_world(bone, stimulus->contact);
-        if (stimulus->has_contact || command->has.origin) {
+        if (stimulus->has_contact || (command->has.origin && is_all_on_bone)) {
             oa_vec3 point = stimulus->has_contact ? stimulus->contact : oa__to_local(&identity, command->origin);
             stimulus->origin = oa__to_local(transform, oa__to_world(bone, point));
             stimulus->has_origin = true;
@@ -83,6 +85,46 @@ void oa__stimulus_anchor(oa__stimulus *stimulus, const oa_command *command, cons
         stimulus->has_origin = stimulus->is_on_bone = true;
         stimulus->contact = oa__to_local(bone, stimulus->world_contact);
         stimulus->surface = oa__rotate(oa__quat_inverse(to_component), stimulus->normal);
+    }
+}
+
+// Also says whether it is in the bone's space.
+static oa_vec3 blow_of(const oa__stimulus *stimulus, const oa_command *command, const oa_transform *transform,
+                       bool *is_on_bone) {
+    bool is_unplaced = stimulus->is_on_bone && !stimulus->is_anchored;
+    *is_on_bone = is_unplaced && command->space == OA_SPACE_BONE;
+    if (!oa__is_nearly_zero(stimulus->direction)) {
+        return stimulus->direction;
+    }
+    if (!oa__is_nearly_zero(stimulus->normal)) {
+        *is_on_bone = is_unplaced;
+        return oa__scale(stimulus->normal, -1);
+    }
+    if (stimulus->is_collision && !oa__is_nearly_zero(command->relative_velocity)) {
+        oa_quat to_local = command->space == OA_SPACE_WORLD ? oa__quat_inverse(transform->rotation) : OA__NO_ROTATION;
+        return oa__rotate(to_local, oa__unit_or(command->relative_velocity, zero));
+    }
+    *is_on_bone = false;
+    bool has_source = command->has.origin && !(stimulus->is_on_bone && command->space == OA_SPACE_BONE);
+    oa_vec3 source = oa__to_local(command->space == OA_SPACE_WORLD ? transform : &identity, command->origin);
+    return has_source ? oa__unit_or((oa_vec3){-source.x, -source.y, 0}, zero) : zero;
+}
+
+void oa__stimulus_locate(oa__stimulus *stimulus, const oa_command *command, const oa__profile *profile,
+                         const oa_transform *transform) {
+    if (!profile->has_recoil && stimulus->bone == 0) {
+        return;
+    }
+    bool is_blow_on_bone;
+    stimulus->blow = blow_of(stimulus, command, transform, &is_blow_on_bone);
+    stimulus->bone_name = oa__bone_name_of(command->contact_bone);
+    oa__site *site = &stimulus->site;
+    site->bone_key = stimulus->bone_name.key;
+    site->code = stimulus->bone_name.part | (is_blow_on_bone ? OA__SITE_DIRECTION_ON_BONE : 0);
+    if (stimulus->has_contact) {
+        site->code |= OA__SITE_HAS_POINT | (stimulus->is_on_bone ? OA__SITE_POINT_ON_BONE : 0);
+        site->code |= stimulus->is_anchored && command->space < OA_SPACE_BONE ? OA__SITE_UNSCALED : 0;
+        oa__point_pack(stimulus->contact, site->point);
     }
 }
 
@@ -170,7 +212,7 @@ static uint32_t region_of(const oa__profile *profile, const oa__rule *rule, cons
     if (rule->def->region_choice == OA_REGION_CHOICE_SOURCE) {
         region = oa__profile_region(profile, stimulus->source_region);
     } else if (rule->def->region_choice == OA_REGION_CHOICE_NEAREST) {
-        region = oa__profile_bone_region(profile, stimulus->bone, (oa_body_part)stimulus->part);
+        region = oa__profile_bone_region(profile, stimulus->bone, stimulus->bone_name, (oa_body_part)stimulus->part);
         bool has_contact = stimulus->has_contact && !stimulus->is_on_bone;
         if (region == OA__NONE && (has_contact || stimulus->has_origin)) {
             region = nearest_region(profile, has_contact ? stimulus->contact : stimulus->origin);
@@ -180,9 +222,10 @@ static uint32_t region_of(const oa__profile *profile, const oa__rule *rule, cons
 }
 
 static oa_vec3 axis_of(const oa_rule_def *rule, const oa__stimulus *stimulus) {
+    oa_vec3 along = rule->module == OA_MODULE_RECOIL ? stimulus->blow : stimulus->direction;
     switch (rule->direction) {
-    case OA_DIRECTION_ALONG_SIGNAL: return stimulus->direction;
-    case OA_DIRECTION_AGAINST_SIGNAL: return oa__scale(stimulus->direction, -1);
+    case OA_DIRECTION_ALONG_SIGNAL: return along;
+    case OA_DIRECTION_AGAINST_SIGNAL: return oa__scale(along, -1);
     case OA_DIRECTION_CONTACT_NORMAL: return stimulus->normal;
     default: return zero;
     }
@@ -194,7 +237,8 @@ oa_result oa__route_cause(const oa__profile *profile, uint32_t index, const oa__
                          .tag = stimulus->tag,
                          .rule = index,
                          .region = region_of(profile, rule, stimulus),
-                         .gain = gain_of(rule->def, stimulus)};
+                         .gain = gain_of(rule->def, stimulus),
+                         .site = stimulus->site};
     if (oa__is_contact_module(rule->def->module)) {
         if (!stimulus->has_contact || oa__is_nearly_zero(stimulus->normal)) {
             return OA_RESULT_MISSING_CONTACT;

@@ -26,9 +26,13 @@ typedef struct oa__stimulus {
     oa_signal_source source;
     oa_lifecycle lifecycle;
     bool is_impact, is_collision, has_contact, has_origin;
-    bool is_on_bone;                // `contact` and `surface` are in the bone's space.
-    uint8_t part;                   // Of the contact's bone: an oa_body_part.
-    oa_vec3 surface;                // The normal, for contact modules.
+    bool is_on_bone;         // `contact` and `surface` are in the bone's space.
+    uint8_t part;            // Of the contact's bone: an oa_body_part.
+    bool is_anchored;        // The component's pose has the bone.
+    oa_vec3 surface;         // The normal, for contact modules.
+    oa__bone_name bone_name; // These three are from oa__stimulus_locate().
+    oa__site site;
+    oa_vec3 blow;                   // The way that it pushes, from whatever the command has; or zero.
     const oa__detection *detection; // NULL unless the analyzer made the signal.
 } oa__stimulus;
 
@@ -40,6 +44,10 @@ oa__stimulus oa__stimulus_from(const oa_command *command, const oa__profile *pro
 // that bone is.
 void oa__stimulus_anchor(oa__stimulus *stimulus, const oa_command *command, const oa_transform *transform,
                          const oa_transform *bone);
+
+// Adds what a rig needs, once the stimulus is anchored or cannot be. Simulation 1 does without.
+void oa__stimulus_locate(oa__stimulus *stimulus, const oa_command *command, const oa__profile *profile,
+                         const oa_transform *transform);
 
 bool oa__route_takes_lifecycle(const oa__rule *rule, const oa__stimulus *stimulus);
 bool oa__route_matches(const oa__rule *rule, const oa__stimulus *stimulus);

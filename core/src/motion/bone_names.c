@@ -20,6 +20,11 @@ enum {
     MINOR = 1 << 9, // Neither the base nor the tip, whatever else the name says: `ForeArm`, `HandIndex1`.
     TWIST = 1 << 10,
     HELPER = 1 << 11, // No part of the body.
+    MIDDLE = 1 << 12, // With a limb: its lower half.
+    DIGIT = 1 << 13,
+    WRIST = 1 << 14,
+    HIPS = 1 << 15,
+    CHEST = 1 << 16,
 };
 
 // Each list has a space on both sides of every word.
@@ -30,20 +35,26 @@ static const struct {
     {LEFT, " l left lf lft "},
     {RIGHT, " r right rt rgt "},
     {ARM | BASE, " arm upperarm uparm shldr humerus "},
-    {ARM | TIP, " hand wrist "},
+    {ARM | TIP, " hand "},
+    {ARM | TIP | WRIST, " wrist "},
     {ARM, " shoulder clavicle collar scapula "},
-    {ARM | MINOR, " forearm lowerarm lowarm elbow radius palm finger fingers thumb index pinky carpal metacarpal "},
-    {ARM | MINOR, " mid middle ring little "},
+    {ARM | MINOR | MIDDLE, " forearm lowerarm lowarm elbow radius "},
+    {ARM | MINOR | DIGIT, " palm finger fingers thumb index pinky carpal metacarpal mid middle ring little "},
     {LEG | BASE, " thigh upleg upperleg femur "},
     {LEG | TIP, " foot ankle "},
-    {LEG, " leg hip hipjoint buttock "},
-    {LEG | MINOR, " lowerleg lowleg calf shin knee tibia toe toes toebase ball heel metatarsals "},
-    {TORSO, " spine chest abdomen torso thorax waist back lowerback upperback upperchest "},
+    {LEG, " leg "},
+    {LEG | HIPS, " hip hipjoint buttock "},
+    {LEG | MINOR | MIDDLE, " lowerleg lowleg calf shin knee tibia "},
+    {LEG | MINOR | DIGIT, " toe toes toebase ball heel metatarsals "},
+    {HIPS, " hips pelvis "},
+    {TORSO, " spine abdomen torso waist back lowerback upperback "},
+    {TORSO | CHEST, " chest thorax upperchest "},
     {HEAD | BASE, " neck lowerneck upperneck "},
     {HEAD | TIP, " head "},
     {HEAD | MINOR, " jaw eye "},
     {UPPER, " up upper "},
-    {MINOR, " fore low lower end top nub "},
+    {MINOR | MIDDLE, " fore low lower "},
+    {MINOR | DIGIT, " end top nub "},
     {TWIST, " twist roll "},
     {HELPER, " ik pole target ctrl mch vb socket weapon "},
 };
@@ -127,9 +138,24 @@ static oa_body_part part_of(unsigned meaning) {
     return (meaning & HEAD) != 0 ? OA_PART_HEAD : (meaning & TORSO) != 0 ? OA_PART_TORSO : OA_PART_NONE;
 }
 
+static oa_rig_part rig_part_of(unsigned meaning, oa_body_part part) {
+    switch (part) {
+    case OA_PART_NONE: return (meaning & (HIPS | HELPER)) == HIPS ? OA_RIG_HIPS : OA_RIG_NO_PART;
+    case OA_PART_TORSO: return (meaning & CHEST) != 0 ? OA_RIG_CHEST : OA_RIG_SPINE;
+    case OA_PART_HEAD: return (meaning & BASE) != 0 ? OA_RIG_NECK : OA_RIG_HEAD;
+    default: break;
+    }
+    bool is_plain_leg = (meaning & (LEG | BASE | UPPER | HIPS)) == LEG; // As Mixamo names a shin.
+    int step = (meaning & (TIP | DIGIT)) != 0 ? 2 : (meaning & MIDDLE) != 0 || is_plain_leg ? 1 : 0;
+    return (oa_rig_part)(oa__limb_base(part) + (unsigned)step);
+}
+
 oa__bone_meaning oa__bone_meaning_of(const char *name) {
     unsigned meaning = meaning_of_name(name);
-    oa__bone_meaning bone = {part_of(meaning), OA__JOINT_OTHER};
+    oa__bone_meaning bone = {.part = part_of(meaning),
+                             .rig_part = rig_part_of(meaning, part_of(meaning)),
+                             .is_wrist = (meaning & WRIST) != 0,
+                             .is_helper = (meaning & HELPER) != 0};
     if ((meaning & TWIST) != 0) {
         bone.joint = OA__JOINT_TWIST;
     } else if ((meaning & (TIP | MINOR)) == TIP) {
@@ -137,9 +163,53 @@ oa__bone_meaning oa__bone_meaning_of(const char *name) {
     } else if ((meaning & MINOR) == 0 && ((meaning & BASE) != 0 || (meaning & (LEG | UPPER)) == (LEG | UPPER))) {
         bone.joint = OA__JOINT_BASE;
     }
+    bone.is_rig_part = bone.rig_part != OA_RIG_NO_PART && (meaning & (TWIST | DIGIT)) == 0 &&
+                       (bone.joint != OA__JOINT_OTHER || (meaning & (MIDDLE | LEG | TORSO | HIPS)) != 0);
     return bone;
 }
 
 oa_body_part oa_bone_part(const char *name) {
     return part_of(meaning_of_name(name));
+}
+
+const char *oa_rig_part_name(oa_rig_part part) {
+    static const char *const names[OA__RIG_PARTS] = {
+        NULL,           "hips",        "spine",           "chest",         "neck",       "head",       "left_upper_arm",
+        "left_forearm", "left_hand",   "right_upper_arm", "right_forearm", "right_hand", "left_thigh", "left_shin",
+        "left_foot",    "right_thigh", "right_shin",      "right_foot"};
+    return (unsigned)part < OA__RIG_PARTS ? names[part] : NULL;
+}
+
+uint32_t oa__bone_key(const char *name) {
+    if (oa__name_is_none(name)) {
+        return 0;
+    }
+    uint32_t hash = 2166136261U;
+    for (; *name != '\0'; name++) {
+        unsigned char c = (unsigned char)oa__ascii_lower(*name);
+        if (c >= 0x80 || is_lower((char)c) || (c >= '0' && c <= '9')) {
+            hash = (hash ^ c) * 16777619U;
+        }
+    }
+    return hash != 0 ? hash : 1;
+}
+
+const char *oa__without_namespace(const char *name) {
+    for (const char *at = name; at != NULL && *at != '\0'; at++) {
+        name = (*at == ':' || *at == '|') && at[1] != '\0' ? at + 1 : name;
+    }
+    return name;
+}
+
+oa__bone_name oa__bone_name_of(const char *name) {
+    if (oa__name_is_none(name)) {
+        return (oa__bone_name){0};
+    }
+    oa__bone_meaning meaning = oa__bone_meaning_of(name);
+    oa__bone_name read = {oa__bone_key(name), oa__bone_key(oa__without_namespace(name)), (uint8_t)meaning.rig_part,
+                          meaning.is_rig_part};
+    if (meaning.rig_part == OA_RIG_SPINE) { // There are several, and the first has no number.
+        read.is_part = read.short_key == oa__bone_key("spine");
+    }
+    return read;
 }

@@ -3,8 +3,7 @@
 #define OA_MOTION_SKELETON_H
 
 #include "base/memory.h"
-
-#include <overanim/skeleton.h>
+#include "motion/bone_names.h"
 
 // A bone in a pose: along the world's axes, from the pose's first bone. The rotation need not be normalised.
 typedef struct oa__placed_bone {
@@ -28,10 +27,26 @@ typedef struct oa__chain {
 // NULL if the skeleton is fit to use; otherwise what is wrong with the member that `*field` names.
 const char *oa__skeleton_fault(const oa_skeleton *skeleton, const char **field);
 
+// How a skeleton's names are read.
+typedef struct oa__naming {
+    const oa_skeleton *skeleton;
+    const char *prefix; // That most names share, if they say more without it. It may have words such as `Low` or `R`.
+    size_t prefix_length;
+    bool is_literal; // As in simulation 1: no prefix, no other spelling, and no head but by its name.
+} oa__naming;
+
+oa__naming oa__naming_of(const oa_skeleton *skeleton, uint32_t simulation_version);
+oa__bone_meaning oa__meaning_in(const oa__naming *naming, uint32_t bone);
+
+// The length of the longest start, up to the end of a word, that most of the names share, and one of those names.
+size_t oa__shared_prefix(const oa_skeleton *skeleton, const char **out_name);
+
 // The chain of a part, by the usual names.
+oa__chain oa__named_chain(const oa__naming *naming, oa_body_part part);
 oa__chain oa__chain_of_part(const oa_skeleton *skeleton, oa_body_part part);
 
 // The longest line of descent among the named bones. A lone bone is measured from its parent.
+oa__chain oa__listed_chain(const oa__naming *naming, const char *const *names, uint32_t count);
 oa__chain oa__chain_of_bones(const oa_skeleton *skeleton, const char *const *names, uint32_t count);
 
 // The last bone that is, or is above, both. OA__NONE if they are in different trees.

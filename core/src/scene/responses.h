@@ -36,11 +36,6 @@ static inline int64_t oa__response_age(const oa__scene *scene, const oa__respons
 // What is left of a fade, or of a return, `ahead` ticks from now: from 1 down to above 0, or -1 once it has run out.
 float oa__fade_weight(const oa__scene *scene, uint64_t since_tick, int64_t duration_ns, double ahead);
 
-static inline oa__moment oa__rule_moment(const oa__rule *rule, int64_t age_ns, float fade) {
-    return (oa__moment){(float)((double)(age_ns + rule->lead_ns) * 1e-9),
-                        (float)((double)(rule->length_ns - age_ns) * 1e-9), fade};
-}
-
 oa__curve oa__response_curve(const oa__scene *scene, uint32_t index);
 oa__running oa__response_running(const oa__scene *scene, uint32_t index);
 

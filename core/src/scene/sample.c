@@ -62,6 +62,7 @@ uint32_t oa__sample_responses(const oa__scene *scene, uint32_t slot, double ahea
         }
         sample->rule = response->rule;
         sample->cause = &response->cause;
+        sample->gain = response->cause.gain;
         sample->axis = response->axis;
         sample->point = oa__point_unpack(response->cause.point);
         if (ahead == 0 && scene->values_are_current) {
@@ -80,7 +81,8 @@ size_t oa__list_responses(const oa__sample *samples, uint32_t count, oa_response
         responses[i] = (oa_response_state){.rule = samples[i].rule->def->name,
                                            .key = samples[i].cause->key,
                                            .tag = samples[i].cause->tag,
-                                           .value = samples[i].value};
+                                           .value = samples[i].value,
+                                           .age_s = (double)samples[i].age_ns * 1e-9};
     }
     return count;
 }
@@ -106,12 +108,23 @@ size_t oa__list_busy_components(const oa__scene *scene, uint64_t *ids, size_t ca
     return count;
 }
 
+oa_status oa__profile_of(const oa__scene *scene, uint64_t id, oa_profile_def *out_def, size_t size) {
+    uint32_t slot = oa__scene_find(scene, id);
+    if (slot == OA__NONE) {
+        oa_profile_def_init(out_def, size);
+        return OA_ERR_NOT_FOUND;
+    }
+    oa__sized_init(out_def, size, &oa__scene_profile(scene, slot)->def, sizeof *out_def);
+    return OA_OK;
+}
+
 uint32_t oa__bone_region(const oa__scene *scene, uint64_t id, const char *bone) {
     uint32_t slot = oa__scene_find(scene, id);
     if (slot == OA__NONE) {
         return 0;
     }
     const oa__profile *profile = oa__scene_profile(scene, slot);
-    uint32_t region = oa__profile_bone_region(profile, oa_bone_id(bone), oa__profile_bone_part(profile, bone));
+    oa__bone_name name = profile->bone_count > 0 ? oa__bone_name_of(bone) : (oa__bone_name){0};
+    uint32_t region = oa__profile_bone_region(profile, oa_bone_id(bone), name, oa__profile_bone_part(profile, bone));
     return region != OA__NONE ? region : 0;
 }

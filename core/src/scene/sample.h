@@ -20,6 +20,7 @@ uint32_t oa__sample_responses(const oa__scene *scene, uint32_t slot, double ahea
 size_t oa__list_responses(const oa__sample *samples, uint32_t count, oa_response_state *responses, size_t capacity);
 size_t oa__list_components(const oa__scene *scene, uint64_t *ids, size_t capacity);
 size_t oa__list_busy_components(const oa__scene *scene, uint64_t *ids, size_t capacity);
+oa_status oa__profile_of(const oa__scene *scene, uint64_t id, oa_profile_def *out_def, size_t size);
 uint32_t oa__bone_region(const oa__scene *scene, uint64_t id, const char *bone);
 
 #endif

@@ -86,7 +86,8 @@ static oa_symmetric limit_stretch(const fixed sum[6], float limit) {
 
 static bool shapes_region(const oa__sample *sample) {
     oa_module module = sample->rule->def->module;
-    return sample->value != 0 && module != OA_MODULE_NONE && !oa__is_contact_module(module);
+    return sample->value != 0 && module != OA_MODULE_NONE && module != OA_MODULE_RECOIL &&
+           !oa__is_contact_module(module);
 }
 
 static void compose_regions(const oa__profile *profile, const oa__sample *samples, uint32_t count,
@@ -127,8 +128,12 @@ typedef struct contact_load {
 
 static oa_contact contact_of(const oa__sample *sample, float *reach) {
     const oa_rule_def *rule = sample->rule->def;
-    oa_contact contact = {
-        .module = rule->module, .bone = sample->cause->bone, .point = sample->point, .normal = sample->axis};
+    oa_contact contact = {.module = rule->module,
+                          .bone = sample->cause->bone,
+                          .point = sample->point,
+                          .normal = sample->axis,
+                          .site = sample->cause->site.code,
+                          .bone_key = sample->cause->site.bone_key};
     if (rule->module == OA_MODULE_CONTACT_DENT) {
         contact.depth = sample->value * rule->contact_dent.depth;
         *reach = contact.width = 2 * rule->contact_dent.radius;
@@ -186,4 +191,39 @@ static void compose_contacts(const oa__profile *profile, const oa__sample *sampl
 void oa__compose(const oa__profile *profile, const oa__sample *samples, uint32_t count, oa_silhouette *silhouette) {
     compose_regions(profile, samples, count, silhouette);
     compose_contacts(profile, samples, count, silhouette);
+}
+
+// The delay shrinks as a pulse ends, so that what trails does not snap back. A state has no past to look into.
+static float late_value(const oa__sample *sample) {
+    const oa__rule *rule = sample->rule;
+    if (!oa__is_pulse_timing(rule->def->timing)) {
+        return sample->value;
+    }
+    int64_t delay_ns = OA__MIN(oa__duration_ns(rule->def->recoil.trail), rule->end_ns - sample->age_ns);
+    int64_t age_ns = OA__MAX(sample->age_ns - OA__MAX(delay_ns, 0), -rule->lead_ns);
+    oa__curve curve = oa__rule_pulse(rule, sample->gain);
+    return oa__curve_value(&curve, oa__rule_moment(rule, age_ns, sample->fade));
+}
+
+uint32_t oa__compose_recoils(const oa__sample *samples, uint32_t count, oa__recoil *recoils) {
+    uint32_t kept = 0;
+    for (const oa__sample *sample = samples; sample < samples + count; sample++) {
+        const oa_rule_def *rule = sample->rule->def;
+        if (rule->module != OA_MODULE_RECOIL) {
+            continue;
+        }
+        const oa__site *site = &sample->cause->site;
+        bool is_fixed = rule->direction == OA_DIRECTION_FIXED;
+        recoils[kept] = (oa__recoil){.site = is_fixed ? site->code & ~(uint32_t)OA__SITE_DIRECTION_ON_BONE : site->code,
+                                     .bone_key = site->bone_key,
+                                     .point = oa__point_unpack(site->point),
+                                     .direction = is_fixed || sample->cause->axis != 0 ? sample->axis : (oa_vec3){0},
+                                     .value = sample->value,
+                                     .late_value = late_value(sample),
+                                     .angle = rule->recoil.angle,
+                                     .push = rule->recoil.push,
+                                     .falloff = rule->recoil.falloff};
+        kept += recoils[kept].value != 0 || recoils[kept].late_value != 0;
+    }
+    return kept;
 }

@@ -5,8 +5,22 @@
 
 enum { RECORDS_MAX = 32 };
 
-static uint64_t family_of(const oa__stimulus *impact) {
-    return oa__hash_add(oa__hash_add(impact->name, impact->source_id), impact->source_region);
+// Blows that are more than 60° apart are two blows.
+#define SAME_WAY 0.5f
+
+// A body that recoils shows which bone was struck and from where, so only blows that agree in both are duplicates.
+static bool recoils(const oa_world *world, uint32_t slot) {
+    return oa__scene_profile(&world->scene, slot)->has_recoil;
+}
+
+static uint64_t family_of(const oa_world *world, uint32_t slot, const oa__stimulus *impact) {
+    uint64_t family = oa__hash_add(oa__hash_add(impact->name, impact->source_id), impact->source_region);
+    return recoils(world, slot) ? oa__hash_add(family, impact->site.bone_key) : family;
+}
+
+static bool goes_the_same_way(const oa__record *record, const oa__stimulus *impact) {
+    return record->blow == 0 || oa__is_nearly_zero(impact->blow) ||
+           oa__dot(oa__direction_unpack(record->blow), impact->blow) > SAME_WAY;
 }
 
 // Points the neighbours of `record` elsewhere: the newer one at `older`, and the older one at `newer`.
@@ -46,7 +60,8 @@ static bool keeps_real_time(const oa_world *world, uint32_t slot) {
 }
 
 static bool matches(const oa_world *world, const oa__record *record, const oa__stimulus *impact) {
-    if (record->family != family_of(impact) || record->has_contact != impact->has_contact) {
+    if (record->family != family_of(world, record->slot, impact) || record->has_contact != impact->has_contact ||
+        !goes_the_same_way(record, impact)) {
         return false;
     }
     const oa__profile *profile = oa__scene_profile(&world->scene, record->slot);
@@ -82,13 +97,14 @@ void oa__history_record(oa_world *world, uint32_t slot, const oa__stimulus *impa
     }
     uint32_t index = world->records.count++;
     world->records.items[index] = (oa__record){
-        .family = family_of(impact),
+        .family = family_of(world, slot, impact),
         .contact = impact->world_contact,
         .made_at = ++world->moment,
         .game_ns = world->game_ns,
         .tick = world->scene.tick,
         .window_ns = oa__scene_profile(&world->scene, slot)->window_ns,
         .magnitude = impact->magnitude,
+        .blow = recoils(world, slot) ? oa__direction_pack(impact->blow) : 0,
         .slot = slot,
         .newer = OA__NONE,
         .older = world->members.items[slot].newest_record,

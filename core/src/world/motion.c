@@ -21,11 +21,11 @@ void oa__rig_publish(const oa_world *world, oa__figure *figure) {
     figure->changed_tick = world->scene.tick;
 }
 
-static oa__chain chain_of(const oa_skeleton *skeleton, const oa_region_def *region, bool is_body) {
+static oa__chain chain_of(const oa__naming *naming, const oa_region_def *region, bool is_body) {
     if (region->bone_count == 0) {
-        return is_body ? OA__NO_CHAIN : oa__chain_of_part(skeleton, region->part);
+        return is_body ? OA__NO_CHAIN : oa__named_chain(naming, region->part);
     }
-    oa__chain chain = oa__chain_of_bones(skeleton, region->bones, is_body ? 1 : region->bone_count);
+    oa__chain chain = oa__listed_chain(naming, region->bones, is_body ? 1 : region->bone_count);
     return is_body ? (oa__chain){chain.tip, chain.tip} : chain;
 }
 
@@ -49,9 +49,10 @@ static bool reserve_regions(oa_world *world, oa__figure *figure, uint32_t count)
 static void find_regions(const oa_world *world, oa__figure *figure) {
     const oa_profile_def *profile = &oa__scene_profile(&world->scene, figure->slot)->def;
     oa__rig *rig = figure->rig;
+    oa__naming naming = oa__naming_of(&figure->skeleton, world->simulation_version);
     for (uint32_t i = 0; i < profile->region_count; i++) {
         const oa_region_def *region = &profile->regions[i];
-        rig->tracks.items[i] = (oa__track){.chain = chain_of(&figure->skeleton, region, i == 0),
+        rig->tracks.items[i] = (oa__track){.chain = chain_of(&naming, region, i == 0),
                                            .part = i != 0 ? region->part : OA_PART_NONE,
                                            .group = group_of(profile, i),
                                            .nominal_length = region->length};

@@ -1,5 +1,6 @@
 // The functions that read a world, and the setters that mirror its getters.
 #include "model/time_policy.h"
+#include "rig/pose.h"
 #include "scene/figure.h"
 #include "scene/responses.h"
 #include "scene/sample.h"
@@ -71,6 +72,21 @@ oa_status oa_world_silhouette(const oa_world *world, uint64_t id, oa_silhouette 
     uint32_t count = oa__sample_responses(&world->scene, slot, 0, samples);
     oa__compose(oa__scene_profile(&world->scene, slot), samples, count, out_silhouette);
     return OA_OK;
+}
+
+bool oa_world_pose_rig(const oa_world *world, uint64_t id, const oa_rig *rig, oa_bone_transform *pose,
+                       oa_silhouette *out_contacts) {
+    uint32_t slot = oa__scene_find(&world->scene, id);
+    if (slot == OA__NONE || world->scene.components.items[slot].response_count == 0) {
+        return oa__rig_leave_at_rest(out_contacts);
+    }
+    oa__sample samples[OA_RESPONSES_MAX];
+    uint32_t count = oa__sample_responses(&world->scene, slot, 0, samples);
+    return oa__rig_pose_samples(rig, oa__scene_profile(&world->scene, slot), samples, count, pose, out_contacts);
+}
+
+oa_status oa_world_profile(const oa_world *world, uint64_t id, oa_profile_def *out_def, size_t size) {
+    return oa__profile_of(&world->scene, id, out_def, size);
 }
 
 size_t oa_world_motion(const oa_world *world, uint64_t id, oa_region_motion *regions, size_t capacity) {

@@ -1,6 +1,7 @@
 // From a signal command, through the tick's pending list, to the responses that its rules start.
 #include "base/hash.h"
 #include "maths/scalar.h"
+#include "model/defaults.h"
 #include "scene/figure.h"
 #include "scene/responses.h"
 #include "world/world.h"
@@ -66,6 +67,10 @@ oa_outcome oa__signal_submit(oa_world *world, uint32_t slot, const oa_command *c
         return with_magnitude(oa__outcome(OA_RESULT_TOO_WEAK), &stimulus);
     }
     oa__figure_anchor(scene, slot, command, &stimulus);
+    if (world->simulation_version > 1) {
+        oa__stimulus_locate(&stimulus, command, oa__scene_profile(scene, slot),
+                            &scene->components.items[slot].transform);
+    }
     return enqueue(world, slot, &stimulus, command->owner, is_restored_state);
 }
 
@@ -140,9 +145,23 @@ void oa__states_time_out(oa_world *world) {
     }
 }
 
-static bool make_room(oa_world *world, uint32_t slot) {
+// The default limit grows to fit all that one signal starts, or its last rules would cut its first.
+static uint32_t response_limit(const oa_world *world, uint32_t slot, const oa__stimulus *stimulus) {
+    const oa__profile *profile = oa__scene_profile(&world->scene, slot);
+    uint32_t limit = profile->def.max_responses;
+    if (limit != OA__DEFAULT_MAX_RESPONSES || profile->def.rule_count <= limit || world->simulation_version == 1) {
+        return limit;
+    }
+    uint32_t matching = 0;
+    for (uint32_t i = 0; i < profile->def.rule_count; i++) {
+        matching += oa__route_matches(&profile->rules[i], stimulus);
+    }
+    return OA__MIN(OA__MAX(limit, matching), OA_RESPONSES_MAX);
+}
+
+static bool make_room(oa_world *world, uint32_t slot, const oa__stimulus *stimulus) {
     const oa__scene *scene = &world->scene;
-    if (scene->components.items[slot].response_count < oa__scene_profile(scene, slot)->def.max_responses) {
+    if (scene->components.items[slot].response_count < response_limit(world, slot, stimulus)) {
         return true;
     }
     OA__EACH_RESPONSE(scene, slot, index) {
@@ -157,7 +176,7 @@ static bool make_room(oa_world *world, uint32_t slot) {
 
 // Returns the new response, or OA__NONE if the component is full.
 static uint32_t start(oa_world *world, const oa__pending *pending, const oa__cause *cause) {
-    if (!make_room(world, pending->slot)) {
+    if (!make_room(world, pending->slot, &pending->stimulus)) {
         return OA__NONE;
     }
     const oa__component *component = &world->scene.components.items[pending->slot];

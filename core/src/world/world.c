@@ -64,6 +64,7 @@ oa_status oa_world_create(const oa_world_def *def, oa_world **out_world) {
         return OA_ERR_MEMORY;
     }
     oa__scene_init(&world->scene, &settings.allocator, settings.tick_rate);
+    world->simulation_version = OA_SIMULATION_VERSION;
     world->components_max = settings.components_max;
     world->base_scale = world->scale = 1;
     world->is_enabled = true;
@@ -171,7 +172,8 @@ static oa_outcome spawn(oa_world *world, const oa_command *command) {
     if (slot != OA__NONE && !command->restore) {
         return oa__outcome(OA_RESULT_EXISTS);
     }
-    if (profile == OA__NONE && !oa__name_equal(command->profile_name, OA__HUMANOID_PROFILE_NAME)) {
+    const oa_profile_def *builtin = oa__profile_builtin(command->profile_name, world->simulation_version);
+    if (profile == OA__NONE && builtin == NULL) {
         return oa__outcome(OA_RESULT_UNKNOWN_PROFILE);
     }
     oa_outcome fault = oa__command_check(command);
@@ -180,7 +182,7 @@ static oa_outcome spawn(oa_world *world, const oa_command *command) {
     }
     if (profile == OA__NONE) { // It is added only now, as every viewer is sent every profile.
         profile = world->scene.profiles.count;
-        fault = set_profile(world, oa__profile_humanoid());
+        fault = set_profile(world, builtin);
         if (fault.result != OA_RESULT_APPLIED) {
             return fault;
         }

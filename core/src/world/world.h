@@ -72,12 +72,14 @@ typedef struct oa__record {
     uint64_t made_at, game_ns, tick;
     int64_t window_ns;
     float magnitude;
+    uint32_t blow; // Packed. 0 unless the profile has a recoil.
     uint32_t slot, newer, older;
     bool has_contact, is_collision;
 } oa__record;
 
 struct oa_world {
     oa__scene scene;
+    uint32_t simulation_version; // Only the verifier of a recording sets an earlier one, before any command.
     uint32_t components_max;
     uint32_t last_generation;
     uint64_t moment; // Counts what happens, to order it.

@@ -31,15 +31,18 @@ static void put_nonzero_fixed32(oa__writer *w, uint32_t field, uint32_t value) {
     }
 }
 
-// Fields 8 to 11, which Start and Running share.
-static void put_contact_and_labels(oa__writer *w, const oa__cause *contact, const oa__cause *labels) {
-    if ((contact->point[0] | contact->point[1] | contact->point[2]) != 0) {
+static void put_point(oa__writer *w, uint32_t field, const int32_t point[3]) {
+    if ((point[0] | point[1] | point[2]) != 0) {
         uint32_t zigzag[3];
         for (int i = 0; i < 3; i++) {
-            zigzag[i] = oa__zigzag((uint32_t)contact->point[i]);
+            zigzag[i] = oa__zigzag((uint32_t)point[i]);
         }
-        oa__put_varints(w, 8, zigzag, 3);
+        oa__put_varints(w, field, zigzag, 3);
     }
+}
+
+// Fields 9 to 11, which Start and Running share.
+static void put_bone_and_labels(oa__writer *w, const oa__cause *contact, const oa__cause *labels) {
     put_nonzero_fixed32(w, 9, contact->bone);
     oa__put_nonzero(w, 10, labels->key);
     oa__put_nonzero(w, 11, labels->tag);
@@ -59,7 +62,8 @@ bool oa__start_group_add(oa__start_group *group, const oa__event *start, bool is
                                  : !group->has_axis || group->axis == cause->axis;
     if (!fits_shape || group->count == OA__START_RESPONSES_MAX || group->component != start->component ||
         group->is_settled != start->start.is_settled || group->first.serial + group->count != cause->serial ||
-        group->first.key != cause->key || group->first.tag != cause->tag) {
+        group->first.key != cause->key || group->first.tag != cause->tag ||
+        memcmp(&group->first.site, &cause->site, sizeof cause->site) != 0) {
         return false;
     }
     if (is_contact) {
@@ -93,9 +97,12 @@ void oa__encode_start(oa__writer *w, uint32_t field, const oa__start_group *grou
     oa__put_nonzero(w, 5, group->first.serial);
     put_nonzero_fixed32(w, 6, group->axis);
     put_nonzero_fixed32(w, 7, group->contact.axis);
-    put_contact_and_labels(w, &group->contact, &group->first);
+    put_point(w, 8, group->contact_mask != 0 ? group->contact.point : group->first.site.point);
+    put_bone_and_labels(w, &group->contact, &group->first);
     oa__put_nonzero(w, 12, group->is_settled);
     oa__put_nonzero(w, 13, group->contact_mask);
+    oa__put_nonzero(w, 14, group->first.site.code);
+    put_nonzero_fixed32(w, 15, group->first.site.bone_key);
     close_event(w, event);
 }
 
@@ -149,12 +156,16 @@ static void put_running(oa__writer *w, uint32_t field, const oa__running *runnin
     oa__put_nonzero(w, 5, cause->serial);
     put_nonzero_fixed32(w, 6, cause->axis);
     oa__put_nonzero(w, 7, (uint64_t)running->age_ns);
-    put_contact_and_labels(w, cause, cause);
+    put_point(w, 8, cause->point);
+    put_bone_and_labels(w, cause, cause);
     put_nonzero_fixed32(w, 12, oa__float_bits(running->from_value));
     put_nonzero_fixed32(w, 13, oa__float_bits(running->from_velocity));
     oa__put_nonzero(w, 14, running->is_released);
     oa__put_nonzero(w, 15, (uint64_t)running->fade_ns);
     oa__put_nonzero(w, 16, running->fade_tick);
+    oa__put_nonzero(w, 17, cause->site.code);
+    put_nonzero_fixed32(w, 18, cause->site.bone_key);
+    put_point(w, 19, cause->site.point);
     oa__close(w, start);
 }
 

@@ -3,8 +3,8 @@
 #include "stream/encode.h"
 
 // Each busy component comes through here at every tick, so room is made once for many fields, which are then stored
-// without checks. All of their numbers are under 16, and a region or a contact is shorter than 128 bytes.
-enum { HEAD_BYTES_MAX = 64, REGION_BYTES_MAX = 64, CONTACT_BYTES_MAX = 56 };
+// without checks. All of their numbers are under 16, and a region, a contact or a recoil is shorter than 128 bytes.
+enum { HEAD_BYTES_MAX = 64, REGION_BYTES_MAX = 64, CONTACT_BYTES_MAX = 64, RECOIL_BYTES_MAX = 72 };
 
 static uint8_t *store_number(uint8_t *at, unsigned field, uint64_t value) {
     *at = (uint8_t)(field << 3 | OA__VARINT);
@@ -78,7 +78,21 @@ static uint8_t *store_contact(uint8_t *head, const oa_contact *contact) {
     at = store_bits(at, 4, oa__float_bits(contact->width));
     at = contact->module == OA_MODULE_IMPACT_RIPPLE ? store_bits(at, 5, oa__float_bits(contact->front)) : at;
     at = contact->bone != 0 ? store_bits(at, 6, contact->bone) : at;
+    at = contact->site != 0 ? store_number(at, 7, contact->site) : at;
+    at = contact->bone_key != 0 ? store_bits(at, 8, contact->bone_key) : at;
     store_length(head, 11, (size_t)(at - head - 2));
+    return at;
+}
+
+static uint8_t *store_recoil(uint8_t *head, const oa__recoil *recoil) {
+    uint8_t *at = head + 2;
+    at = recoil->site != 0 ? store_number(at, 1, recoil->site) : at;
+    at = recoil->bone_key != 0 ? store_bits(at, 2, recoil->bone_key) : at;
+    at = store_vector(store_vector(at, 3, recoil->point), 4, recoil->direction);
+    at = store_bits(store_bits(at, 5, oa__float_bits(recoil->value)), 6, oa__float_bits(recoil->late_value));
+    at = store_bits(store_bits(at, 7, oa__float_bits(recoil->angle)), 8, oa__float_bits(recoil->push));
+    at = store_bits(at, 9, oa__float_bits(recoil->falloff));
+    store_length(head, 14, (size_t)(at - head - 2));
     return at;
 }
 
@@ -94,10 +108,12 @@ static void put_value(oa__writer *w, const oa__sample *sample) {
 static void put_responses(oa__writer *w, const oa__scene *scene, uint32_t slot, bool with_values) {
     oa__sample samples[OA_RESPONSES_MAX];
     oa_silhouette silhouette;
+    oa__recoil recoils[OA_RESPONSES_MAX];
     uint32_t count = oa__sample_responses(scene, slot, 0, samples);
     oa__compose(oa__scene_profile(scene, slot), samples, count, &silhouette);
+    uint32_t recoil_count = oa__compose_recoils(samples, count, recoils);
     uint8_t *at = oa__room(w, HEAD_BYTES_MAX + silhouette.region_count * REGION_BYTES_MAX +
-                                  silhouette.contact_count * CONTACT_BYTES_MAX);
+                                  silhouette.contact_count * CONTACT_BYTES_MAX + recoil_count * RECOIL_BYTES_MAX);
     if (at == NULL) {
         return;
     }
@@ -106,6 +122,9 @@ static void put_responses(oa__writer *w, const oa__scene *scene, uint32_t slot, 
     }
     for (uint32_t i = 0; i < silhouette.contact_count; i++) {
         at = store_contact(at, &silhouette.contacts[i]);
+    }
+    for (uint32_t i = 0; i < recoil_count; i++) {
+        at = store_recoil(at, &recoils[i]);
     }
     oa__done(w, store_number(at, 12, count));
     for (uint32_t i = 0; with_values && i < count; i++) {

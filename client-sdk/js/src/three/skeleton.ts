@@ -1,0 +1,49 @@
+// A model's bones, as a rig takes them.
+import { Bone, type Object3D } from "three";
+
+import { BONE_FLOATS, Rig, type RigOptions } from "../rig.js";
+import { OveranimError } from "../wasm.js";
+
+/** GLTFLoader rewrites names, and keeps the file's. */
+export function nameInFile(node: Object3D): string {
+  return typeof node.userData.name === "string" ? node.userData.name : node.name;
+}
+
+/** The bones of `model`, and all that they hang from up to `top`, which comes first. Parents come before children. */
+export function nodesOf(model: Object3D, top: Object3D): Object3D[] {
+  const needed = new Set<Object3D>();
+  model.traverse((bone) => {
+    for (let node = bone instanceof Bone ? bone : null; node !== null; node = node.parent as Bone | null)
+      needed.add(node);
+  });
+  if (needed.size === 0) throw new OveranimError("the model has no skeleton: give a prop a Deformer");
+  if (!needed.has(top)) throw new TypeError("options.root: expected the model, or an object above it");
+  const nodes: Object3D[] = [];
+  top.traverse((node) => needed.has(node) && nodes.push(node));
+  return nodes;
+}
+
+/** Writes a transform as bone `index` of a pose. */
+export function putTransform(
+  pose: Float32Array,
+  index: number,
+  { position, quaternion, scale }: Pick<Object3D, "position" | "quaternion" | "scale">,
+): void {
+  const at = BONE_FLOATS * index;
+  pose[at] = position.x;
+  pose[at + 1] = position.y;
+  pose[at + 2] = position.z;
+  pose[at + 3] = quaternion.x;
+  pose[at + 4] = quaternion.y;
+  pose[at + 5] = quaternion.z;
+  pose[at + 6] = quaternion.w;
+  pose[at + 7] = scale.x;
+  pose[at + 8] = scale.y;
+  pose[at + 9] = scale.z;
+}
+
+export function rigOfNodes(nodes: readonly Object3D[], rest: Float32Array, options: RigOptions): Rig {
+  const indices = new Map(nodes.map((node, i) => [node as Object3D | null, i]));
+  const names = nodes.map((node) => (node instanceof Bone ? nameInFile(node) : ""));
+  return new Rig({ names, parents: nodes.map((node) => indices.get(node.parent) ?? -1), rest }, options);
+}

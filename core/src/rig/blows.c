@@ -1,0 +1,222 @@
+// What blows ask of a body. Each turns the chain from the struck joint to the hips about lever × direction, and what
+// hangs off that chain stays behind for a moment.
+#include "model/cause.h"
+#include "rig/recoil.h"
+
+#include <string.h>
+
+#define VALUE_LIMIT 2.5f     // A blow of any strength is at most this many times one of value 1.
+#define TRUNK_SHARE_MIN 0.2f // Of a blow to a limb or the head.
+#define LAG_PER_SIZE 1.7f    // The share of the trail by which a joint follows, for its distance from the blow.
+#define WHIP 1.45f           // The head swings this much further than the chest.
+#define HAND_FOLLOW 0.3f     // A free hand goes this share of its shoulder's way.
+
+// In sizes of the body.
+#define OFF_CENTRE_MAX 0.1f
+#define LEVER_MIN 0.05f
+
+typedef struct blow {
+    const oa__recoil *recoil;
+    uint8_t joint;
+    oa_vec3 point, direction;
+    float value, late_value;
+} blow;
+
+// What one blow of value 1 does to a joint of the trunk, in all.
+typedef struct sway {
+    oa_vec3 turn, shift;
+    bool is_on_chain;
+} sway;
+
+// On the bone's axis, but for how far to the side it landed, which twists the body.
+static oa_vec3 point_on(const oa__stance *stance, const blow *b, const oa_vec3 *given) {
+    const oa__frame *frame = &stance->frames[b->joint];
+    oa_vec3 span = oa__frame_vector(frame, stance->rig->joints[b->joint].span);
+    if (given == NULL) {
+        return oa__add_scaled(frame->position, span, 0.6f);
+    }
+    oa_vec3 away = oa__subtract(*given, frame->position);
+    float inverse = 1 / (oa__dot(span, span) + 1e-24f);
+    oa_vec3 side = oa__cross(span, b->direction);
+    float most = OFF_CENTRE_MAX * stance->rig->size * sqrtf(inverse);
+    oa_vec3 on_axis = oa__add_scaled(frame->position, span, oa__clamp(oa__dot(away, span) * inverse, 0.4f, 1));
+    return oa__add_scaled(on_axis, side, oa__clamp(oa__dot(away, side) * inverse, -most, most));
+}
+
+static blow blow_of(const oa__stance *stance, const oa_bone_transform *pose, const oa__strain *strain,
+                    const oa__recoil *recoil) {
+    const oa_rig *rig = stance->rig;
+    uint32_t site = recoil->site;
+    uint32_t bone = oa__rig_bone_of(rig, recoil->bone_key, (oa_rig_part)(site & OA__SITE_PART));
+    oa_vec3 point = recoil->point;
+    oa_vec3 direction = recoil->direction;
+    bool has_point = (site & OA__SITE_HAS_POINT) != 0;
+    if ((site & OA__SITE_POINT_ON_BONE) != 0 || (site & OA__SITE_DIRECTION_ON_BONE) != 0) {
+        oa_vec3 turned = direction;
+        has_point &= bone != OA__NONE;
+        oa__site_from_bone(rig, pose, bone, site, &point, &turned);
+        direction = (site & OA__SITE_DIRECTION_ON_BONE) != 0 ? turned : direction;
+    }
+    blow b = {.recoil = recoil,
+              .joint = bone != OA__NONE ? rig->joints[rig->bones[bone].joint].struck
+                       : has_point      ? oa__nearest_joint(rig, NULL, point)
+                                        : rig->chest,
+              .direction = oa__affine_vector(&stance->to_body, direction)};
+    point = oa__affine_point(&stance->to_body, point);
+    if (oa__is_nearly_zero(direction)) { // Into the body from where it landed, or else from the front.
+        oa_vec3 inward = oa__across(oa__subtract(stance->frames[b.joint].position, point), strain->up);
+        b.direction = oa__add_scaled(has_point ? inward : (oa_vec3){0}, strain->forward, -0.02f * rig->size);
+    }
+    b.direction = oa__direction(b.direction);
+    b.point = point_on(stance, &b, has_point ? &point : NULL);
+    // Normalised so that a value of 1 stays 1.
+    float peak = OA__MAX(recoil->value * recoil->value, recoil->late_value * recoil->late_value);
+    float ease = oa__eased(peak, VALUE_LIMIT) / oa__eased(1, VALUE_LIMIT);
+    b.value = recoil->value * ease;
+    b.late_value = recoil->late_value * ease;
+    return b;
+}
+
+// Near enough to e^-x, for x of 0 or more.
+static float fading(float x) {
+    return 1 / (1 + x * (1 + x * (0.5f + x * (1.0f / 6))));
+}
+
+// Also notes in `sways` what the joints of the trunk take.
+static void turn_chain(const oa__stance *stance, const blow *b, oa__strain *strain, sway *sways) {
+    const oa_rig *rig = stance->rig;
+    const oa__rig_joint *struck = &rig->joints[b->joint];
+    float weights[OA__JOINTS_MAX];
+    float totals[2] = {0, 0}; // Off the trunk, and on it.
+    float closeness = 1 / b->recoil->falloff;
+    for (uint8_t i = b->joint; i != OA__NO_JOINT; i = rig->joints[i].parent) {
+        weights[i] = rig->joints[i].flex * fading((struck->depth - rig->joints[i].depth) * closeness);
+        totals[i < rig->trunk_count] += weights[i];
+    }
+    float angle = b->recoil->angle * struck->angle;
+    float trunk_share = OA__MAX(totals[1] / (totals[0] + totals[1] + 1e-24f), TRUNK_SHARE_MIN);
+    const float factors[2] = {angle * (1 - trunk_share) / (totals[0] + 1e-24f),
+                              angle * trunk_share * rig->trunk_give / (totals[1] + 1e-24f)};
+    // A blow from above has no lever on an upright spine, and bows it forward.
+    float downward = -oa__dot(b->direction, strain->up);
+    oa_vec3 bowing = oa__add_scaled(b->direction, strain->forward, 0.4f * OA__MAX(downward, 0) * downward);
+    float lever_min = LEVER_MIN * rig->size;
+    for (uint8_t i = b->joint; i != OA__NO_JOINT; i = rig->joints[i].parent) {
+        oa_vec3 lever = oa__subtract(b->point, stance->frames[i].position);
+        float length = oa__length(lever);
+        oa_vec3 turn = oa__scale(oa__cross(lever, rig->joints[i].role == OA__ARM ? b->direction : bowing),
+                                 weights[i] * factors[i < rig->trunk_count] / OA__MAX(length, lever_min));
+        float lag = OA__MIN((struck->depth - rig->joints[i].depth) * LAG_PER_SIZE, 1) * 0.5f;
+        strain->turns[i] = oa__add_scaled(strain->turns[i], turn, b->value + (b->late_value - b->value) * lag);
+        if (i < rig->trunk_count) {
+            sways[i] = (sway){.turn = turn, .is_on_chain = true};
+        }
+    }
+}
+
+// Folds the trunk above the blow, and adds up what each of its joints does.
+static void sway_trunk(const oa__stance *stance, const blow *b, oa__strain *strain, sway *sways) {
+    const oa_rig *rig = stance->rig;
+    const oa__rig_joint *struck = &rig->joints[b->joint];
+    float above = 1e-24f;
+    for (uint32_t i = 1; i < rig->trunk_count; i++) {
+        above += sways[i].is_on_chain ? 0 : rig->joints[i].flex;
+    }
+    oa_vec3 fold =
+        oa__scale(oa__cross(b->direction, strain->up), rig->is_upright ? b->recoil->angle * struck->fold / above : 0);
+    sways[0].shift = oa__scale(b->direction, rig->shift_max > 0 ? b->recoil->push * struck->push * rig->size : 0);
+    strain->shift = oa__add_scaled(strain->shift, sways[0].shift, (b->value + b->late_value) / 2);
+    for (uint32_t i = 1; i < rig->trunk_count; i++) {
+        const sway *parent = &sways[rig->joints[i].parent];
+        if (!sways[i].is_on_chain) {
+            sways[i].turn = oa__scale(fold, rig->joints[i].flex);
+            strain->turns[i] = oa__add_scaled(strain->turns[i], sways[i].turn, b->value);
+        }
+        oa_vec3 way = oa__subtract(stance->frames[i].position, stance->frames[rig->joints[i].parent].position);
+        sways[i].shift = oa__add(parent->shift, oa__cross(parent->turn, way));
+        sways[i].turn = oa__add(sways[i].turn, parent->turn);
+    }
+}
+
+// The hand would ride on the chest. It is turned back to where it goes only a little way, and late.
+static void trail_arm(const oa__stance *stance, const blow *b, const oa__rig_limb *arm, const sway *sways,
+                      oa__strain *strain) {
+    uint8_t anchor = stance->rig->joints[arm->base].anchor;
+    const sway *chest = &sways[anchor];
+    oa_vec3 shoulder = stance->frames[arm->base].position;
+    oa_vec3 way = oa__subtract(oa__limb_end(stance, arm), shoulder);
+    oa_vec3 carried =
+        oa__add(chest->shift, oa__cross(chest->turn, oa__subtract(shoulder, stance->frames[anchor].position)));
+    oa_vec3 lag = oa__add_scaled(oa__scale(carried, HAND_FOLLOW * b->late_value - b->value),
+                                 oa__cross(chest->turn, way), -b->value);
+    float length_squared = OA__MAX(oa__dot(way, way), 0.6f * arm->length * arm->length);
+    strain->turns[arm->base] =
+        oa__add_scaled(strain->turns[arm->base], oa__cross(way, lag), strain->slack / (length_squared + 1e-24f));
+}
+
+static void trail(const oa__stance *stance, const blow *b, const sway *sways, oa__strain *strain) {
+    const oa_rig *rig = stance->rig;
+    const oa__rig_joint *struck = &rig->joints[b->joint];
+    for (uint32_t i = rig->leg_count; i < rig->limb_count; i++) {
+        if (struck->role != OA__ARM || struck->limb != i) {
+            trail_arm(stance, b, &rig->limbs[i], sways, strain);
+        }
+    }
+    float whip = WHIP * (b->value + b->late_value) / 2 - b->value;
+    bool has_struck_head = rig->is_upright && struck->role == OA__LOOSE;
+    for (uint32_t i = rig->trunk_count; i < rig->joint_count && !has_struck_head; i++) {
+        const oa__rig_joint *joint = &rig->joints[i];
+        if (joint->role == OA__LOOSE) {
+            strain->turns[i] = oa__add_scaled(strain->turns[i], sways[joint->anchor].turn, whip * joint->flex);
+        }
+    }
+}
+
+// A leg swings about its socket, the further the lower it is struck.
+static void kick(const oa__stance *stance, const blow *b, oa__strain *strain) {
+    const oa__rig_joint *struck = &stance->rig->joints[b->joint];
+    const oa__rig_limb *leg = &stance->rig->limbs[struck->limb];
+    float way = b->recoil->angle * leg->length * leg->swing * (b->joint < leg->middle ? 0.55f : 0.85f);
+    strain->kicks[struck->limb] =
+        oa__add_scaled(strain->kicks[struck->limb], oa__across(b->direction, strain->up), way * b->value);
+}
+
+// Smooth through 0, never negative, and 1 at 1.
+static float size_of(float value) {
+    return 1.25f * value * value / (fabsf(value) + 0.25f);
+}
+
+static float slack_of(const oa__stance *stance) {
+    const oa_rig *rig = stance->rig;
+    if (rig->limb_count - rig->leg_count != 2) {
+        return 1;
+    }
+    const oa__rig_limb *arms = &rig->limbs[rig->leg_count];
+    float apart =
+        oa__distance(oa__limb_end(stance, &arms[0]), oa__limb_end(stance, &arms[1])) / (arms[0].length + 1e-24f);
+    return oa__smoothstep(oa__clamp((apart - 0.65f) / 0.2f, 0, 1));
+}
+
+void oa__strain_of(const oa__stance *stance, const oa_bone_transform *pose, const oa__recoil *recoils, uint32_t count,
+                   oa__strain *strain) {
+    const oa_rig *rig = stance->rig;
+    strain->up = oa__direction(oa__affine_vector(&stance->to_body, rig->up));
+    strain->forward = oa__direction(oa__affine_vector(&stance->to_body, rig->forward));
+    strain->shift = (oa_vec3){0};
+    strain->flinch = 0;
+    strain->slack = slack_of(stance);
+    memset(strain->kicks, 0, rig->leg_count * sizeof *strain->kicks);
+    memset(strain->turns, 0, rig->joint_count * sizeof *strain->turns);
+    for (const oa__recoil *recoil = recoils; recoil < recoils + count; recoil++) {
+        blow b = blow_of(stance, pose, strain, recoil);
+        sway sways[OA__JOINTS_MAX];
+        memset(sways, 0, rig->trunk_count * sizeof *sways);
+        turn_chain(stance, &b, strain, sways);
+        sway_trunk(stance, &b, strain, sways);
+        trail(stance, &b, sways, strain);
+        if (rig->joints[b.joint].role == OA__LEG) {
+            kick(stance, &b, strain);
+        }
+        strain->flinch += 2 * recoil->angle * size_of((b.value + b.late_value) / 2);
+    }
+}
