@@ -100,6 +100,14 @@ def test_a_scenario_loops_and_what_it_holds_is_released(load, daemon, tmp_path, 
     assert report["hits_sent"] == 2 * 2 * 6 and report["effects_seen"] > 0
 
 
+def test_a_scenario_may_name_the_profile_as_it_does_in_simulate(load, daemon, tmp_path):
+    lines = [{"tick": 0, "spawn": {"component": 5, "profile": "fighter"}}, {"tick": 9, "hit": {"component": 5}}]
+    (path := tmp_path / "loop.jsonl").write_text("\n".join(map(json.dumps, lines)))
+    report = load(daemon, scenario=path, profile="examples/profiles/fighter.yaml", components=None,
+                  hits_per_second=None)
+    assert report["hits_applied"] > 0 and report["effects_seen"] > 0
+
+
 def test_it_brings_its_own_default_profile(load, start_daemon, tmp_path):
     (path := tmp_path / "empty.yaml").write_text("name: default\n")
     daemon = start_daemon("--profile", path)

@@ -26,7 +26,7 @@ typedef struct request {
 
     oa_script script;
     oa_arena profile_arena;
-    oa_profile_def profile;
+    oa_profile_def default_profile;
     FILE *html;
 } request;
 
@@ -132,9 +132,10 @@ static bool read_files(request *r) {
         return false;
     }
     oa_file_warn(&error);
-    r->profile = *profile;
-    r->profile.name = OA__DEFAULT_PROFILE_NAME;
-    r->plan.profile = &r->profile;
+    r->default_profile = *profile;
+    r->default_profile.name = OA__DEFAULT_PROFILE_NAME;
+    r->plan.profile = profile;
+    r->plan.default_profile = &r->default_profile;
     r->plan.script = r->scenario_path != NULL ? &r->script : NULL;
     return r->scenario_path == NULL || oa_script_read(&r->script, r->scenario_path);
 }

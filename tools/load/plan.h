@@ -25,9 +25,9 @@ typedef struct oa_plan {
     // For each world.
     uint64_t components, subscribers, stalled, held_states;
     double hits_per_second, transforms_per_second, churn, cuts;
-    double shares[OA_ACTION_COUNT]; // They add up to 1.
-    const oa_script *script;        // In place of the components and the mix, or NULL.
-    const oa_profile_def *profile;
+    double shares[OA_ACTION_COUNT];                  // They add up to 1.
+    const oa_script *script;                         // In place of the components and the mix, or NULL.
+    const oa_profile_def *profile, *default_profile; // The same, under its own name and as `default`.
 
     oa_view view;
     bool compares_all;

@@ -127,11 +127,13 @@ size_t oa_report_rows(const oa_report *report, const oa_search *search, oa_row r
         row = begin_row(&next, "checked");
         ADD(row, "%" PRIu64 " effects at viewers, and %" PRIu64 " whole ticks", tally->effects_seen,
             tally->ticks_compared);
+        if (tally->effects_skipped > 0) {
+            ADD(row, "; %" PRIu64 " more effects could not be checked", tally->effects_skipped);
+        }
     }
     if (tally->resyncs + tally->resumes > 0) {
         row = begin_row(&next, "recovered");
-        ADD(row, "%" PRIu64 " resumes; %" PRIu64 " resyncs, in place of %" PRIu64 " effects", tally->resumes,
-            tally->resyncs, tally->effects_skipped);
+        ADD(row, "%" PRIu64 " resumes; %" PRIu64 " resyncs", tally->resumes, tally->resyncs);
     }
     describe_cluster(&next, tally);
     row = begin_row(&next, "faults");

@@ -65,8 +65,12 @@ bool oa_traffic_populate(oa_match *match) {
     }
     if (match->oracle.commands.end == 0) { // The daemon may have been given a `default` that the oracle does not know.
         oa_command command = oa_command_for_world(OA_COMMAND_PROFILE);
-        command.profile = plan->profile;
+        command.profile = plan->default_profile;
         oa_match_add(match, command, 0, false);
+        if (plan->script != NULL) { // Only a scenario can name it.
+            command.profile = plan->profile;
+            oa_match_add(match, command, 0, false);
+        }
     }
     while (match->spawned < plan->components && oa_match_unanswered(match) < SPAWNS_IN_FLIGHT) {
         oa_command spawn = oa_command_for(OA_COMMAND_SPAWN, ++match->spawned);
