@@ -1,6 +1,7 @@
 #include "host/document.h"
 
 #include "base/name.h"
+#include "host/text_file.h"
 #include "host/words.h"
 
 #include <errno.h>
@@ -70,6 +71,11 @@ static bool is_json(const char *path, const char *text) {
 }
 
 oa_node *oa_document_parse(oa_arena *arena, const char *path, const char *text, oa_file_error *error) {
-    bool is_blank = text[strspn(text, " \t\n")] == '\0'; // Only YAML has a tree for that.
+    size_t start = strspn(text, " \t\n");
+    if (strncmp(text + start, "```", 3) == 0) {
+        oa_file_fail(error, oa_text_place(text, 1, start), "", "remove the Markdown fence around the text");
+        return NULL;
+    }
+    bool is_blank = text[start] == '\0'; // Only YAML has a tree for that.
     return is_json(path, text) && !is_blank ? oa_json_parse(arena, text, 1, error) : oa_yaml_parse(arena, text, error);
 }

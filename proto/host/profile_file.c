@@ -65,20 +65,11 @@ static const oa_profile_def *read_profile(oa_arena *arena, const oa_node *root, 
     return def;
 }
 
-static const oa_node *parse(oa_arena *nodes, const char *path, const char *text, oa_file_error *error) {
-    size_t start = strspn(text, " \t\n");
-    if (strncmp(text + start, "```", 3) == 0) {
-        oa_file_fail(error, oa_text_place(text, 1, start), "", "remove the Markdown fence around the profile");
-        return NULL;
-    }
-    return oa_document_parse(nodes, path, text, error);
-}
-
 const oa_profile_def *oa_profile_file_load(oa_arena *arena, const char *path, oa_file_error *error) {
     oa_text_file *file = oa_text_file_open(path, error);
     const char *text = file != NULL ? oa_text_file_all(file, error) : NULL;
     oa_arena nodes = {.limit = OA_DOCUMENT_ARENA_BYTES};
-    const oa_node *root = text != NULL ? parse(&nodes, path, text, error) : NULL;
+    const oa_node *root = text != NULL ? oa_document_parse(&nodes, path, text, error) : NULL;
     Overanim__V1__Profile *message;
     const oa_profile_def *def = root != NULL ? read_profile(arena, root, NULL, &message, error) : NULL;
     oa_profile_error fault;
@@ -92,7 +83,7 @@ const oa_profile_def *oa_profile_file_load(oa_arena *arena, const char *path, oa
 }
 
 Overanim__V1__Profile *oa_profile_text_read(oa_arena *arena, const char *text, const char *name, oa_file_error *error) {
-    const oa_node *root = parse(arena, "", text, error);
+    const oa_node *root = oa_document_parse(arena, "", text, error);
     Overanim__V1__Profile *message;
     const oa_profile_def *def = root != NULL ? read_profile(arena, root, name, &message, error) : NULL;
     if (def != NULL && !oa__name_equal(def->name, name)) {

@@ -20,6 +20,24 @@ static bool is_text(const char *text, size_t size) {
     return true;
 }
 
+// PowerShell's `>` saves text as UTF-16, which would otherwise pass for one secret of raw bytes. Returns the new size.
+static size_t narrow_utf16(char *text, size_t size) {
+    bool is_little = strncmp(text, "\xff\xfe", 2) == 0;
+    bool is_ascii = size % 2 == 0 && (is_little || strncmp(text, "\xfe\xff", 2) == 0);
+    for (size_t at = 2; is_ascii && at < size; at += 2) {
+        is_ascii = text[at + is_little] == 0 && isascii(text[at + !is_little]);
+    }
+    if (!is_ascii) {
+        return size;
+    }
+    size_t length = size / 2 - 1;
+    for (size_t i = 0; i < length; i++) {
+        text[i] = text[2 + 2 * i + !is_little];
+    }
+    text[length] = '\0';
+    return length;
+}
+
 static bool add(oa_keys *secrets, const char *bytes, size_t size, char *cause, size_t cause_size) {
     if (size < OA_SECRET_BYTES_MIN || size > OA_KEY_BYTES_MAX) {
         snprintf(cause, cause_size, "has a secret of %zu bytes, and each needs %d to %d; try `openssl rand -hex 32`",
@@ -63,6 +81,7 @@ bool oa_secrets_read(const char *path, oa_keys *secrets, char *cause, size_t cau
     } else if (size > FILE_BYTES_MAX) {
         snprintf(cause, cause_size, "has more than %d bytes", FILE_BYTES_MAX);
     } else {
+        size = narrow_utf16(text, size);
         is_sound = is_text(text, size) ? add_lines(secrets, text, cause, cause_size)
                                        : add(secrets, text, size, cause, cause_size);
     }

@@ -95,6 +95,17 @@ def test_the_whole_frames_that_are_there_count_and_a_miscount_is_noted(analyze, 
     assert done.stdout == clean.stdout and note in done.stderr and "note" not in clean.stderr
 
 
+@pytest.mark.parametrize("shares", [[0], [0, 0.3, 0.7]])
+def test_a_t_pose_that_an_exporter_put_first_is_no_action(analyze, shares):
+    head, *frames = punch_bvh().split("\n0 92 0 ")
+    t_pose = [0.0] * 48
+    t_pose[12], t_pose[21] = 90, -90  # Each upper arm, about Z.
+    for i, share in enumerate(shares):
+        frames[i] = " ".join(str(a + (float(b) - a) * share) for a, b in zip(t_pose, frames[i].split()))
+    done = analyze("\n0 92 0 ".join([head, *frames]))
+    assert changes(done) == changes(analyze(punch_bvh())) and "opens with a T-pose" in done.stderr
+
+
 def test_what_is_given_is_not_guessed(analyze):
     assert "2 cm per unit, so about 350 cm tall; Z up\n" in analyze(punch_bvh(), "--cm-per-unit", 2, "--up", "z").stderr
 
@@ -107,6 +118,8 @@ def test_what_is_given_is_not_guessed(analyze):
     lambda text: re.sub(r"(Left|Right)", lambda side: f"Bip01 {side[0][0]} ", text),
     lambda text: text.replace("JOINT Neck", "JOINT Spine"),
     lambda text: text.encode("utf-16"),
+    lambda text: text.replace(".", ","),
+    lambda text: text.replace(" ", "\xa0"),
     lambda text: "\ufeff" + text + "\x1a",
 ])
 def test_the_way_a_file_is_typed_does_not_matter(analyze, retype):
@@ -121,7 +134,7 @@ def test_the_way_a_file_is_typed_does_not_matter(analyze, retype):
     (lambda text: text.replace("\n0 92 0", "\n0 92", 1), 105, "has 50 values, but the joints have 51 channels"),
     (lambda text: text.replace("\n0 92 0", "\n0 nan 0", 1), 105, "expected a number, but found `nan`"),
     (lambda text: text.replace("\n0 92 0", "\n0 " + "9" * 99 + " 0", 1), 105, "expected a number, but found `99"),
-    (lambda text: text.replace("0.0333333", "0,0333333"), 104, "expected the frame time"),
+    (lambda text: text.replace("0.0333333", "1/30"), 104, "expected the frame time"),
     (lambda text: text.replace("0.0333333", "0"), 104, "frame time must be"),
     (lambda text: text.replace("Xrotation", "\x1b[2J", 1), 5, "expected a channel"),
     (lambda text: text.replace("}\nMOTION", "MOTION"), 101, "found `MOTION`"),

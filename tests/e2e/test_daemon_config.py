@@ -68,6 +68,7 @@ def test_every_option_is_a_key(start, check):
     ("threads: 1\nThreads: 2", "c.yaml:2:1: `threads` is given twice"),
     ("config: other.yaml", "c.yaml:1:1: `config` cannot be set in a config file"),
     ("novelty: 1\nversion: 2", "c.yaml:2:10: version: 2 is from a later release; this one reads only version 1"),
+    ("```yaml\nthreads: 1\n```", "c.yaml:1:1: remove the Markdown fence around the text"),
     ("- threads", "c.yaml:1:1: a config file is keys and values, such as `tick-rate: 60`"),
     ('"\\e[2J": 1', "c.yaml:1:1: unknown key `\\x1b[2J`; the keys are the options in `overanimd --help`; "
      "a later release may have more"),

@@ -40,7 +40,7 @@ def load(path):
 
 
 def analyze(overanim, path):
-    done = overanim("analyze", path, "--start", START_S, "--json")
+    done = overanim("analyze", path, "--json")
     assert "warning" not in done.stderr and f"{units_of(path)[1].upper()} up" in done.stderr
     return [json.loads(line) for line in done.stdout.splitlines()]
 

@@ -103,7 +103,7 @@ static const struct {
     const char *text, *error;
 } faults[] = {
     {"", "1:1: the file is empty; a profile needs at least a name"},
-    {"\n```yaml\nname: p\n```\n", "2:1: remove the Markdown fence around the profile"},
+    {"\n```yaml\nname: p\n```\n", "2:1: remove the Markdown fence around the text"},
     {"name:\xc2\xa0p\ntime: {}\n",
      "1:1: a key needs a colon and a space after it; note the no-break space at line 1, column 6"},
     {"\xc2\xa0name: p\n", "1:1: unknown key `\\xc2\\xa0name`; did you mean `name`?"},

@@ -104,6 +104,10 @@ static bool read_number(parser *p, const char *what, double *number) {
     word found = next_word(p);
     char text[64] = {0};
     memcpy(text, found.text, OA__MIN(found.length, sizeof text - 1));
+    char *comma = strchr(text, ','); // Exporters follow their machine's locale, and only spaces part numbers.
+    if (comma != NULL) {
+        *comma = '.';
+    }
     char *end;
     *number = strtod(text, &end);
     return (found.length > 0 && (size_t)(end - text) == found.length && fabs(*number) <= VALUE_MAX) ||

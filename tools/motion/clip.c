@@ -5,7 +5,9 @@
 #define USUAL_HEIGHT_CM 165.0
 #define HEIGHT_SPREAD 1.3 // People stand within this factor of that.
 #define SAMPLED_FRAMES 64
-#define FLOOR_MARGIN 0.08 // Of the height: how near to the floor the joints are that rest on it.
+#define FLOOR_MARGIN 0.08      // Of the height: how near to the floor the joints are that rest on it.
+#define T_POSE_BLEND_S 0.15    // The longest that an exporter takes to leave a T-pose,
+#define T_POSE_BLEND_SPEED 2.0 // and the heights a second that a hand then exceeds.
 #define SIN_45 0.70710678f
 
 static const struct {
@@ -178,6 +180,46 @@ void oa_clip_pose(const oa_clip *clip, uint32_t frame, oa_transform *joints) {
         joints[i].position = (oa_position){p.x * clip->cm_per_unit, p.y * clip->cm_per_unit, p.z * clip->cm_per_unit};
         joints[i].rotation = oa__quat_multiply(turns_to_z[clip->up], joints[i].rotation);
     }
+}
+
+// The hands are about as far apart as they can be.
+static bool is_t_pose(const oa_clip *clip, const oa_transform *joints) {
+    oa__chain left = clip->parts[OA_PART_LEFT_ARM];
+    oa__chain right = clip->parts[OA_PART_RIGHT_ARM];
+    oa_skeleton skeleton = oa_bvh_skeleton(clip->bvh);
+    oa__placed_bone bones[OA_BONES_MAX];
+    oa__place_bones(joints, skeleton.bone_count, bones);
+    float span = oa__path_length(&skeleton, bones, left.base, left.tip) +
+                 oa__path_length(&skeleton, bones, right.base, right.tip) +
+                 oa__length(between(&joints[left.base], &joints[right.base]));
+    return oa__length(between(&joints[left.tip], &joints[right.tip])) > 0.95f * span;
+}
+
+static bool is_blending(const oa_clip *clip, uint32_t frame) {
+    oa_transform before[OA_BONES_MAX];
+    oa_transform now[OA_BONES_MAX];
+    oa_clip_pose(clip, frame - 1, before);
+    oa_clip_pose(clip, frame, now);
+    uint32_t left = clip->parts[OA_PART_LEFT_ARM].tip;
+    uint32_t right = clip->parts[OA_PART_RIGHT_ARM].tip;
+    float moved =
+        fmaxf(oa__length(between(&before[left], &now[left])), oa__length(between(&before[right], &now[right])));
+    return moved > T_POSE_BLEND_SPEED * clip->height_cm * clip->bvh->frame_time_s;
+}
+
+uint32_t oa_clip_t_pose_frames(const oa_clip *clip) {
+    const oa_bvh *bvh = clip->bvh;
+    oa_transform joints[OA_BONES_MAX];
+    oa_clip_pose(clip, 0, joints);
+    if (bvh->frame_count < 2 || !has(clip, OA_PART_LEFT_ARM) || !has(clip, OA_PART_RIGHT_ARM) ||
+        !is_t_pose(clip, joints) || !is_blending(clip, 1)) {
+        return 0;
+    }
+    uint32_t frame = OA__MIN((uint32_t)ceil(T_POSE_BLEND_S / bvh->frame_time_s), bvh->frame_count - 1);
+    while (frame > 1 && !is_blending(clip, frame)) {
+        frame--;
+    }
+    return frame;
 }
 
 oa_transform oa_clip_stance(const oa_clip *clip, const oa_transform *joints) {

@@ -33,6 +33,9 @@ oa_clip oa_clip_of(oa_bvh *bvh, const oa_profile_def *profile, double cm_per_uni
 // The world transform of every joint in a frame.
 void oa_clip_pose(const oa_clip *clip, uint32_t frame, oa_transform *joints);
 
+// How many frames at the start are a T-pose that the exporter added, or its blend into the motion. Never all of them.
+uint32_t oa_clip_t_pose_frames(const oa_clip *clip);
+
 // Where a component that has this pose stands: on the ground under its hips, with X the way that they face.
 oa_transform oa_clip_stance(const oa_clip *clip, const oa_transform *joints);
 

@@ -22,6 +22,9 @@ static bool read_lines(oa_text_file *file, text_buffer *text, oa_file_error *err
                                 "the clip is larger than 512 MiB, or than memory");
         }
         memcpy(text->items + text->count, line, length);
+        for (const char *at = line; (at = strstr(at, OA_NO_BREAK_SPACE)) != NULL; at++) {
+            memset(text->items + text->count + (at - line), ' ', strlen(OA_NO_BREAK_SPACE));
+        }
         text->count += (uint32_t)length;
         text->items[text->count++] = '\n';
     }
@@ -58,6 +61,9 @@ bool oa_clip_file_load(oa_clip_file *file, const char *path, const oa_clip_setti
                            .first_frame = (uint32_t)fmax(first_frame, 0),
                            .has_guessed_unit = settings->cm_per_unit == 0,
                            .has_guessed_up = settings->up == OA_CLIP_UP_GUESS};
+    uint32_t t_pose_frames = oa_clip_t_pose_frames(&file->clip);
+    file->has_skipped_t_pose = t_pose_frames > file->first_frame;
+    file->first_frame = OA__MAX(file->first_frame, t_pose_frames);
     const char *slash = strrchr(path, '/');
     oa_printable(file->name, sizeof file->name, slash != NULL ? slash + 1 : path);
     return true;
@@ -78,6 +84,10 @@ void oa_clip_file_describe(const oa_clip_file *file, FILE *out) {
     if (bvh->frame_count != bvh->stated_frame_count || bvh->ends_in_a_frame) {
         fprintf(out, "note: `Frames:` says %u, but the file has %u%s\n", (unsigned)bvh->stated_frame_count,
                 (unsigned)bvh->frame_count, bvh->ends_in_a_frame ? " and part of another, which is left out" : "");
+    }
+    if (file->has_skipped_t_pose) {
+        fprintf(out, "note: it opens with a T-pose, so it starts at %.3f s\n",
+                oa_clip_file_time(file, file->first_frame));
     }
     fprintf(out, "%.5g cm per unit", clip->cm_per_unit);
     if (file->has_guessed_unit) {
