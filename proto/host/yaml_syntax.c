@@ -57,19 +57,20 @@ static const char *unclosed_bracket(const brackets *b) {
 
 // Returns a quote or a bracket that this line shows to be unclosed, or NULL.
 static const char *follow_line(brackets *b, const char *line) {
+    size_t indent = indent_of(line);
     for (const char *at = line; *at != '\0' && *at != '\n' && !is_comment(line, at); at++) {
         bool starts_value = at == line || is_one_of(at[-1], b->count > 0 ? " \t[{,:" : " \t");
         if (starts_value && is_one_of(*at, "\"'")) {
-            if (closing_quote(at) == NULL) {
-                return at;
+            const char *quote = at;
+            if ((at = closing_quote(quote)) == NULL) {
+                return quote;
             }
-            at = closing_quote(at);
         } else if (starts_value && is_one_of(*at, "[{")) {
             if (b->count == OA_DOCUMENT_DEPTH_MAX) {
                 return unclosed_bracket(b);
             }
             b->open[b->count].at = at;
-            b->open[b->count++].indent = indent_of(line);
+            b->open[b->count++].indent = indent;
         } else if (b->count > 0 && is_one_of(*at, "]}")) {
             if (*b->open[b->count - 1].at != (*at == ']' ? '[' : '{')) {
                 return unclosed_bracket(b);

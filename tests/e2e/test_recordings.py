@@ -164,7 +164,8 @@ def test_a_command_for_which_the_daemon_had_no_memory_is_no_difference(start_dae
     skeleton = {"bones": [f"bone {i}" for i in range(512)], "parents": [-1] * 512}
     results = []
     while "over_limit" not in results:
-        results += names(authority.run(spawn(len(results) + 1), {"skeleton": {"component": len(results) + 1, **skeleton}}))
+        component = len(results) + 1
+        results += names(authority.run(spawn(component), {"skeleton": {"component": component, **skeleton}}))
     daemon.stop()
     path = min(folder.iterdir())
     assert '"over_limit"' in overanim("replay", path, "--json").stdout and verify(path)["simulated"]
