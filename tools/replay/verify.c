@@ -22,6 +22,7 @@ bool oa_verifier_init(oa_verifier *v, const oa__recording_header *header) {
     def.tick_rate = header->tick_rate;
     def.components_max = header->components_max != 0 ? header->components_max : def.components_max;
     if (oa_world_create(&def, &v->world) == OA_OK) {
+        v->world->simulation_version = header->simulation_version;
         v->hub = oa__hub_create(&v->world->scene, &v->news, BACKLOG_BYTES);
     }
     v->viewer = v->hub != NULL ? oa__hub_add(v->hub, &header->view, NULL, &v->outbox, OA_SNAPSHOT_JOIN) : NULL;
