@@ -100,6 +100,31 @@ TEST(a_node_that_stops_sends_its_viewers_to_another_relay) {
     fleet_close();
 }
 
+static void hit_for_ticks(int count) {
+    for (int i = 0; i < count; i++) {
+        command(oa_command_for(OA_COMMAND_HIT, 1 + oa_world_tick(room_at(owner)->world) % 16));
+        run_ticks(1);
+    }
+}
+
+TEST_EACH(a_viewer_whose_node_stops_hears_each_start_once, ticks_away, 6) {
+    fleet_open();
+    peer *steady = view_at(0, NULL, NULL), *moved = view_at(1, NULL, NULL);
+    for (uint64_t id = 1; id <= 16; id++) {
+        command(oa_command_for(OA_COMMAND_SPAWN, id));
+    }
+    run_ticks(10);
+    hit_for_ticks(40);
+    oa_shard_stop(nodes[1].shard, now_ns);
+    hit_for_ticks(ticks_away);
+    view_again_at(moved, 2);
+    hit_for_ticks(40);
+    require_exact(steady, 16);
+    require_exact(moved, 16);
+    REQUIRE(steady->starts >= 80 && moved->starts == steady->starts);
+    fleet_close();
+}
+
 TEST(a_large_audience_is_not_sent_to_the_owner) {
     peer *viewer = open_with_viewer();
     for (int i = 0; i < 1024; i++) {

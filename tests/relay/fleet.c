@@ -179,6 +179,11 @@ static void note_presence(void *context, uint64_t component, oa_presence presenc
     ((peer *)context)->seen |= component < 64 ? UINT64_C(1) << component : 0;
 }
 
+static void note_start(void *context, const oa_response_start *start) {
+    (void)start;
+    ((peer *)context)->starts++;
+}
+
 static void set_reading(oa_link *link, bool is_reading) {
     (void)link, (void)is_reading;
 }
@@ -195,7 +200,7 @@ void say(peer *who, const Overanim__V1__ClientMessage *message) {
     settle();
 }
 
-static peer *greet(int at, Overanim__V1__Role role, const Overanim__V1__View *view, const char *subject) {
+static peer *new_peer(void) {
     REQUIRE(peer_count < PEERS_MAX);
     peer *p = &peers[peer_count++];
     *p =
@@ -203,7 +208,12 @@ static peer *greet(int at, Overanim__V1__Role role, const Overanim__V1__View *vi
     oa_replica_def def = oa_replica_def_default();
     def.context = p;
     def.on_presence = note_presence;
+    def.on_response_start = note_start;
     REQUIRE(oa_replica_create(&def, &p->replica) == OA_OK);
+    return p;
+}
+
+static peer *greet(peer *p, int at, Overanim__V1__Role role, const Overanim__V1__View *view, const char *subject) {
     p->session = oa_session_open(nodes[at].shard, &p->link, false, now_ns);
     if (subject != NULL) {
         oa_pass *pass = p->session->pass = oa__allocate_zeroed(nodes[at].shard->allocator, sizeof *pass);
@@ -224,10 +234,18 @@ static peer *greet(int at, Overanim__V1__Role role, const Overanim__V1__View *vi
     return p;
 }
 
-peer *view_at(int at, const Overanim__V1__View *view, const char *subject) {
-    Overanim__V1__View events = OVERANIM__V1__VIEW__INIT;
+static const Overanim__V1__View *events_view(void) {
+    static Overanim__V1__View events = OVERANIM__V1__VIEW__INIT;
     OA_FILL(events, stream, OVERANIM__V1__STREAM__STREAM_EVENTS);
-    return greet(at, OA_ROLE(VIEWER), view != NULL ? view : &events, subject);
+    return &events;
+}
+
+peer *view_at(int at, const Overanim__V1__View *view, const char *subject) {
+    return greet(new_peer(), at, OA_ROLE(VIEWER), view != NULL ? view : events_view(), subject);
+}
+
+void view_again_at(peer *who, int at) {
+    greet(who, at, OA_ROLE(VIEWER), events_view(), NULL);
 }
 
 oa_room *room_at(int at) {
@@ -236,7 +254,7 @@ oa_room *room_at(int at) {
 
 void start_world(int at) {
     owner = at;
-    greet(at, OA_ROLE(AUTHORITY), NULL, NULL);
+    greet(new_peer(), at, OA_ROLE(AUTHORITY), NULL, NULL);
     REQUIRE(room_at(at)->world != NULL);
 }
 

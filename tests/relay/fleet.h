@@ -24,10 +24,10 @@ typedef struct peer {
     oa__writer inbox;
     oa_replica *replica;
     oa_replica_status status;
-    uint64_t digest;         // Of its frames' fields, whatever their order within a tick.
-    uint64_t seen;           // A bit for each id that it has ever had.
-    int world_ends, anchors; // That it has been told of.
-    int64_t anchor_ns;       // The last pong's.
+    uint64_t digest;                 // Of its frames' fields, whatever their order within a tick.
+    uint64_t seen;                   // A bit for each id that it has ever had.
+    int world_ends, anchors, starts; // That it has been told of.
+    int64_t anchor_ns;               // The last pong's.
     uint64_t anchor_tick;
     Overanim__V1__RefusalCode refusal;
     char address[64]; // Of a redirect.
@@ -52,6 +52,8 @@ void command(oa_command what);
 
 // `subject`, or NULL for no token, is who its token says that it is. With `view` NULL it gets the events stream.
 peer *view_at(int at, const Overanim__V1__View *view, const char *subject);
+// For one whose session has ended. It keeps its replica, and gets the events stream.
+void view_again_at(peer *who, int at);
 void say(peer *who, const Overanim__V1__ClientMessage *message);
 
 // Delivers a message to the subscribers whose subject starts so.

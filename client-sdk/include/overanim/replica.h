@@ -45,7 +45,8 @@ typedef struct oa_replica_def {
     oa_allocator allocator;
     oa_convention convention; ///< Of predictions, transforms and silhouettes.
     void *context;
-    /// Events stream only, and not for a response that was running when its component came into view.
+    /// Events stream only, and not for a response that was running when its component came into view. One that started
+    /// in the ticks that a later snapshot stands in for, and still runs, is told of as that snapshot arrives.
     void (*on_response_start)(void *context, const oa_response_start *start);
     void (*on_presence)(void *context, uint64_t component, oa_presence presence);
     /// Everything has just been forgotten, without further calls, and arrives again.

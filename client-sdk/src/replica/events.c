@@ -25,15 +25,23 @@ static void tell_presence(const oa_replica *replica, const oa__event *event) {
     }
 }
 
-static void tell_start(oa_replica *replica, const oa__event *event, uint32_t slot) {
-    const oa__cause *cause = &event->start.cause;
-    const oa__rule *rule = &oa__scene_profile(&replica->scene, slot)->rules[cause->rule];
-    bool was_predicted =
-        cause->key != 0 && oa__predictions_answer(replica, event->component, cause->key, rule->name_key);
-    if (replica->def.on_response_start != NULL && !was_predicted && !event->start.is_settled) {
-        oa_response_start start = {
-            event->component, replica->scene.tick, rule->def->name, cause->key, cause->tag, cause->gain, false};
+static void tell_start(oa_replica *replica, uint64_t component, const oa__cause *cause, const oa__rule *rule,
+                       bool is_news) {
+    bool was_predicted = cause->key != 0 && oa__predictions_answer(replica, component, cause->key, rule->name_key);
+    if (replica->def.on_response_start != NULL && !was_predicted && is_news) {
+        oa_response_start start = {component, replica->scene.tick, rule->def->name, cause->key, cause->tag, cause->gain,
+                                   false};
         replica->def.on_response_start(replica->def.context, &start);
+    }
+}
+
+static void tell_missed_starts(oa_replica *replica, uint64_t component) {
+    const oa__scene *scene = &replica->scene;
+    OA__EACH_RESPONSE(scene, oa__scene_find(scene, component), index) {
+        const oa__response *response = &scene->responses.items[index];
+        if (oa__missed_has(replica, index)) {
+            tell_start(replica, component, &response->cause, response->rule, true);
+        }
     }
 }
 
@@ -50,7 +58,11 @@ oa_status oa__replica_act(oa_replica *replica, const oa__event *event) {
         return status;
     }
     switch (event->kind) {
-    case OA__EVENT_START: tell_start(replica, event, slot); break;
+    case OA__EVENT_START:
+        tell_start(replica, event->component, &event->start.cause,
+                   &oa__scene_profile(&replica->scene, slot)->rules[event->start.cause.rule],
+                   !event->start.is_settled && replica->scene.tick >= replica->missed.from_tick);
+        break;
     case OA__EVENT_REFUSE:
         oa__predictions_answer(replica, event->component, event->refuse.key, 0);
         if (replica->def.on_signal_refused != NULL) {
@@ -66,6 +78,9 @@ oa_status oa__replica_act(oa_replica *replica, const oa__event *event) {
         }
         if (!is_repeat) {
             tell_presence(replica, event);
+        }
+        if (!is_repeat && event->kind == OA__EVENT_ENTER) {
+            tell_missed_starts(replica, event->component);
         }
         break;
     case OA__EVENT_PACE:

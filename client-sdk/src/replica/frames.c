@@ -43,6 +43,7 @@ void oa__replica_begin_snapshot(oa_replica *replica, oa__span frame, uint64_t ti
             OA__DECODE(Snapshot, field.span, &snapshot); // It was checked when it arrived.
         }
     }
+    oa__missed_begin(replica, tick);
     oa__replica_empty(replica, snapshot.tick_rate, tick);
     replica->news.epoch = snapshot.epoch;
     replica->stream = snapshot.stream == overanim_v1_Stream_STREAM_EVENTS ? OA_STREAM_EVENTS : OA_STREAM_STATE;

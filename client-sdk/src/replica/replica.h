@@ -70,6 +70,11 @@ struct oa_replica {
     } arrived;
     oa__playback playback;
 
+    struct {
+        uint64_t from_tick; // The first that it had not heard when the last snapshot came; 0 if it knew nothing.
+        oa__map known;      // The responses that it had then.
+    } missed;
+
     uint32_t snapshots, checksum_failures;
     bool has_drifted, wants_resync, is_faulted;
     int64_t resync_times_ns[OA__RESYNCS_PER_MINUTE]; // A ring.
@@ -107,6 +112,12 @@ void oa__replica_empty(oa_replica *replica, uint32_t tick_rate, uint64_t tick);
 oa_status oa__replica_apply_event(oa_replica *replica, oa__span bytes, bool is_after_tick);
 // Applies an event to the scene, and tells the game.
 oa_status oa__replica_act(oa_replica *replica, const oa__event *event);
+
+// missed.c
+// Notes what the replica has, before a snapshot replaces it.
+void oa__missed_begin(oa_replica *replica, uint64_t snapshot_tick);
+// Whether the scene's response `index`, which has just come, started in the ticks that a snapshot stands in for.
+bool oa__missed_has(const oa_replica *replica, uint32_t index);
 
 // values.c
 oa_status oa__values_take_class(oa_replica *replica, oa__span bytes);
