@@ -102,6 +102,13 @@ def test_only_the_right_secret_gets_in_and_none_is_logged(start_nats, start_node
     assert SECRET not in right.log + wrong.log
 
 
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_secret_is_read_as_windows_saves_it(start_nats, start_node, secret_file, encoding):
+    start_nats(f'authorization {{ token: "{SECRET}" }}')
+    secret_file.write_bytes(f"{SECRET}\r\n".encode(encoding))
+    assert "in touch" in start_node("--nats-token-file", secret_file).wait_for_log(".*touch with NATS")[0]
+
+
 class NKey:
     """A key in NATS's text form. `kind` is the first letter of its public half."""
 
@@ -290,8 +297,8 @@ def test_a_nats_that_cannot_hold_the_leases_says_what_to_change(start_nats, star
     (["--cluster", "a.b"], "--cluster must be"),
     (["--nats-user", "u"], "go together"),
     (["--nats-cert-file", "absent"], "go together"),
-    (["--nats-token-file", "absent"], "--nats-token-file absent cannot be used: No such file"),
-    (["--nats-ca-file", "README.md"], "--nats-ca-file README.md cannot be used"),
+    (["--nats-token-file", "absent"], "--nats-token-file absent: cannot be read: No such file"),
+    (["--nats-ca-file", "README.md"], "--nats-ca-file README.md: it must be readable"),
     (["--nats-token-file", "README.md", "--nats-creds-file", "README.md"], "only one of"),
 ])
 def test_a_bad_setting_is_named(start, port, flags, cause):

@@ -2,8 +2,8 @@
 
 #include "cluster/nats/tls.h"
 #include "cluster/status.h"
+#include "host/text_file.h"
 
-#include <errno.h>
 #include <stdio.h>
 
 #define ROOT "overanim."
@@ -25,22 +25,22 @@ static bool is_url(const char *url) {
            (oa_is_node_address(server) || oa_is_node_address(with_port));
 }
 
-// The first line of the file. Returns NULL, or what is wrong.
-static const char *read_secret(const char *path, char secret[SECRET_BYTES]) {
-    FILE *file = fopen(path, "re");
-    if (file == NULL) {
-        return strerror(errno);
-    }
-    size_t size = fread(secret, 1, SECRET_BYTES - 1, file);
-    fclose(file);
-    secret[size] = '\0';
-    size = strcspn(secret, "\r\n");
-    secret[size] = '\0';
-    return size == 0 ? "its first line is empty" : size == SECRET_BYTES - 1 ? "its first line is too long" : NULL;
+// The first line of the file, however it was saved. Returns NULL, or what is wrong.
+static const char *read_secret(const char *path, char secret[SECRET_BYTES], oa_file_error *error) {
+    oa_text_file *file = oa_text_file_open(path, error);
+    const char *line = "";
+    uint64_t number;
+    bool is_read = file != NULL && oa_text_file_line(file, -1, &line, &number, error) != OA_READ_FAILED;
+    int size = is_read ? snprintf(secret, SECRET_BYTES, "%s", line) : 0;
+    oa_text_file_close(file);
+    return !is_read               ? error->cause
+           : size == 0            ? "its first line is empty"
+           : size >= SECRET_BYTES ? "its first line is too long"
+                                  : NULL;
 }
 
 static bool fail(char *cause, const char *flag, const char *path, const char *why) {
-    snprintf(cause, OA_NATS_CAUSE_BYTES, "--%s %.200s cannot be used: %s", flag, path, why);
+    snprintf(cause, OA_NATS_CAUSE_BYTES, "--%s %.200s: %.200s", flag, path, why);
     return false;
 }
 
@@ -51,12 +51,13 @@ static bool set_credentials(natsOptions *options, const oa_cluster_settings *set
                  {"nats-token-file", settings->token_file},
                  {"nats-password-file", settings->password_file}};
     char secret[SECRET_BYTES];
+    oa_file_error error;
     for (size_t i = 0; i < OA__COUNT_OF(files); i++) {
         const char *path = files[i].path;
         if (path == NULL) {
             continue;
         }
-        const char *fault = read_secret(path, secret);
+        const char *fault = read_secret(path, secret, &error);
         if (fault == NULL) {
             natsStatus status = i == 0   ? natsOptions_SetUserCredentialsFromFiles(options, path, NULL)
                                 : i == 1 ? natsOptions_SetToken(options, secret)
