@@ -1,9 +1,11 @@
 """A node that is told to stop hands its worlds to the others."""
+import contextlib
 import re
 import signal
 
 from credentials import Credentials
-from placing import REDIRECT, enter
+from placing import REDIRECT, enter, wait_for_touch
+from web import Api
 from wire import hit, hold, names, spawn
 
 WORLDS = 6
@@ -104,6 +106,21 @@ def test_a_relayed_viewer_is_sent_to_another_node_when_its_own_stops(cluster, co
     assert viewer.node is not game.node and list(viewer.snapshot()) == [1]
     viewer.node.stop()
     assert list(follow(connect, cluster, viewer, "viewer").snapshot()) == [1]
+
+
+def test_a_world_that_was_made_over_http_is_handed_over(start_cluster, connect):
+    cluster = started(start_cluster, nodes=2)
+    first, second = cluster.nodes
+    second.stop()
+    with contextlib.closing(Api(first)) as api:
+        wait_for_touch(first)
+        assert api.run(spawn(1), {"dilation": {"scale": 0.5}}, {"pause": {"paused": True}}) == ["applied"] * 3
+    second.start()
+    cluster.wait_for_nodes()
+    (before,) = second.listing().worlds
+    assert (before.node, before.paused, before.time_scale) == (first.name, True, 0.5)
+    first.stop()
+    assert second.worlds()["w"].epoch == before.epoch and list(enter(connect, [second], "viewer").snapshot()) == [1]
 
 
 def test_a_recording_goes_on_at_the_new_node(cluster, connect, overanim, tmp_path):

@@ -35,6 +35,14 @@ def test_a_burst_of_worlds_at_one_node_spreads_over_all(start_cluster, connect):
         assert {each.address: each.worlds for each in listing.nodes} == collections.Counter(places)
 
 
+def test_names_that_differ_only_in_case_are_two_worlds_at_every_node(cluster, connect):
+    worlds = {"xK9aB": 1, "Xk9Ab": 2}
+    for world, component in worlds.items():
+        enter(connect, cluster.nodes, "authority", world=world).run(spawn(component))
+    for node, (world, component) in itertools.product(cluster.nodes, worlds.items()):
+        assert list(enter(connect, [node], "viewer", world=world).snapshot()) == [component]
+
+
 def test_a_redirect_suits_the_transport(cluster, connect):
     owner = enter(connect, cluster.nodes, "authority").node
     other = others(cluster, owner)[0]

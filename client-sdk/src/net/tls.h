@@ -6,7 +6,7 @@
 
 typedef struct oa__tls oa__tls;
 
-// Trusts the certificates in `ca_file`, or with NULL the system's.
+// Trusts the certificates in `ca_file`, or with NULL those in OpenSSL's default folder.
 // Returns OA_OK, OA_ERR_MEMORY, OA_ERR_NOT_FOUND for a file without a certificate, or OA_ERR_UNSUPPORTED.
 oa_status oa__tls_create(const oa_allocator *allocator, const char *ca_file, oa__tls **out_tls);
 
