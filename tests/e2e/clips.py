@@ -137,6 +137,11 @@ def punch_bvh(order="ZXY", unit=1, up="y", positions=None):
     return "\n".join(lines + [" ".join(f"{x:g}" for x in frame) for frame in frames]) + "\n"
 
 
+def prefixed(clip):
+    """Each joint's name begins with words that could be part of it."""
+    return clip.replace("ROOT ", "ROOT LowPoly_").replace("JOINT ", "JOINT LowPoly_")
+
+
 def turned(clip, up, height):
     """A clip that had Y up, under a new root that turns Y to `up` and raises it by `height`."""
     turn = {"X": "-90 0", "Y": "0 0", "Z": "0 90", "-X": "90 0", "-Y": "180 0", "-Z": "0 -90"}[up]

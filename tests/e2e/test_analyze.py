@@ -4,7 +4,7 @@ import re
 from xml.etree import ElementTree
 
 import pytest
-from clips import SKELETON, punch_bvh, turned
+from clips import SKELETON, prefixed, punch_bvh, turned
 
 EXAMPLE = "examples/clips/punch.bvh"
 CYCLE = ["anticipation", "action", "overshoot", "recoil", "settle", "stable"]
@@ -104,6 +104,19 @@ def test_a_t_pose_that_an_exporter_put_first_is_no_action(analyze, shares):
         frames[i] = " ".join(str(a + (float(b) - a) * share) for a, b in zip(t_pose, frames[i].split()))
     done = analyze("\n0 92 0 ".join([head, *frames]))
     assert changes(done) == changes(analyze(punch_bvh())) and "opens with a T-pose" in done.stderr
+
+
+def as_rigify_names_it(clip):
+    names = {"Hips": "spine", "Spine": "spine.001", "Neck": "spine.004", "Head": "spine.006"}
+    limbs = {"Arm": "upper_arm", "ForeArm": "forearm", "Hand": "hand", "UpLeg": "thigh", "Leg": "shin", "Foot": "foot"}
+    names |= {side + old: f"{new}.{side[0]}" for side in ("Left", "Right") for old, new in limbs.items()}
+    return re.sub(r"(ROOT|JOINT) (\w+)", lambda joint: f"{joint[1]} DEF-{names[joint[2]]}", clip)
+
+
+@pytest.mark.parametrize("rename", [prefixed, as_rigify_names_it])
+def test_a_shared_prefix_or_a_numbered_spine_changes_nothing(analyze, rename):
+    done, usual = analyze(rename(punch_bvh())), analyze(punch_bvh())
+    assert (done.stdout, done.stderr) == (usual.stdout, usual.stderr) and "175 cm tall" in done.stderr
 
 
 def test_what_is_given_is_not_guessed(analyze):

@@ -8,6 +8,7 @@ import struct
 import zlib
 
 import pytest
+from clips import prefixed, punch_bvh
 from programs import wait_for
 from wire import hit, hold, names, recording, spawn
 
@@ -91,6 +92,29 @@ def test_a_file_of_the_first_format_opens_plays_and_verifies(overanim, verify):
     assert [(line["component"], line["time_scale"], [each["value"] for each in line["responses"][-2:]])
             for line in shown] == [
         (1, 0.25, [0.61488867, 0.43725884]), (2, 1, [0.028549263, 0.40940717]), (3, 1, [-0.021879544, 0.52217585])]
+
+
+def test_a_file_is_verified_under_the_rules_of_its_release(root, tmp_path, verify):
+    """Release 1.0 found no limbs in the prefixed clip that it played here."""
+    path = root / "tests/recording/simulation1.oarec"
+    assert verify(path)["simulation_version"] == 1
+    records = read_records(path)
+    records[0].header.simulation_version = 2
+    (tmp_path / "later.oarec").write_bytes(frame(serialized(records)))
+    assert "differs_at" in verify(tmp_path / "later.oarec", status=1)
+
+
+def test_each_part_is_verified_under_its_own_rules(start_daemon, connect, overanim, folder, tmp_path, verify):
+    daemon = start_daemon("--record", folder, "--record-file-mib", 0.01)
+    fight(connect(daemon, "authority"), 30, first=10)
+    (tmp_path / "clip.bvh").write_text(prefixed(punch_bvh()))
+    overanim("play", tmp_path / "clip.bvh", "--connect", daemon.address, "--world", "w")
+    daemon.stop()
+    first, *_, last = sorted(folder.iterdir())
+    records = read_records(first)
+    records[0].header.simulation_version = 1
+    first.write_bytes(frame(serialized(records)))
+    assert verify(last)["simulated"]
 
 
 def test_the_documented_format_gives_the_same_bytes(sample):

@@ -161,6 +161,7 @@ static void simulate_again(replay *r) {
     oa_verifier verifier;
     bool is_same = oa_verifier_init(&verifier, &r->tape.header);
     for (const Overanim__V1__RecordedTick *tick; is_same && (tick = next_tick(r)) != NULL;) {
+        oa_verifier_take_header(&verifier, &r->tape.header);
         is_same = oa_verifier_take(&verifier, &r->tape.arena, tick);
     }
     if (is_same && r->tape.has_tick) {
@@ -214,6 +215,9 @@ static oa_exit_status export_scenario(replay *r) {
     oa_exit_status status = conclude(r);
     if (r->tape.header.tick_rate != oa_world_def_default().tick_rate) {
         fprintf(stderr, "Simulate it with --tick-rate %" PRIu32 ".\n", r->tape.header.tick_rate);
+    }
+    if (r->tape.header.simulation_version < OA_SIMULATION_VERSION) {
+        fprintf(stderr, "It was recorded by an earlier release, and a scenario runs under the rules of this one.\n");
     }
     if (exporter.stand_ins > 0) {
         fprintf(stderr, "Lines added for what authorities owned when they left or reset: %" PRIu64 ".\n",

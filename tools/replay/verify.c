@@ -13,6 +13,10 @@ enum { BACKLOG_BYTES = 1024 * 1024 };
 
 static const oa_allocator heap = {0};
 
+void oa_verifier_take_header(oa_verifier *v, const oa__recording_header *header) {
+    v->world->simulation_version = OA__MAX(header->simulation_version, 1);
+}
+
 bool oa_verifier_init(oa_verifier *v, const oa__recording_header *header) {
     *v = (oa_verifier){.news = {.epoch = header->epoch, .tick_rate = header->tick_rate},
                        .outbox.buffer.allocator = &heap,
@@ -22,7 +26,7 @@ bool oa_verifier_init(oa_verifier *v, const oa__recording_header *header) {
     def.tick_rate = header->tick_rate;
     def.components_max = header->components_max != 0 ? header->components_max : def.components_max;
     if (oa_world_create(&def, &v->world) == OA_OK) {
-        v->world->simulation_version = header->simulation_version;
+        oa_verifier_take_header(v, header);
         v->hub = oa__hub_create(&v->world->scene, &v->news, BACKLOG_BYTES);
     }
     v->viewer = v->hub != NULL ? oa__hub_add(v->hub, &header->view, NULL, &v->outbox, OA_SNAPSHOT_JOIN) : NULL;

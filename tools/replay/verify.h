@@ -25,6 +25,9 @@ typedef struct oa_verifier {
 bool oa_verifier_init(oa_verifier *verifier, const oa__recording_header *header);
 bool oa_verifier_take(oa_verifier *verifier, oa_arena *arena, const Overanim__V1__RecordedTick *tick);
 
+// Goes on under the rules of this part, as a world does that has moved to a node of another release.
+void oa_verifier_take_header(oa_verifier *verifier, const oa__recording_header *header);
+
 // Requires that nothing happens before `tick`.
 bool oa_verifier_idle_until(oa_verifier *verifier, uint64_t tick);
 
