@@ -52,7 +52,7 @@ until [[ $(<"$logs/daemon") =~ listening\ on\ (127\.0\.0\.1:[0-9]+).*HTTP\ on\ (
 done
 address=${BASH_REMATCH[1]}
 note="See it in 3D, and click to hit, in the inspector: http://${BASH_REMATCH[2]}/"
-echo "The daemon is at $address. The arena throws twelve bodies at each other, with hit-stops, slow motion and a pause."
+echo "The daemon is at $address. In the arena, six figures spar among flying props, with hit-stops, slow motion and a pause."
 echo "$note"
 
 "${apart[@]}" "$bin/arena" --connect "$address" --world arena >"$logs/arena" 2>&1 &

@@ -1,4 +1,6 @@
-// A small game server: it throws bodies at each other, and submits the collisions that its physics engine finds.
+// A small game server. Figures walk and spar, props are thrown at them, and it submits their blows and the collisions
+// that its physics engine finds.
+#include "bout.h"
 #include "physics.h"
 
 #include <overanim/client.h>
@@ -10,9 +12,11 @@
 #include <string.h>
 
 enum {
-    FRAME_RATE = 60,
-    THROW_FRAMES = 20,
+    THROW_FRAMES = 40,
     HIT_STOP_FRAMES = 6,
+    RULES_MAX = 64,
+    // A frame is sent this many ticks early, so that a late one still lands in its own tick.
+    LEAD_TICKS = 12,
     // Each round has a spell of slow motion, and one of pause.
     SLOW_FROM = 4 * FRAME_RATE,
     SLOW_UNTIL = 6 * FRAME_RATE,
@@ -21,18 +25,24 @@ enum {
     ROUND_FRAMES = 12 * FRAME_RATE,
 };
 
+_Static_assert(FIGURE_COUNT == 2 * BOUT_COUNT, "each figure is in a bout");
+
+static const char figure_profile[] = "character";
+static const float clip_blend_s = 0.08f;
 static const float slow_scale = 0.25f;
-static const float heavy_speed = 11; // m/s
+static const float heavy_speed = 10; // m/s
 
 typedef struct arena {
     physics *pit;
+    bout bouts[BOUT_COUNT];
     oa_client *client;
     oa_batch *batch; // One frame's commands, which land together.
+    uint64_t tick;   // In which they land.
     bool has_failed;
 
     float scale;
     bool is_paused;
-    int stopped_frames; // What is left of a hit-stop.
+    int stopped_frames; // What is left of a hit-stop of the whole world.
     float throw_wait;   // In frames of game time.
     unsigned long collisions, applied, hit_stops;
 } arena;
@@ -58,11 +68,41 @@ static uint64_t component_of(int body) {
     return (uint64_t)body + 1;
 }
 
+// The built-in profile, and a rule for each move that changes no shape. Its response tells viewers which clip to play,
+// how far in and with what weight, whenever they joined and however time runs.
+static void add_figure_profile(arena *game) {
+    oa_profile_def profile = oa_profile_def_builtin(figure_profile);
+    oa_rule_def rules[RULES_MAX];
+    uint32_t count = 0;
+    for (const move *m = moves; m < moves + MOVE_COUNT; m++) {
+        oa_rule_def *rule = &rules[count++];
+        *rule = oa_rule_def_default();
+        rule->name = rule->signal = m->name;
+        rule->timing = OA_TIMING_ENVELOPE;
+        rule->envelope.attack = rule->envelope.release = clip_blend_s;
+        rule->envelope.hold = (float)m->frames / FRAME_RATE - 2 * clip_blend_s;
+        rule->module = OA_MODULE_OFFSET;
+        rule->offset.distance = 0;
+    }
+    for (uint32_t i = 0; i < profile.rule_count && count < RULES_MAX; i++) {
+        oa_profile_def_rule(&profile, i, &rules[count++], sizeof rules[0]);
+    }
+    profile.rules = rules;
+    profile.rule_count = count;
+    oa_command command = oa_command_for_world(OA_COMMAND_PROFILE);
+    command.profile = &profile;
+    add(game, &command);
+}
+
 // `kind` is a spawn or a transform.
 static void place_bodies(arena *game, oa_command_kind kind) {
+    for (int figure = 0; figure < FIGURE_COUNT; figure++) {
+        physics_place(game->pit, figure, fighter_transform(&game->bouts[figure / 2].fighters[figure % 2]));
+    }
     for (int body = 0; body < BODY_COUNT; body++) {
         oa_transform transform = physics_transform(game->pit, body);
         oa_command command = oa_command_for(kind, component_of(body));
+        command.profile_name = body < FIGURE_COUNT ? figure_profile : NULL;
         OA_SET(command, position, transform.position);
         OA_SET(command, rotation, transform.rotation);
         add(game, &command);
@@ -76,19 +116,39 @@ static void add_collision(arena *game, const impact *blow) {
     command.source_id = striker; // So that blows from two bodies at once are not taken for one.
     command.relative_velocity = blow->relative_velocity;
     command.normal_impulse = blow->impulse;
+    command.direction = blow->relative_velocity;
+    command.contact_bone = blow->part;
     OA_SET(command, contact_point, blow->point);
     OA_SET(command, contact_normal, blow->normal);
     add(game, &command);
 }
 
-// The game stops its own physics, and tells the world to hold the effects for as long.
-static void begin_hit_stop(arena *game) {
-    game->stopped_frames = HIT_STOP_FRAMES;
-    game->hit_stops++;
-    oa_command command = oa_command_for_world(OA_COMMAND_DILATION);
-    OA_SET(command, scale, 0);
-    OA_SET(command, duration, (float)HIT_STOP_FRAMES / FRAME_RATE);
+// The game stops its own clock, and tells the world to hold the effects for as long.
+static void add_hit_stop(arena *game, oa_command dilation, int frames) {
+    OA_SET(dilation, scale, 0);
+    OA_SET(dilation, duration, (float)frames / FRAME_RATE);
+    add(game, &dilation);
+}
+
+static void add_move(arena *game, const move *m, int striker) {
+    oa_command command = oa_command_for(OA_COMMAND_SIGNAL, component_of(striker));
+    command.name = m->name;
     add(game, &command);
+}
+
+// Only the two figures stop for it.
+static void add_blow(arena *game, const move *m, int striker, int struck) {
+    oa_command command = oa_command_for(OA_COMMAND_HIT, component_of(struck));
+    command.space = OA_SPACE_COMPONENT;
+    command.direction = m->direction;
+    command.contact_bone = m->part;
+    OA_SET(command, contact_point, m->point);
+    OA_SET(command, contact_normal, m->normal);
+    OA_SET(command, damage, m->damage);
+    add(game, &command);
+    add_hit_stop(game, oa_command_for(OA_COMMAND_DILATION, component_of(striker)), m->hit_stop_frames);
+    add_hit_stop(game, oa_command_for(OA_COMMAND_DILATION, component_of(struck)), m->hit_stop_frames);
+    game->hit_stops++;
 }
 
 static void follow_the_round(arena *game, int frame) {
@@ -105,7 +165,7 @@ static void follow_the_round(arena *game, int frame) {
     }
 }
 
-static void simulate(arena *game) {
+static void move_props(arena *game) {
     game->throw_wait -= game->scale;
     if (game->throw_wait <= 0) {
         game->throw_wait = THROW_FRAMES;
@@ -117,24 +177,57 @@ static void simulate(arena *game) {
     bool is_heavy = false;
     for (size_t i = 0; i < count; i++) {
         add_collision(game, &impacts[i]);
-        is_heavy |= impacts[i].striker != WALL && impacts[i].closing_speed > heavy_speed;
+        is_heavy |= impacts[i].part != NULL && impacts[i].closing_speed > heavy_speed;
     }
     if (is_heavy) {
-        begin_hit_stop(game);
+        game->stopped_frames = HIT_STOP_FRAMES;
+        game->hit_stops++;
+        add_hit_stop(game, oa_command_for_world(OA_COMMAND_DILATION), HIT_STOP_FRAMES);
+    }
+}
+
+static void move_figures(arena *game, float scale) {
+    for (int i = 0; i < BOUT_COUNT; i++) {
+        bout *b = &game->bouts[i];
+        bout_event event = bout_step(b, scale);
+        if (event == BOUT_MOVE_BEGINS) {
+            add_move(game, b->move, 2 * i + b->striker);
+        } else if (event == BOUT_MOVE_LANDS) {
+            add_blow(game, b->move, 2 * i + b->striker, 2 * i + 1 - b->striker);
+        }
+    }
+}
+
+static void simulate(arena *game) {
+    if (game->stopped_frames == 0) {
+        move_props(game);
+    }
+    move_figures(game, game->stopped_frames > 0 ? 0 : game->scale);
+    game->stopped_frames -= game->stopped_frames > 0;
+}
+
+// Frames keep to consecutive ticks, so that a blow lands as many ticks after its move began as the clip takes. Only a
+// world whose clock has gone another way, as after a stall or a restart, makes them start from a new tick.
+static void choose_tick(arena *game, int64_t due_ns) {
+    uint64_t next;
+    game->tick++;
+    if (oa_client_next_tick(game->client, due_ns, &next) == OA_OK &&
+        (game->tick < next + LEAD_TICKS / 2 || game->tick > next + 2 * (uint64_t)LEAD_TICKS)) {
+        game->tick = next + LEAD_TICKS;
     }
 }
 
 static void run_frame(arena *game, int64_t frame) {
     if (frame == 0) {
+        add_figure_profile(game);
         place_bodies(game, OA_COMMAND_SPAWN);
     }
     follow_the_round(game, (int)(frame % ROUND_FRAMES));
-    if (!game->is_paused && game->stopped_frames > 0) {
-        game->stopped_frames--;
-    } else if (!game->is_paused) {
+    if (!game->is_paused) {
         simulate(game);
     }
     if (oa_batch_count(game->batch) > 0) {
+        oa_batch_set_tick(game->batch, game->tick);
         oa_batch_set_game_time(game->batch, (double)frame / FRAME_RATE);
         // A full queue, while the daemon is away, only costs cosmetic effects.
         game->has_failed |= oa_client_submit(game->client, game->batch, NULL) == OA_ERR_MEMORY;
@@ -168,6 +261,7 @@ static bool run(arena *game, size_t address_count, double seconds) {
             fprintf(stderr, "arena: %s\n", status.reason);
             return false;
         }
+        choose_tick(game, due_ns);
         run_frame(game, frame);
         status = poll_for(game->client, 0);
         due_ns += 1000000000 / FRAME_RATE;
@@ -196,6 +290,9 @@ static oa_status connect_to(oa_client *client, const char *const *addresses, siz
 
 static int play(const char *const *addresses, size_t address_count, const char *world, double seconds) {
     arena game = {.pit = physics_create(), .scale = 1};
+    for (int i = 0; i < BOUT_COUNT; i++) {
+        game.bouts[i] = bout_begin(i);
+    }
     oa_client_def def = oa_client_def_default();
     def.world = world;
     def.name = "arena";

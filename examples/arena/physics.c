@@ -4,17 +4,42 @@
 #include <ode/ode.h>
 #include <stdlib.h>
 
-enum { CONTACTS_MAX = 4, WALL_COUNT = 5, TOUCHES_MAX = BODY_COUNT * (BODY_COUNT - 1) / 2 + BODY_COUNT * WALL_COUNT };
+// A figure is a ball for each of these parts, about where its guard holds them. Its left is -Z.
+typedef struct part {
+    const char *name;
+    dReal x, y, z, radius;
+} part;
+
+static const part parts[] = {
+    {"head", 0.06, 1.61, 0, 0.125},
+    {"chest", 0.02, 1.28, 0, 0.17},
+    {"spine", 0, 1.04, 0, 0.13},
+    {"left_forearm", 0.22, 1.2, -0.2, 0.08},
+    {"right_forearm", 0.1, 1.2, 0.22, 0.08},
+    {"left_thigh", 0.1, 0.68, -0.12, 0.1},
+    {"right_thigh", -0.05, 0.68, 0.14, 0.1},
+    {"left_shin", 0.18, 0.28, -0.14, 0.08},
+    {"right_shin", -0.13, 0.28, 0.18, 0.08},
+};
+
+enum {
+    PART_COUNT = sizeof parts / sizeof parts[0],
+    CONTACTS_MAX = 4,
+    WALL_COUNT = 5,
+    TOUCHES_MAX = PROP_COUNT * (PROP_COUNT + WALL_COUNT + FIGURE_COUNT * PART_COUNT),
+};
 
 static const dReal gravity = 9.81;
-static const dReal half_width = 5;
+static const dReal half_width = 3.6;
+static const dReal prop_size = 0.5, prop_kilograms = 40;
 
 // ODE reports a resting body's contacts at every step. Only shapes that close faster than this make an impact.
 static const dReal closing_speed_min = 2.5;
 
 // Two shapes that meet in this step. A box that lands flat has four contacts, which are one blow.
 typedef struct touch {
-    dBodyID first, second; // The second is NULL for a wall.
+    dBodyID first, second; // The first is a prop. The second is NULL for a wall.
+    const part *part;      // Of the second, if that is a figure.
     dVector3 point;
     dVector3 normal;   // Into the first.
     dVector3 velocity; // Of the second, as the first sees it.
@@ -32,21 +57,26 @@ struct physics {
     impact impacts[2 * TOUCHES_MAX];
 };
 
-static dBodyID make_body(physics *pit, int index) {
-    dReal size = 0.7 + 0.1 * (index % 4);
-    dReal kilograms = 60 * size * size * size;
-    bool is_box = index % 3 != 0;
-    dMass mass;
-    if (is_box) {
-        dMassSetBoxTotal(&mass, kilograms, size, size, size);
-    } else {
-        dMassSetSphereTotal(&mass, kilograms, size / 2);
+static dBodyID make_figure(physics *pit) {
+    dBodyID body = dBodyCreate(pit->world);
+    dBodySetKinematic(body);
+    for (const part *p = parts; p < parts + PART_COUNT; p++) {
+        dGeomID ball = dCreateSphere(pit->space, p->radius);
+        dGeomSetBody(ball, body);
+        dGeomSetOffsetPosition(ball, p->x, p->y, p->z);
+        dGeomSetData(ball, (void *)p);
     }
+    return body;
+}
+
+static dBodyID make_prop(physics *pit, int index) {
+    dMass mass;
+    dMassSetBoxTotal(&mass, prop_kilograms, prop_size, prop_size, prop_size);
     dBodyID body = dBodyCreate(pit->world);
     dBodySetMass(body, &mass);
-    dGeomSetBody(is_box ? dCreateBox(pit->space, size, size, size) : dCreateSphere(pit->space, size / 2), body);
-    dReal angle = 6.283 * index / BODY_COUNT;
-    dBodySetPosition(body, 3.5 * cos(angle), 1 + 0.3 * index, 3.5 * sin(angle));
+    dGeomSetBody(dCreateBox(pit->space, prop_size, prop_size, prop_size), body);
+    dReal angle = 6.283 * (index + 0.5) / PROP_COUNT;
+    dBodySetPosition(body, 3 * cos(angle), 0.8 + 0.15 * index, 3 * sin(angle));
     return body;
 }
 
@@ -68,7 +98,7 @@ physics *physics_create(void) {
         dCreatePlane(pit->space, 0, 0, side, -half_width);
     }
     for (int i = 0; i < BODY_COUNT; i++) {
-        pit->bodies[i] = make_body(pit, i);
+        pit->bodies[i] = i < FIGURE_COUNT ? make_figure(pit) : make_prop(pit, i - FIGURE_COUNT);
     }
     return pit;
 }
@@ -83,12 +113,19 @@ void physics_destroy(physics *pit) {
     }
 }
 
+void physics_place(physics *pit, int figure, oa_transform transform) {
+    oa_quat q = transform.rotation;
+    dBodySetPosition(pit->bodies[figure], transform.position.x, transform.position.y, transform.position.z);
+    dBodySetQuaternion(pit->bodies[figure], (dQuaternion){q.w, q.x, q.y, q.z});
+}
+
 void physics_throw(physics *pit) {
-    int thrown = dRandInt(BODY_COUNT);
+    int thrown = FIGURE_COUNT + dRandInt(PROP_COUNT);
     int target = (thrown + 1 + dRandInt(BODY_COUNT - 1)) % BODY_COUNT;
     dVector3 way;
     dSubtractVectors3(way, dBodyGetPosition(pit->bodies[target]), dBodyGetPosition(pit->bodies[thrown]));
-    dReal flight_s = (dCalcVectorLength3(way) + 0.01) / (7 + 9 * dRandReal());
+    way[1] += target < FIGURE_COUNT ? 0.8 + dRandReal() : 0;
+    dReal flight_s = (dCalcVectorLength3(way) + 0.01) / (6 + 7 * dRandReal());
     dBodySetLinearVel(pit->bodies[thrown], way[0] / flight_s, way[1] / flight_s + gravity * flight_s / 2 + 0.5,
                       way[2] / flight_s);
     dBodySetAngularVel(pit->bodies[thrown], 4 * dRandReal() - 2, 4 * dRandReal() - 2, 4 * dRandReal() - 2);
@@ -105,17 +142,24 @@ static void measure_approach(touch *t) {
     dSubtractVectors3(t->velocity, other, own);
 }
 
+static bool is_prop(dGeomID shape) {
+    return dGeomGetBody(shape) != NULL && !dBodyIsKinematic(dGeomGetBody(shape));
+}
+
 static void on_near(void *context, dGeomID a, dGeomID b) {
     physics *pit = context;
-    dGeomID first = dGeomGetBody(a) != NULL ? a : b;
+    dGeomID first = is_prop(a) ? a : b;
     dGeomID second = first == a ? b : a;
     dContactGeom points[CONTACTS_MAX];
-    int count = dGeomGetBody(first) != NULL ? dCollide(first, second, CONTACTS_MAX, points, sizeof points[0]) : 0;
+    int count = is_prop(first) ? dCollide(first, second, CONTACTS_MAX, points, sizeof points[0]) : 0;
     if (count <= 0) {
         return;
     }
     touch *t = &pit->touches[pit->touch_count++];
-    *t = (touch){.first = dGeomGetBody(first), .second = dGeomGetBody(second), .contact_count = count};
+    *t = (touch){.first = dGeomGetBody(first),
+                 .second = dGeomGetBody(second),
+                 .part = dGeomGetData(second),
+                 .contact_count = count};
     dCopyVector3(t->normal, points[0].normal);
     for (int i = 0; i < count; i++) {
         dContact contact = {
@@ -150,11 +194,22 @@ static impact impact_of(const physics *pit, const touch *t, dReal side, double s
     }
     return (impact){.struck = index_of(pit, side > 0 ? t->first : t->second),
                     .striker = index_of(pit, side > 0 ? t->second : t->first),
+                    .part = side < 0 && t->part != NULL ? t->part->name : NULL,
                     .point = {t->point[0], t->point[1], t->point[2]},
                     .normal = scaled(t->normal, -side),
                     .relative_velocity = scaled(t->velocity, side),
                     .impulse = scaled(t->normal, side * force * seconds), // Feedback is a force, not an impulse.
                     .closing_speed = (float)dCalcVectorDot3(t->velocity, t->normal)};
+}
+
+// A prop that meets several parts of a figure at once strikes only the first.
+static bool has_struck(const physics *pit, size_t impact_count, const touch *t) {
+    for (const impact *i = pit->impacts; i < pit->impacts + impact_count; i++) {
+        if (i->striker == index_of(pit, t->first) && i->struck == index_of(pit, t->second)) {
+            return true;
+        }
+    }
+    return false;
 }
 
 size_t physics_step(physics *pit, double seconds, const impact **out_impacts) {
@@ -164,7 +219,7 @@ size_t physics_step(physics *pit, double seconds, const impact **out_impacts) {
     dJointGroupEmpty(pit->contacts);
     size_t count = 0;
     for (const touch *t = pit->touches; t < pit->touches + pit->touch_count; t++) {
-        if (dCalcVectorDot3(t->velocity, t->normal) < closing_speed_min) {
+        if (dCalcVectorDot3(t->velocity, t->normal) < closing_speed_min || has_struck(pit, count, t)) {
             continue;
         }
         pit->impacts[count++] = impact_of(pit, t, 1, seconds);

@@ -26,8 +26,8 @@ def watch(start, daemon):
     return snippet("watch").replace("127.0.0.1:7450", daemon.address)
 
 
-def sees_collisions(project, script):
-    return re.search(r"^10: collision_\w+ on component \d+$", succeed("node", script, cwd=project), flags=re.M)
+def sees_responses(project, script):
+    return re.search(r"^10: \w+ on component \d+$", succeed("node", script, cwd=project), flags=re.M)
 
 
 def test_it_brings_no_other_package(project):
@@ -36,7 +36,7 @@ def test_it_brings_no_other_package(project):
 
 def test_javascript_watches_a_world(project, watch):
     (project / "watch.mjs").write_text(watch)
-    assert sees_collisions(project, "watch.mjs")
+    assert sees_responses(project, "watch.mjs")
 
 
 @pytest.mark.parametrize("module, resolution", [("nodenext", "nodenext"), ("esnext", "bundler")])
@@ -51,4 +51,4 @@ def test_typescript_watches_a_world_and_a_misspelt_key_does_not_compile(project,
                "types": ["node"], "typeRoots": [str(ROOT / "node_modules/@types")]}
     (folder / "tsconfig.json").write_text(json.dumps({"compilerOptions": options}))
     succeed(TSC, cwd=folder)
-    assert sees_collisions(folder, "watch.js")
+    assert sees_responses(folder, "watch.js")

@@ -48,9 +48,12 @@ def test_the_arena_has_collisions_hit_stops_slow_motion_and_a_pause(start, daemo
     assert {each.time_scale for frame in frames for each in frame.time_classes} >= {0, 0.25}
     # It works in metres with Y up, and the world gets centimetres with Z up.
     places = [event.move.position for frame in frames for event in frame.after if event.HasField("move")]
-    assert 100 < max(max(abs(place.x), abs(place.y)) for place in places) < 500 and min(p.z for p in places) > 0
-    contacts = [contact for frame in frames for each in frame.components for contact in each.contacts]
-    assert all(20 < sum(part ** 2 for part in contact.point) ** 0.5 < 130 for contact in contacts)
+    assert 100 < max(max(abs(place.x), abs(place.y)) for place in places) < 500 and min(p.z for p in places) == 0
+    figures = [each for frame in frames for each in frame.components if each.component <= 6]
+    assert {response.rule for each in figures for response in each.responses} >= {"jab", "cross", "hook", "kick"}
+    props = [each for frame in frames for each in frame.components if each.component > 6]
+    contacts = [contact for each in props for contact in each.contacts]
+    assert all(10 < sum(part ** 2 for part in contact.point) ** 0.5 < 60 for contact in contacts)
     outward = [sum(p * n for p, n in zip(contact.point, contact.normal)) > 0 for contact in contacts]
     assert sum(outward) > 0.9 * len(contacts)
 

@@ -123,7 +123,7 @@ function move(windUp: Key, blow: Key, recovery: Key, frames: number): Clip {
 }
 
 const JAB: Partial<Pose> = {
-  hips: [0, 0.895, 0.08],
+  hips: [0, 0.895, 0.115],
   hipsTurn: [3, -42, 0],
   chestTurn: [9, -52, -5],
   headTurn: [9, -8, 0],
@@ -153,7 +153,7 @@ const HOOK: Partial<Pose> = {
   hipsTurn: [3, -40, 0],
   chestTurn: [14, -48, -10],
   headTurn: [8, -12, 0],
-  leftFist: [0.17, 1.585, 1],
+  leftFist: [0.185, 1.585, 0.99],
   leftElbow: [1, 0.1, -0.3],
   rightFist: [-0.15, 1.4, 0.38],
 };
