@@ -36,7 +36,8 @@ execFileSync(process.execPath, ["build/figure.mjs", "build/figure.glb"], { stdio
 await build({
   ...common,
   entryPoints: ["main.ts", "style.css", "index.html", "icon.svg"].map((name) => `tools/inspector/${name}`),
-  loader: { ...common.loader, ".html": "copy", ".svg": "copy" },
+  loader: { ...common.loader, ".html": "copy", ".svg": "copy", ".glb": "binary" },
+  alias: { ...common.alias, "figure.glb": "./build/figure.glb" },
   outdir: "build/inspector",
   minify: true,
 });
@@ -50,13 +51,13 @@ if (process.argv.includes("--tests")) {
     outdir: "build/js-tests",
     outExtension: { ".js": ".mjs" },
     platform: "node",
-    external: ["playwright-core", "ws"],
+    external: ["playwright-core", "three", "ws"],
     // The tests get the package as it ships.
     plugins: [
       {
         name: "package",
         setup(plugin) {
-          plugin.onResolve({ filter: /^overanim(\/node)?$/ }, ({ path }) => ({
+          plugin.onResolve({ filter: /^overanim(\/node|\/three)?$/ }, ({ path }) => ({
             path: `../js/${path.split("/")[1] ?? "index"}.js`,
             external: true,
           }));

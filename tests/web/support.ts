@@ -17,7 +17,7 @@ export interface Test {
 /** Only a failing test waits this long. */
 export const PATIENCE_MS = 90_000;
 
-const programPath = (name: string): string => join(process.env.OA_BIN ?? "build/release/bin", name);
+export const programPath = (name: string): string => join(process.env.OA_BIN ?? "build/release/bin", name);
 
 type Maybe<Value> = Value | false | undefined;
 

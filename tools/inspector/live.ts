@@ -112,9 +112,13 @@ export class LiveWorld implements Source {
     this.replica.update();
   }
 
+  get isPaused(): boolean {
+    return this.detail?.paused === true;
+  }
+
   get label(): [Tone, string] {
     if (this.replica.status.is_faulted) return ["bad", "Out of step"];
-    return this.detail?.paused === true ? ["cool", "Paused"] : ["good", "Live"];
+    return this.isPaused ? ["cool", "Paused"] : ["good", "Live"];
   }
 
   get notice(): Notice | undefined {

@@ -1,5 +1,5 @@
 // The inspector: chooses what to look at, and keeps each part of the page in step with it.
-import type { Command, Vec3 } from "overanim";
+import type { Command } from "overanim";
 
 import * as api from "./api.js";
 import { leaveFor, otherOwner } from "./cluster.js";
@@ -21,9 +21,10 @@ import {
 import { ProfileEditor } from "./editor.js";
 import { componentRow, nodeRow, recordingRow, worldRow } from "./lists.js";
 import { LiveWorld } from "./live.js";
+import { ModelPanel } from "./model_panel.js";
 import { Replay } from "./replay.js";
 import type { Notice, Source } from "./source.js";
-import { type Pick, Viewport } from "./viewport.js";
+import { type Components, type Pick, Viewport } from "./viewport.js";
 
 const ROWS_MAX = 200; // In each list, and bodies in the view.
 const RECORDING_BYTES_MAX = 1 << 30;
@@ -62,12 +63,11 @@ function toComponentId(text: string | null): bigint | undefined {
   return text !== null && /^\d{1,20}$/.test(text) && BigInt(text) < 2n ** 64n ? BigInt(text) : undefined;
 }
 
-function strike(tool: string, { component, point, normal, direction }: Pick): Command {
+function strike(tool: string, pick: Pick): Command {
   const force = input("force").valueAsNumber / 100;
-  const contact = { component, space: "component", contact_point: point, contact_normal: normal } as const;
-  return tool === "hit"
-    ? { hit: { ...contact, direction, magnitude: force } }
-    : { collision: { ...contact, relative_velocity: normal.map((axis) => -axis * force * FULL_FORCE_SPEED) as Vec3 } };
+  if (tool === "hit") return { hit: { ...pick, magnitude: force } };
+  const outward = pick.contact_normal as readonly number[];
+  return { collision: { ...pick, relative_velocity: outward.map((axis) => -axis * force * FULL_FORCE_SPEED) } };
 }
 
 function showNotice(notice: Notice | undefined): void {
@@ -93,6 +93,7 @@ class Inspector {
   readonly #recordingList = new Chooser("recordings", (file) => void this.#replay(file, api.getRecording(file)));
   readonly #panel = new ComponentPanel((command) => this.#live?.send(command));
   readonly #editor = new ProfileEditor();
+  readonly #models = new ModelPanel(() => this.#choosePanel("model"));
   readonly #viewport: Viewport | undefined;
   readonly #viewportFault: Notice | undefined;
   #daemonFault: Notice | undefined;
@@ -102,7 +103,7 @@ class Inspector {
   #source: Source | undefined;
   #selected: bigint | undefined;
   #selectedProfile: string | undefined;
-  #ids: bigint[] = [];
+  #components: Components = new Map();
   #lastFrameMs = 0;
   #nextRedrawMs = 0;
 
@@ -146,17 +147,23 @@ class Inspector {
     });
   }
 
+  #choosePanel(name: string): void {
+    for (const tab of document.getElementsByName("panel")) {
+      if (tab instanceof HTMLInputElement) tab.checked = tab.value === name;
+    }
+    this.#showPanel();
+  }
+
   #showPanel(): void {
-    const isProfile = chosen("panel") === "profile" && !(this.#source instanceof Replay);
-    part("profile-panel").hidden = !isProfile;
-    part("component-panel").hidden = isProfile;
-    if (isProfile) void this.#editor.open(this.#selectedProfile);
+    const shown = chosen("panel") === "profile" && this.#source instanceof Replay ? "component" : chosen("panel");
+    for (const name of ["component", "model", "profile"]) part(`${name}-panel`).hidden = name !== shown;
+    if (shown === "profile") void this.#editor.open(this.#selectedProfile);
   }
 
   #look(source: Source | undefined, selected?: bigint): void {
     this.#source?.close();
     this.#source = source;
-    this.#ids = [];
+    this.#components = new Map();
     this.#viewport?.reset();
     this.#editor.showWorld(undefined, []);
     this.#select(selected);
@@ -260,7 +267,7 @@ class Inspector {
     if (source instanceof Replay) return this.#viewportFault;
     if (source?.notice?.state === "refused") return source.notice;
     const none = this.#worlds?.length ? NO_LOCAL_WORLDS : NO_WORLDS;
-    const own = source ? (source.notice ?? (this.#ids.length === 0 ? NO_COMPONENTS : undefined)) : none;
+    const own = source ? (source.notice ?? (this.#components.size === 0 ? NO_COMPONENTS : undefined)) : none;
     const first: Notice = { state: "connecting", title: "Connecting…", text: "Asking the daemon for its worlds." };
     return (
       this.#daemonFault ?? (source === undefined && this.#worlds === undefined ? first : own) ?? this.#viewportFault
@@ -270,13 +277,15 @@ class Inspector {
   #listComponents(): void {
     const replica = this.#source?.replica;
     const all = BigUint64Array.from(replica?.status.is_ready === true ? replica.components() : []).sort();
-    this.#ids = [...all.subarray(0, ROWS_MAX)];
+    const ids = [...all.subarray(0, ROWS_MAX)];
     if (this.#selected === undefined && all.length > 0 && input("find").value === "") this.#select(all[0]);
     const selected = this.#selected;
-    if (selected !== undefined && !this.#ids.includes(selected) && all.includes(selected)) this.#ids.push(selected);
-    const states = this.#ids.flatMap((id) => replica?.component(id) ?? []);
+    if (selected !== undefined && !ids.includes(selected) && all.includes(selected)) ids.push(selected);
+    this.#components = new Map(ids.map((id) => [id, this.#models.wornBy(replica?.profile(id))]));
+    this.#models.show(selected === undefined ? undefined : replica?.profile(selected));
+    const states = ids.flatMap((id) => replica?.component(id) ?? []);
     this.#componentList.show(states.map(componentRow), selected?.toString());
-    const shown = all.length > this.#ids.length ? `${this.#ids.length} of ` : "";
+    const shown = all.length > ids.length ? `${ids.length} of ` : "";
     setText(part("component-count"), shown + count(all.length));
   }
 
@@ -319,7 +328,7 @@ class Inspector {
       // A huge world is listed less often, so that this takes no more than a tenth of the time.
       this.#nextRedrawMs = nowMs + Math.max(REDRAW_MS, 10 * (performance.now() - start));
     }
-    this.#viewport?.show(this.#source?.replica, this.#ids, this.#selected);
+    this.#viewport?.show(this.#source, this.#components, this.#selected);
     this.#panel.show(this.#source?.replica);
   }
 }

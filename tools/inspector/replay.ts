@@ -14,6 +14,7 @@ function clock(seconds: number): string {
 
 export class Replay implements Source {
   readonly replica: Replica;
+  readonly isPaused = false; // A recording tells of a pause only through its components' modes.
   readonly notice: Notice | undefined;
   readonly #player: Player;
   readonly #listening = new AbortController();

@@ -16,12 +16,15 @@ import {
 
 export type ShapeName = "box" | "ball" | "dummy";
 
-export interface Shape {
-  geometry: BufferGeometry;
-  /** From the component's origin: to the lowest point, to the highest, and to the side. */
+/** From the component's origin: to the lowest point, to the highest, and to the side. */
+export interface Extent {
   below: number;
   above: number;
   radius: number;
+}
+
+export interface Shape extends Extent {
+  geometry: BufferGeometry;
 }
 
 /** Where |x|ⁿ + |y|ⁿ + |z|ⁿ is constant: a ball for a power of 2, and more of a box as it rises. */
@@ -68,7 +71,7 @@ const shapes = new Map<string, Shape>();
 export function shapeOf(name: ShapeName, isCoarse: boolean): Shape {
   const key = `${name} ${String(isCoarse)}`;
   const segments = isCoarse ? 10 : 30;
-  const shape = shapes.get(key) ?? (name === "dummy" ? dummy(segments) : rounded(name === "box" ? 5 : 2, 41, segments));
+  const shape = shapes.get(key) ?? (name === "dummy" ? dummy(segments) : rounded(name === "box" ? 5 : 2, 25, segments));
   shapes.set(key, shape);
   return shape;
 }

@@ -15,6 +15,7 @@ export interface Source {
   readonly title: string;
   readonly replica: Replica;
   readonly label: [Tone, string];
+  readonly isPaused: boolean;
   readonly notice: Notice | undefined;
   /** For the header. */
   readonly figures: Record<string, string>;

@@ -1,5 +1,5 @@
 // The 3D view. It works in the daemon's own axes and units, and draws only when something has changed.
-import type { Replica, Transform, Vec3 } from "overanim";
+import type { CommandBodies, ComponentState, Replica, Transform } from "overanim";
 import {
   Box3,
   Color,
@@ -25,7 +25,12 @@ import { OrbitControls } from "three/addons/controls/OrbitControls.js";
 
 import { Body } from "./body.js";
 import { find, input, part, setText } from "./dom.js";
+import { Figure } from "./figure.js";
+import type { Model } from "./model.js";
 import { floorLines, type ShapeName, shapeOf } from "./shapes.js";
+import { Skeleton } from "./skeleton.js";
+import type { Source } from "./source.js";
+import { StandIn } from "./stand_in.js";
 
 const BACKGROUND = "#11151c";
 const FLOOR_METRES = 400;
@@ -36,13 +41,14 @@ const CLICK_SLOP_PIXELS = 5;
 const SUN = new Vector3(0.7, 0.3, 1).normalize();
 const FIRST_VIEW = new Vector3(1, -0.6, 0.6).normalize();
 
-/** Where a body was clicked, in its component's space. */
-export interface Pick {
-  component: bigint;
-  point: Vec3;
-  normal: Vec3;
-  direction: Vec3;
-}
+/** A click on a body, as a hit from the camera that has no magnitude yet. */
+export type Pick = CommandBodies["hit"] & { component: bigint };
+
+/** The components to draw, each with the model that it wears, if any. */
+export type Components = ReadonlyMap<bigint, Model | undefined>;
+
+/** What a body is made for: the number of bones in the component's poses, a model, or a stand-in. */
+type Form = number | Model | undefined;
 
 function isUnplaced({ position, rotation }: Transform): boolean {
   return position.every((part) => part === 0) && rotation[3] === 1;
@@ -67,6 +73,7 @@ export class Viewport {
   );
   readonly #crowd = new Group();
   readonly #bodies = new Map<bigint, Body>();
+  readonly #forms = new WeakMap<Body, Form>();
   #selected: Body | undefined;
   #style = "";
   #isStale = true;
@@ -126,18 +133,11 @@ export class Viewport {
     const caster = new Raycaster();
     const { clientWidth, clientHeight } = this.#canvas;
     caster.setFromCamera(new Vector2((2 * x) / clientWidth - 1, 1 - (2 * y) / clientHeight), this.#camera);
-    const hit = caster.intersectObject(this.#crowd).find(({ object }) => object.visible);
+    this.#crowd.updateMatrixWorld();
+    const hit = caster.intersectObject(this.#crowd).find(({ object }) => object instanceof Mesh);
     let body = hit?.object.parent;
     while (body && !(body instanceof Body)) body = body.parent;
-    if (!hit || !body) return undefined;
-    const direction = caster.ray.direction.applyQuaternion(body.quaternion.clone().invert());
-    const normal = hit.instanceId === undefined && hit.normal ? hit.normal : direction.clone().negate();
-    return {
-      component: body.component,
-      point: body.worldToLocal(hit.point).toArray(),
-      normal: normal.toArray(),
-      direction: direction.toArray(),
-    };
+    return hit && body ? { ...body.blowAt(hit, caster.ray.direction), component: body.component } : undefined;
   }
 
   /** Brings every body into view. */
@@ -169,29 +169,39 @@ export class Viewport {
     }
   }
 
-  #bodyOf(id: bigint, transform: Transform, isCoarse: boolean): Body {
-    let body = this.#bodies.get(id);
-    if (body === undefined) {
-      // An origin on the ground is a character's feet. One in the air is the middle of something.
-      const guess = Math.abs(transform.position[2]) < 1 ? "dummy" : "box";
-      const name = this.#shape.value === "auto" ? guess : (this.#shape.value as ShapeName);
-      const percent = input("size").valueAsNumber;
-      body = new Body(id, shapeOf(name, isCoarse), percent > 0 ? percent / 100 : 1);
-      this.#bodies.set(id, body);
-      this.#crowd.add(body);
-    }
+  #makeBody(replica: Replica, { id, transform }: ComponentState, form: Form, isCoarse: boolean): Body {
+    const percent = input("size").valueAsNumber;
+    const size = percent > 0 ? percent / 100 : 1;
+    if (typeof form === "number") return new Skeleton(replica, id, form);
+    if (form !== undefined) return new Figure(replica, id, form, size);
+    // An origin on the ground is a character's feet. One in the air is the middle of something.
+    const guess = Math.abs(transform.position[2]) < 1 ? "dummy" : "box";
+    const name = this.#shape.value === "auto" ? guess : (this.#shape.value as ShapeName);
+    return new StandIn(replica, id, shapeOf(name, isCoarse), size);
+  }
+
+  #bodyOf(replica: Replica, state: ComponentState, form: Form, isCoarse: boolean): Body {
+    const old = this.#bodies.get(state.id);
+    if (old !== undefined && this.#forms.get(old) === form) return old;
+    old?.release();
+    const body = this.#makeBody(replica, state, form, isCoarse);
+    this.#bodies.set(state.id, body);
+    this.#forms.set(body, form);
+    this.#crowd.add(body);
     return body;
   }
 
-  #follow(replica: Replica, ids: readonly bigint[], isCoarse: boolean): void {
-    const members = ids.flatMap((id) => {
+  #follow({ replica, isPaused }: Source, components: Components, isCoarse: boolean): void {
+    const { position: tick, tick_rate: tickRate } = replica.status;
+    const members = [...components].flatMap(([id, model]) => {
       const state = replica.component(id);
-      return state === undefined ? [] : [{ ...state, bones: replica.bones(id) }];
+      const form = replica.bones(id).length || (this.#shape.value === "auto" ? model : undefined);
+      return state === undefined ? [] : [{ ...state, form }];
     });
-    const unplaced = members.filter(({ transform, bones }) => isUnplaced(transform) && bones.length === 0);
+    const unplaced = members.filter(({ transform, form }) => isUnplaced(transform) && typeof form !== "number");
     const columns = Math.ceil(Math.sqrt(unplaced.length));
     for (const member of members) {
-      const body = this.#bodyOf(member.id, member.transform, isCoarse);
+      const body = this.#bodyOf(replica, member, member.form, isCoarse);
       const index = unplaced.indexOf(member);
       if (index >= 0) {
         const spacing = GRID_SPACING * body.size;
@@ -199,20 +209,20 @@ export class Viewport {
         member.transform.position = [
           -Math.floor(index / columns) * spacing,
           across * spacing,
-          body.shape.below * body.size,
+          body.extent.below * body.size,
         ];
       }
-      if (body.follow(replica, member.transform, member.bones, member.response_count > 0)) this.#isStale = true;
+      if (body.follow(member, { tick, tickRate, isPaused })) this.#isStale = true;
     }
   }
 
   /** Call once a frame. */
-  show(replica: Replica | undefined, ids: readonly bigint[], selected: bigint | undefined): void {
-    const isCoarse = ids.length > FINE_BODIES_MAX;
+  show(source: Source | undefined, components: Components, selected: bigint | undefined): void {
+    const isCoarse = components.size > FINE_BODIES_MAX;
     const style = [this.#shape.value, input("size").value, isCoarse].join();
-    this.#keepOnly(style === this.#style ? ids : []);
+    this.#keepOnly(style === this.#style ? [...components.keys()] : []);
     this.#style = style;
-    if (replica !== undefined) this.#follow(replica, ids, isCoarse);
+    if (source !== undefined) this.#follow(source, components, isCoarse);
     if (!this.#isFramed) this.frame();
     const body = selected === undefined ? undefined : this.#bodies.get(selected);
     if (!this.#isResting() && (this.#isStale || body !== this.#selected)) {
@@ -258,7 +268,7 @@ export class Viewport {
     tag.hidden = at === undefined || Math.abs(at.z) > 1;
     if (body === undefined || at === undefined) return;
     this.#ring.position.copy(body.centre).setZ(0.3);
-    this.#ring.scale.setScalar(1.6 * body.shape.radius * body.size);
+    this.#ring.scale.setScalar(1.6 * body.extent.radius * body.size);
     setText(tag, String(body.component));
     tag.style.left = `${50 + 50 * at.x}%`;
     tag.style.top = `${50 - 50 * at.y}%`;
