@@ -1,9 +1,11 @@
 #include "hosting/authority.h"
 
+#include "host/convert.h"
 #include "hosting/changes.h"
 #include "model/command.h"
 #include "session/session.h"
 #include "support/entropy.h"
+#include "world/world.h"
 
 #include <math.h>
 
@@ -28,11 +30,67 @@ void oa_authority_destroy(oa_authority *authority) {
     LIST_REMOVE(authority, links);
     oa__writer_release(&authority->waiting);
     oa_results_release(&authority->results);
-    oa__free(authority->room->shard->allocator, authority, sizeof *authority);
+    const oa_allocator *allocator = authority->room->shard->allocator;
+    oa_copy_release(&authority->copy, allocator);
+    oa_merge_release(&authority->merge, allocator);
+    oa__map_release(&authority->lost, allocator);
+    oa__free(allocator, authority, sizeof *authority);
+}
+
+void oa_authority_depart(oa_authority *authority) {
+    oa_room *room = authority->room;
+    uint32_t owner = authority->owner;
+    oa_fate fate = authority->is_leaving ? OA_FATE_LEFT : OA_FATE_DEAD;
+    oa_authority_destroy(authority);
+    oa_owner_depart(room, owner, fate);
+}
+
+// Only a client that keeps a copy is sure to say which results it has seen.
+void oa_authority_lose(oa_authority *authority, uint64_t component, uint32_t generation) {
+    if (authority->copy.is_kept) {
+        authority->results.has_failed |=
+            !oa__map_put(&authority->lost, authority->room->shard->allocator, component, generation);
+        authority->lost_through = authority->last_batch + 1; // The batch that is landing is not counted yet.
+    }
+}
+
+// The end of a state always gets through, in case the authority holds it on the present holder.
+static bool is_for_lost_component(const oa_authority *authority, const Overanim__V1__Command *message) {
+    oa_command command;
+    if (authority->lost.count == 0 || !oa_convert_command(&authority->room->shard->arena, message, &command)) {
+        return false;
+    }
+    uint32_t generation = oa__map_get(&authority->lost, command.component);
+    bool ends_state = command.kind == OA_COMMAND_STAGE ? command.phase == OA_PHASE_STABLE
+                                                       : oa__command_lifecycle(&command) == OA_LIFECYCLE_STATE_END;
+    return generation != OA__NONE && (command.has.generation ? command.generation == generation : !ends_state);
+}
+
+// One that is sent again after a lost session has `restore` and no generation. It may have made the component that is
+// there, but only if that is this authority's.
+static oa_applied spawn(oa_authority *authority, const Overanim__V1__Spawn *given) {
+    oa_room *room = authority->room;
+    Overanim__V1__Spawn spawn = *given;
+    uint32_t slot = oa__scene_find(&room->world->scene, spawn.component);
+    bool is_too_late = authority->copy.is_kept && spawn.restore && !spawn.has_generation && slot != OA__NONE &&
+                       room->world->members.items[slot].owner != authority->owner;
+    spawn.restore &= !is_too_late;
+    oa_applied applied = oa_room_apply(room, authority->owner, OA_COMMAND_MESSAGE(SPAWN, spawn, &spawn));
+    if (is_too_late && applied.outcome.result == OA_RESULT_EXISTS) {
+        oa_authority_lose(authority, spawn.component, 0);
+    } else {
+        oa__map_remove(&authority->lost, spawn.component);
+    }
+    return applied;
 }
 
 static void apply(oa_authority *authority, const Overanim__V1__Command *message) {
-    oa_applied applied = oa_room_apply(authority->room, authority->owner, message);
+    oa_applied applied = {.outcome.result = OA_RESULT_UNKNOWN_COMPONENT};
+    if (message->kind_case == OVERANIM__V1__COMMAND__KIND_SPAWN) {
+        applied = spawn(authority, message->spawn);
+    } else if (!is_for_lost_component(authority, message)) {
+        applied = oa_room_apply(authority->room, authority->owner, message);
+    }
     if (applied.outcome.result == OA_RESULT_PENDING) {
         oa_results_add_pending(&authority->results, applied.pending);
         return;
@@ -59,7 +117,8 @@ static bool land(oa_authority *authority, const Overanim__V1__Batch *batch) {
     oa_room *room = authority->room;
     oa_outcome verdict = judge(authority, batch);
     bool is_sound = verdict.result == OA_RESULT_APPLIED;
-    uint32_t cost = is_sound && batch->n_commands > 0 ? (uint32_t)batch->n_commands : 1;
+    size_t count = batch->n_commands + (batch->restore != NULL ? batch->restore->n_entries : 0);
+    uint32_t cost = is_sound && count > 0 ? (uint32_t)OA__MIN(count, room->shard->limits->commands_per_tick) : 1;
     authority->is_over_allowance = cost > authority->allowance;
     authority->waiting_tick = is_sound ? batch->tick : 0;
     if (authority->is_over_allowance || authority->waiting_tick > oa_world_tick(room->world)) {
@@ -68,6 +127,12 @@ static bool land(oa_authority *authority, const Overanim__V1__Batch *batch) {
     authority->allowance -= cost;
     oa_counter_add(&room->shard->counters->results[verdict.result], is_sound ? 0 : batch->n_commands);
     oa_results_begin_batch(&authority->results, batch->number, batch->failures_only, is_sound ? NULL : &verdict);
+    if (authority->lost.count > 0 && batch->results_seen >= authority->lost_through) {
+        oa__map_clear(&authority->lost);
+    }
+    if (is_sound && batch->restore != NULL) {
+        oa_merge_part(authority, batch->restore);
+    }
     for (size_t i = 0; is_sound && i < batch->n_commands; i++) {
         apply(authority, batch->commands[i]);
     }
@@ -102,6 +167,7 @@ bool oa_authority_is_busy(const oa_authority *authority) {
 
 void oa_authority_report(oa_authority *authority) {
     const oa_room *room = authority->room;
+    oa_copy_tell(authority, authority->results.batches.count > 0);
     if (authority->results.batches.count == 0) {
         return;
     }
@@ -150,6 +216,6 @@ void oa_authority_begin_tick(oa_authority *authority) {
         if (authority->session != NULL) {
             oa_session_finish(authority->session);
         }
-        oa_authority_destroy(authority);
+        oa_authority_depart(authority);
     }
 }

@@ -2,8 +2,10 @@
 #ifndef OA_HOSTING_AUTHORITY_H
 #define OA_HOSTING_AUTHORITY_H
 
+#include "hosting/copy.h"
 #include "hosting/results.h"
 #include "hosting/room.h"
+#include "image/merge.h"
 #include "overanim/v1/session.pb-c.h"
 
 enum { OA_RESUME_TOKEN_BYTES = 16 };
@@ -26,6 +28,13 @@ struct oa_authority {
     size_t waiting_start;  // from here on.
     uint64_t waiting_tick; // The first of them is not worth a look before this tick.
     oa_results results;
+
+    oa_copy copy;
+    oa_merge merge;
+    // Its components that others have despawned or replaced. A command that it sent before it had seen the results
+    // through `lost_through` may lack its generation, and must not reach the next holder of one of these ids.
+    oa__map lost;
+    uint64_t lost_through;
 };
 
 // NULL if there is no memory.
@@ -33,6 +42,12 @@ oa_authority *oa_authority_create(oa_room *room, uint32_t owner);
 
 // Releases the states that it holds, and drops its waiting batches. It must have no session.
 void oa_authority_destroy(oa_authority *authority);
+
+// The same, for one that is gone for good: it has said goodbye, or else it is dead.
+void oa_authority_depart(oa_authority *authority);
+
+// One of its components is gone. `generation` is 0 unless the next holder, of a new world, may have the same.
+void oa_authority_lose(oa_authority *authority, uint64_t component, uint32_t generation);
 
 // Lands the batch in the tick that is open, or keeps `message`, which holds it, for a later one.
 // False if there is no memory, and then it has not been taken.
@@ -44,7 +59,7 @@ bool oa_authority_is_saturated(const oa_authority *authority);
 // Whether it has batches that have not landed, or results that have not been written.
 bool oa_authority_is_busy(const oa_authority *authority);
 
-// After a step: writes the results of the tick.
+// After a step: writes the changes and the results of the tick.
 void oa_authority_report(oa_authority *authority);
 
 // Then: lands the batches that were waiting for the new tick, or completes a goodbye.

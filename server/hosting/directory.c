@@ -4,9 +4,17 @@
 
 #include <stdio.h>
 #include <string.h>
+#include <time.h>
+
+static int64_t system_unix_ms(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
+}
 
 void oa_directory_init(oa_directory *directory, const oa_settings *settings) {
-    *directory = (oa_directory){.settings = *settings, .budget.limit = settings->limits.memory_bytes};
+    *directory =
+        (oa_directory){.settings = *settings, .unix_ms = system_unix_ms, .budget.limit = settings->limits.memory_bytes};
     directory->allocator = oa_budget_allocator(&directory->budget);
     directory->backlog_allocator = oa_budget_backlog_allocator(&directory->budget);
     pthread_mutex_init(&directory->lock, NULL);

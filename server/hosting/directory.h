@@ -35,6 +35,7 @@ typedef struct oa_profile_set {
 
 typedef struct oa_directory {
     oa_settings settings;
+    int64_t (*unix_ms)(void); // The calendar.
     oa_budget budget;
     oa_allocator allocator, backlog_allocator;
     struct oa_archive *archive; // NULL unless the daemon records.

@@ -51,6 +51,10 @@ static oa_shared_profile *read_file(const oa_allocator *allocator, const char *p
     return NULL;
 }
 
+static bool are_equal(oa__span a, oa__span b) {
+    return a.size == b.size && memcmp(a.bytes, b.bytes, a.size) == 0;
+}
+
 static oa_profile_news compare(const oa_profile_set *set, uint32_t slot, const oa_shared_profile *profile,
                                oa_file_error *error) {
     for (uint32_t i = 0; i < set->count; i++) {
@@ -61,8 +65,7 @@ static oa_profile_news compare(const oa_profile_set *set, uint32_t slot, const o
         }
     }
     const oa_shared_profile *old = slot < set->count ? set->items[slot] : NULL;
-    bool is_same = old != NULL && old->encoded.size == profile->encoded.size &&
-                   memcmp(old->encoded.bytes, profile->encoded.bytes, old->encoded.size) == 0;
+    bool is_same = old != NULL && are_equal(old->encoded, profile->encoded);
     return is_same ? OA_PROFILE_SAME : OA_PROFILE_CHANGED;
 }
 
@@ -84,13 +87,29 @@ oa_profile_news oa_profiles_load(oa_directory *directory, uint32_t slot, const c
     return news;
 }
 
+bool oa_profiles_include(const oa_shard *shard, const oa_profile_def *def) {
+    oa__writer w = {.allocator = shard->allocator};
+    oa__encode_profile(&w, OVERANIM__V1__COMMAND__KIND_PROFILE, def);
+    bool has_it = false;
+    for (uint32_t i = 0; !w.has_failed && i < shard->profiles.count; i++) {
+        has_it |= are_equal(shard->profiles.items[i]->encoded, (oa__span){w.items, w.count});
+    }
+    oa__writer_release(&w);
+    return has_it;
+}
+
 static void give_to_worlds(oa_shard *shard, const oa_shared_profile *profile) {
     OA_EACH(oa_room, room, &shard->rooms, links) {
         if (room->world == NULL) {
             continue;
         }
+        if (oa_sent_profile_find(room, oa_profile_key(profile->def->name)) != NULL) {
+            OA_SHARD_EVENT(shard, OA_LOG_INFO, OA_EVENT("profile_kept", .world = room->name),
+                           "world \"%s\" keeps the profile \"%s\" that it was sent", room->name, profile->def->name);
+            continue;
+        }
         oa_arena_reset(&shard->arena);
-        oa_outcome outcome = oa_room_apply(room, 0, profile->command).outcome;
+        oa_outcome outcome = oa_room_put(room, OA_OWNER_DAEMON, profile->command).outcome;
         if (outcome.result != OA_RESULT_APPLIED) {
             OA_SHARD_EVENT(shard, OA_LOG_ERROR, OA_EVENT("profile_refused", .world = room->name),
                            "world \"%s\" cannot take the new profile \"%s\": %s", room->name, profile->def->name,

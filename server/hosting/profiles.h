@@ -23,9 +23,12 @@ typedef enum oa_profile_news { OA_PROFILE_CHANGED, OA_PROFILE_SAME, OA_PROFILE_B
 // A bad file changes nothing, and fills in `error`.
 oa_profile_news oa_profiles_load(oa_directory *directory, uint32_t slot, const char *path, oa_file_error *error);
 
-// Takes up whatever has been loaded since the last call, and gives it to the shard's worlds. With nothing new, this is
-// one atomic read. It resets the shard's arena.
+// Takes up whatever has been loaded since the last call, and gives it to the shard's worlds, but for those that have
+// been sent a profile of that name. With nothing new, this is one atomic read. It resets the shard's arena.
 void oa_profiles_catch_up(oa_shard *shard);
+
+// Whether one of the shard's is the same as this.
+bool oa_profiles_include(const oa_shard *shard, const oa_profile_def *def);
 
 void oa_profiles_release(oa_profile_set *set);
 

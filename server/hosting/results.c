@@ -1,10 +1,12 @@
 // Every hit has a result, so these are written by hand. The numbers are those of the fields in session.proto.
 #include "hosting/results.h"
 
+#include "base/name.h"
 #include "model/time_policy.h"
 #include "stream/encode.h"
 
 enum { SERVER_RESULTS = 2, RESULTS_BATCH = 1, RESULTS_TICK = 2, RESULTS_RESULT = 3, RESULTS_REJECTION = 4 };
+enum { RESULTS_RESTORE_FAILURE = 5 };
 
 void oa_results_init(oa_results *results, const oa_allocator *allocator) {
     *results =
@@ -47,8 +49,17 @@ void oa_put_outcome(oa__writer *w, uint32_t field, const oa_outcome *outcome) {
     put_result(w, field, 0, outcome, NULL);
 }
 
-static void add_item(oa_results *results, uint32_t index, uint32_t pending) {
-    oa_result_item item = {index, pending, results->known.count};
+static void put_unrestored(oa__writer *w, oa_unrestored what, const oa_outcome *outcome) {
+    uint32_t start = oa__open(w, RESULTS_RESTORE_FAILURE);
+    oa__put_nonzero(w, 1, what.kind);
+    oa__put_nonzero(w, 2, what.component);
+    oa__put_text(w, 3, oa__name_fault(what.profile) == NULL ? what.profile : NULL);
+    oa_put_outcome(w, 4, outcome);
+    oa__close(w, start);
+}
+
+static void add_item(oa_results *results, uint32_t index, uint32_t pending, uint64_t restored) {
+    oa_result_item item = {index, pending, results->known.count, restored};
     results->has_failed |= results->known.has_failed || !OA__PUSH(results->known.allocator, results->items, item);
 }
 
@@ -57,7 +68,7 @@ void oa_results_begin_batch(oa_results *results, uint64_t number, bool failures_
     results->has_failed |= !OA__PUSH(results->known.allocator, results->batches, batch);
     if (rejection != NULL) {
         put_result(&results->known, RESULTS_REJECTION, 0, rejection, NULL);
-        add_item(results, 0, OA__NONE);
+        add_item(results, 0, OA__NONE, 0);
     }
 }
 
@@ -74,13 +85,29 @@ void oa_results_add(oa_results *results, const oa_outcome *outcome, const oa_tim
     uint32_t index = batch->command_count++;
     if (is_wanted(batch, outcome)) {
         put_result(&results->known, RESULTS_RESULT, index, outcome, spawned_with);
-        add_item(results, index, OA__NONE);
+        add_item(results, index, OA__NONE, 0);
     }
 }
 
 void oa_results_add_pending(oa_results *results, uint32_t pending) {
     if (!results->has_failed) {
-        add_item(results, results->batches.items[results->batches.count - 1].command_count++, pending);
+        add_item(results, results->batches.items[results->batches.count - 1].command_count++, pending, 0);
+    }
+}
+
+void oa_results_add_unrestored(oa_results *results, oa_unrestored what, const oa_outcome *outcome) {
+    put_unrestored(&results->known, what, outcome);
+    add_item(results, 0, OA__NONE, 0);
+}
+
+void oa_results_add_pending_restore(oa_results *results, uint64_t component, uint32_t pending) {
+    add_item(results, 0, pending, component);
+}
+
+// One that is `cleared` has been ended by a later command.
+static void put_state_unless_restored(oa__writer *w, uint64_t component, const oa_outcome *outcome) {
+    if (outcome->result != OA_RESULT_APPLIED && outcome->result != OA_RESULT_CLEARED) {
+        put_unrestored(w, (oa_unrestored){OA_COMMAND_SIGNAL, component, NULL}, outcome);
     }
 }
 
@@ -101,6 +128,8 @@ static void write_batch(oa_results *results, uint32_t index, const oa_world *wor
         if (item->pending == OA__NONE) {
             uint32_t begin = i > 0 ? item[-1].end : 0;
             oa__write(w, results->known.items + begin, item->end - begin);
+        } else if (item->restored != 0) {
+            put_state_unless_restored(w, item->restored, &outcomes[item->pending]);
         } else if (is_wanted(batch, &outcomes[item->pending])) {
             put_result(w, RESULTS_RESULT, item->index, &outcomes[item->pending], NULL);
         }

@@ -14,9 +14,10 @@ typedef struct oa_landed_batch {
 } oa_landed_batch;
 
 typedef struct oa_result_item {
-    uint32_t index;   // In its batch.
-    uint32_t pending; // Its place in the world's outcomes, or OA__NONE if it is in `known`,
-    uint32_t end;     // where it ends here.
+    uint32_t index;    // In its batch.
+    uint32_t pending;  // Its place in the world's outcomes, or OA__NONE if it is in `known`,
+    uint32_t end;      // where it ends here.
+    uint64_t restored; // Unless this is 0, it is for a state of that component in a Restore, and has no index.
 } oa_result_item;
 
 typedef struct oa_results {
@@ -36,6 +37,17 @@ void oa_results_release(oa_results *results);
 void oa_results_begin_batch(oa_results *results, uint64_t number, bool failures_only, const oa_outcome *rejection);
 void oa_results_add(oa_results *results, const oa_outcome *outcome, const oa_time_settings *spawned_with);
 void oa_results_add_pending(oa_results *results, uint32_t pending);
+
+// Something in the batch's Restore. `profile` may be NULL.
+typedef struct oa_unrestored {
+    oa_command_kind kind;
+    uint64_t component;
+    const char *profile;
+} oa_unrestored;
+
+// The second is for a state, and adds nothing if that turns out to be applied.
+void oa_results_add_unrestored(oa_results *results, oa_unrestored what, const oa_outcome *outcome);
+void oa_results_add_pending_restore(oa_results *results, uint64_t component, uint32_t pending);
 
 // Length-delimited ServerMessages, valid until the next tick's.
 oa__span oa_results_finish_tick(oa_results *results, const oa_world *world);

@@ -8,6 +8,7 @@
 #include "hosting/visibility.h"
 #include "hosting/waiter.h"
 #include "maths/scalar.h"
+#include "model/defaults.h"
 #include "relay/broadcast.h"
 #include "relay/mirror.h"
 #include "session/session.h"
@@ -68,6 +69,20 @@ void oa_room_publish_listing(const oa_room *room) {
     oa_directory_update(room->shard->directory, &listing);
 }
 
+uint64_t oa_profile_key(const char *name) {
+    return oa__name_key(oa__name_is_none(name) ? OA__DEFAULT_PROFILE_NAME : name);
+}
+
+const oa__profile *oa_room_profile(const oa_room *room, uint64_t key) {
+    const oa__scene *scene = &room->world->scene;
+    for (uint32_t i = 0; i < scene->profiles.count; i++) {
+        if (scene->profiles.items[i]->name_key == key) {
+            return scene->profiles.items[i];
+        }
+    }
+    return NULL;
+}
+
 static void count_snapshots(oa_room *room) {
     for (size_t i = 0; i < OA__COUNT_OF(room->news.snapshots); i++) {
         oa_counter_add(&room->shard->counters->snapshots[i], room->news.snapshots[i]);
@@ -82,6 +97,9 @@ static void free_world(oa_room *room) {
     room->recorder = NULL;
     oa__hub_destroy(room->hub);
     oa_visibility_clear(room);
+    OA__RELEASE(room->shard->allocator, room->owners);
+    oa_held_states_release(&room->held_states, room->shard->allocator);
+    oa_origins_release(&room->origins, room->shard->allocator);
     oa_world_destroy(room->world);
     room->hub = NULL;
     room->world = NULL;
@@ -109,6 +127,7 @@ static bool make_world(oa_room *room, uint32_t tick_rate) {
 }
 
 static void open_world(oa_room *room, oa_series series) {
+    room->origins.era = room->origins.era != 0 ? room->origins.era : (uint64_t)room->shard->directory->unix_ms();
     room->pending_count = 0;
     room->is_closing = false;
     room->load = 0;
@@ -135,7 +154,7 @@ const char *oa_room_start_world(oa_room *room, uint32_t tick_rate) {
     oa_fill_unguessably(&epoch, sizeof epoch);
     room->news = (oa__hub_news){
         .epoch = epoch | 1, .tick_rate = tick_rate, .anchor.time_ns = (shard->now_ns / step_ns + 1) * step_ns};
-    room->settings_owner = 0;
+    oa_settings_begin(room, OA_OWNER_DAEMON);
     room->attended_ns = shard->now_ns;
     OA_SHARD_EVENT(shard, OA_LOG_INFO,
                    OA_EVENT("world_started", .world = room->name, .quantity = "tick_rate", .amount = tick_rate),
@@ -306,16 +325,16 @@ static bool is_unattended(const oa_room *room) {
     return room->world != NULL && LIST_EMPTY(&room->authorities) && LIST_EMPTY(&room->waiters);
 }
 
-static bool oa_room_is_set_up(const oa_room *room) {
-    return room->settings_owner != 0 || room->grant_count > 0;
+static bool is_empty(const oa_room *room) {
+    return room->world->scene.component_slots.count == 0 && room->origins.profiles.count == 0 &&
+           !oa_settings_are_set(room) && !oa_visibility_is_used(room);
 }
 
 // A world that nobody commands and that has nothing to lose must not keep a new one out.
 static bool is_in_the_way(const oa_room *room) {
     const oa_shard *shard = room->shard;
     return is_unattended(room) && room->transit.gait == OA_ROOM_RUNNING && !room->transit.is_leaving &&
-           shard->directory->worlds > shard->limits->worlds / 2 && room->world->scene.component_slots.count == 0 &&
-           !oa_room_is_set_up(room);
+           shard->directory->worlds > shard->limits->worlds / 2 && is_empty(room);
 }
 
 static void tick(oa_room *room) {
@@ -384,9 +403,10 @@ void oa_room_housekeep(oa_room *room) {
         if (authority->session != NULL) {
             room->attended_ns = shard->now_ns;
         } else if (oa_has_waited(shard, authority->detached_ns, shard->limits->resume_ms)) {
-            oa_authority_destroy(authority);
+            oa_authority_depart(authority);
         }
     }
+    oa_owners_housekeep(room);
     count_snapshots(room);
     oa_recorder_flush(room->recorder);
     if (is_unattended(room) && oa_has_waited(shard, room->attended_ns, shard->limits->idle_world_ms)) {

@@ -4,6 +4,10 @@
 
 #include "cluster/placement.h"
 #include "host/arena.h"
+#include "hosting/held_states.h"
+#include "hosting/origins.h"
+#include "hosting/owners.h"
+#include "hosting/world_settings.h"
 #include "shard.h"
 #include "stream/hub.h"
 #include "support/list.h"
@@ -106,13 +110,16 @@ struct oa_room {
     oa__hub *hub;      // NULL while there is nothing to view.
     oa_broadcast *broadcast;
     oa__hub_news news;
-    oa_recorder *recorder;   // May be NULL.
-    uint32_t settings_owner; // Who last changed the world's scale, pause or switch.
-    uint32_t pending_count;  // Signals that wait for the end of this tick.
+    oa_recorder *recorder; // May be NULL.
+    oa_owners owners;
+    oa_world_settings settings;
+    oa_held_states held_states;
+    oa_origins origins;
+    uint32_t pending_count; // Signals that wait for the end of this tick.
     LIST_HEAD(, oa_grant) grants;
     struct oa_grant *next_grant; // For oa_visibility_next().
     uint32_t grant_count;
-    bool has_lost_grant; // One could not be kept, so a viewer without one may be meant to have it.
+    bool uses_visibility; // A viewer with a `sub` and no grant sees nothing.
     bool is_closing;
     bool was_started_over_http;
     int64_t attended_ns; // When it last had an authority, or a command over HTTP.
@@ -133,6 +140,10 @@ const char *oa_room_start_world(oa_room *room, uint32_t tick_rate);
 
 // The same. It takes the world either way. The first tick here waits a moment for the sessions, so that they miss none.
 const char *oa_room_adopt_world(oa_room *room, const oa_adoption *adoption);
+
+// The key of the profile that a spawn or a profile with this name means, and the world's profile that has it, or NULL.
+uint64_t oa_profile_key(const char *name);
+const oa__profile *oa_room_profile(const oa_room *room, uint64_t key);
 
 void oa_room_halt(oa_room *room);
 

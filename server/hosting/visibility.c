@@ -55,10 +55,10 @@ bool oa_visibility_is_sound(const char *viewer, size_t count) {
 }
 
 void oa_visibility_begin(oa_room *room) {
-    if (room->has_lost_grant) {
+    if (room->uses_visibility) {
         return;
     }
-    room->has_lost_grant = true;
+    room->uses_visibility = true;
     OA_EACH(oa_session, session, &room->sessions, room_links) {
         if (!oa_pass_has(session->pass, OA_RIGHT_OVERVIEW)) {
             oa_session_apply_visibility(session);
@@ -67,7 +67,7 @@ void oa_visibility_begin(oa_room *room) {
 }
 
 bool oa_visibility_is_used(const oa_room *room) {
-    return room->has_lost_grant;
+    return room->uses_visibility;
 }
 
 const char *oa_visibility_set(oa_room *room, const char *viewer, const uint64_t *ids, size_t count, bool should_clear) {
@@ -99,7 +99,7 @@ const oa__map *oa_visibility_of(const oa_room *room, const oa_pass *pass) {
         return NULL;
     }
     const oa_grant *grant = find(room, pass->subject);
-    return grant != NULL ? &grant->ids : pass->is_granted_only || room->has_lost_grant ? &nothing : NULL;
+    return grant != NULL ? &grant->ids : pass->is_granted_only || room->uses_visibility ? &nothing : NULL;
 }
 
 void oa_visibility_rewind(oa_room *room) {
@@ -120,5 +120,5 @@ void oa_visibility_clear(oa_room *room) {
     OA_EACH(oa_grant, grant, &room->grants, links) {
         discard(room, grant);
     }
-    room->has_lost_grant = false;
+    room->uses_visibility = false;
 }

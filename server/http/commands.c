@@ -12,9 +12,6 @@
 
 #include <stddef.h>
 
-// Owns what HTTP spawns and holds. An authority's number is odd.
-enum { HTTP_OWNER = 2 };
-
 // Holds the tree and the messages of any body.
 #define BODY_ARENA_BYTES ((size_t)64 << 20)
 
@@ -115,7 +112,7 @@ static void land(oa_http *http, const Overanim__V1__Command *const *commands, si
     for (size_t i = 0; i < count; i++) {
         oa_arena_reset(&http->shard->arena);
         oa_applied *applied = &b->applied[i];
-        *applied = oa_room_apply(room, HTTP_OWNER, commands[i]);
+        *applied = oa_room_apply(room, OA_OWNER_HTTP, commands[i]);
         applied->outcome.field = keep(b, applied->outcome.field);
         applied->outcome.detail = keep(b, applied->outcome.detail);
     }

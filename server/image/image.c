@@ -3,12 +3,19 @@
 #include "hosting/authority.h"
 #include "hosting/recorder.h"
 #include "hosting/visibility.h"
+#include "image/records.h"
 #include "image/state.h"
 #include "relay/broadcast.h"
 #include "session/session.h"
 #include "stream/record_file.h"
 
 enum { CHECK_BYTES = 5 }; // With its tag.
+
+static void put_keys(oa__writer *w, uint32_t field, const oa__map *map) {
+    for (uint32_t i = 0; i < map->capacity; i++) {
+        oa__put_nonzero(w, field, map->entries[i].key);
+    }
+}
 
 static void put_authority(oa__writer *w, const oa_authority *authority) {
     const oa__writer *waiting = &authority->waiting;
@@ -23,6 +30,11 @@ static void put_authority(oa__writer *w, const oa_authority *authority) {
         // A client that is redirected says its goodbye again, and must be able to resume for that.
         .is_leaving = authority->is_leaving && !(authority->is_resumable && authority->session != NULL),
         .resume_token = {authority->token, sizeof authority->token},
+        .keeps_copy = authority->copy.is_kept,
+        .is_copy_awaited = authority->copy.is_awaited,
+        .is_copy_current = !oa_copy_is_behind(authority),
+        .changes_number = authority->copy.number,
+        .lost_through = authority->lost_through,
     };
     if (waiting->count > 0) {
         saved.waiting =
@@ -32,7 +44,10 @@ static void put_authority(oa__writer *w, const oa_authority *authority) {
         saved.unseen = (oa__span){results->unseen.items, results->unseen.count};
         saved.forgotten_through = results->forgotten_through;
     }
-    oa_layout_put(w, OA_IMAGE_AUTHORITIES, &oa_authority_layout, &saved);
+    uint32_t start = oa__open(w, OA_IMAGE_AUTHORITIES);
+    oa_layout_put_fields(w, &oa_authority_layout, &saved);
+    put_keys(w, OA_AUTHORITY_LOST, &authority->lost);
+    oa__close(w, start);
 }
 
 static void put_grant(oa__writer *w, const oa_grant *grant) {
@@ -40,9 +55,7 @@ static void put_grant(oa__writer *w, const oa_grant *grant) {
     memcpy(saved.viewer, grant->viewer, sizeof saved.viewer);
     uint32_t start = oa__open(w, OA_IMAGE_GRANTS);
     oa_layout_put_fields(w, &oa_grant_layout, &saved);
-    for (uint32_t i = 0; i < grant->ids.capacity; i++) {
-        oa__put_nonzero(w, OA_GRANT_COMPONENTS, grant->ids.entries[i].key);
-    }
+    put_keys(w, OA_GRANT_COMPONENTS, &grant->ids);
     oa__close(w, start);
 }
 
@@ -62,9 +75,11 @@ void oa_image_save(oa__writer *w, const oa_room *room) {
                            .epoch = room->news.epoch,
                            .dropped_ns = room->news.anchor.dropped_ns,
                            .unattended_ns = room->shard->now_ns - room->attended_ns,
-                           .settings_owner = room->settings_owner,
+                           .settings_owner = room->settings.values[OA_SETTING_PAUSE].owner,
+                           .era = room->origins.era,
+                           .generation_floor = room->origins.generation_floor,
                            .session_count = oa_broadcast_followers(room->broadcast),
-                           .has_lost_grant = room->has_lost_grant};
+                           .uses_visibility = oa_visibility_is_used(room)};
     memcpy(saved.name, room->name, sizeof saved.name);
     OA_EACH(oa_session, session, &room->sessions, room_links) {
         saved.session_count++;
@@ -79,6 +94,7 @@ void oa_image_save(oa__writer *w, const oa_room *room) {
     OA_EACH(oa_grant, grant, &room->grants, links) {
         put_grant(w, grant);
     }
+    oa_records_save(w, room);
     uint32_t start = oa__open(w, OA_IMAGE_STATE);
     oa_state_save(w, room->world);
     oa__close(w, start);
@@ -176,7 +192,7 @@ bool oa_image_open(oa_image *image, oa_shard *shard, oa__span bytes, oa_image_fa
     if (!has_fields || image->room.epoch == 0) {
         return oa_image_fail(fault, "%s", has_fields ? "it has no epoch" : of_fields.text);
     }
-    if (!check_authorities(shard, bytes, fault) || !check_grants(bytes, fault)) {
+    if (!check_authorities(shard, bytes, fault) || !check_grants(bytes, fault) || !oa_records_check(bytes, fault)) {
         return false;
     }
     oa_world_def def = oa_world_def_default();
@@ -212,7 +228,17 @@ static bool seat(oa_room *room, oa__span bytes) {
     authority->results.forgotten_through = saved.forgotten_through;
     oa__write(&authority->waiting, saved.waiting.bytes, saved.waiting.size);
     oa__write(&authority->results.unseen, saved.unseen.bytes, saved.unseen.size);
-    return !authority->waiting.has_failed && !authority->results.unseen.has_failed;
+    authority->copy = (oa_copy){.is_kept = saved.keeps_copy,
+                                .is_awaited = saved.is_copy_awaited,
+                                .must_begin = !saved.is_copy_current,
+                                .profile_serial = room->origins.profile_serial,
+                                .number = saved.changes_number,
+                                .forgotten_through = saved.changes_number};
+    for (oa__field id; oa_next_entry(&bytes, OA_AUTHORITY_LOST, &id);) {
+        oa_authority_lose(authority, OA__MAX(id.value, 1), 0);
+    }
+    authority->lost_through = saved.lost_through;
+    return !authority->results.has_failed && !authority->waiting.has_failed && !authority->results.unseen.has_failed;
 }
 
 // The image has the list's order, in which waiting batches land, and each that is created goes to the front.
@@ -239,7 +265,7 @@ static const char *grant(oa_room *room, oa__span bytes) {
 
 static const char *furnish(oa_room *room, const void *context) {
     const oa_image *image = context;
-    const char *limit = NULL;
+    const char *limit = oa_records_install(room, &image->room, image->bytes) ? NULL : "memory";
     oa__span rest = image->bytes;
     for (oa__field entry; limit == NULL && oa__next_field(&rest, &entry);) {
         if (entry.number == OA_IMAGE_AUTHORITIES) {
@@ -249,8 +275,9 @@ static const char *furnish(oa_room *room, const void *context) {
         }
     }
     reverse_authorities(room);
-    room->has_lost_grant = image->room.has_lost_grant;
-    room->settings_owner = image->room.settings_owner;
+    if (image->room.uses_visibility) {
+        oa_visibility_begin(room);
+    }
     room->attended_ns = room->shard->now_ns - image->room.unattended_ns;
     return limit;
 }

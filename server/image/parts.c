@@ -1,5 +1,6 @@
 #include "image/parts.h"
 
+#include "hosting/origins.h"
 #include "maths/scalar.h"
 #include "overanim/image/v1/image.pb-c.h"
 #include "scene/responses.h"
@@ -24,18 +25,18 @@ static const oa_layout vector =
 #undef OA_STRUCT
 
 #define OA_STRUCT oa_position
-static const oa_layout position =
+const oa_layout oa_position_layout =
     OA_LAYOUT(overanim__v1__position__descriptor, {OA_MEMBER(x)}, {OA_MEMBER(y)}, {OA_MEMBER(z)});
 #undef OA_STRUCT
 
 #define OA_STRUCT oa_quat
-static const oa_layout rotation =
+const oa_layout oa_rotation_layout =
     OA_LAYOUT(overanim__v1__quat__descriptor, {OA_MEMBER(x), WITHIN(FLT_MAX)}, {OA_MEMBER(y), WITHIN(FLT_MAX)},
               {OA_MEMBER(z), WITHIN(FLT_MAX)}, {OA_MEMBER(w), WITHIN(FLT_MAX)});
 #undef OA_STRUCT
 
 #define OA_STRUCT oa_time_settings
-static const oa_layout time_settings = OA_LAYOUT(
+const oa_layout oa_time_settings_layout = OA_LAYOUT(
     overanim__v1__time_settings__descriptor, {OA_MEMBER(time_dilation_policy)},
     {OA_MEMBER(slow_motion_disable_threshold), SHARE}, {OA_MEMBER(slow_motion_resume_hysteresis), SHARE},
     {OA_MEMBER(slow_motion_silhouette_policy)}, {OA_MEMBER(slow_motion_silhouette_blend_duration), SECONDS},
@@ -46,16 +47,20 @@ static const oa_layout time_settings = OA_LAYOUT(
 const oa_layout oa_room_layout = OA_LAYOUT(
     overanim__image__v1__world_image__descriptor, {OA_MEMBER(version)}, {OA_MEMBER(simulation_version)},
     {OA_MEMBER(name)}, {OA_MEMBER(epoch)}, {OA_MEMBER(dropped_ns), SPAN}, {OA_MEMBER(unattended_ns), SPAN},
-    {OA_MEMBER(settings_owner)}, {OA_MEMBER(has_lost_grant)}, {OA_MEMBER(session_count)}, {OA_BY_HAND(authorities)},
-    {OA_BY_HAND(grants)}, {OA_BY_HAND(state)}, {OA_MEMBER(recording_part), UP_TO(INT32_MAX)},
-    {OA_MEMBER(recording_start_unix_ms), UP_TO(1e14)}, {OA_BY_HAND(check)});
+    {OA_MEMBER(settings_owner)}, {OA_MEMBER_AT(has_lost_grant, uses_visibility)}, {OA_MEMBER(session_count)},
+    {OA_BY_HAND(authorities)}, {OA_BY_HAND(grants)}, {OA_BY_HAND(state)}, {OA_MEMBER(recording_part), UP_TO(INT32_MAX)},
+    {OA_MEMBER(recording_start_unix_ms), UP_TO(1e14)}, {OA_BY_HAND(check)}, {OA_BY_HAND(settings)},
+    {OA_BY_HAND(owners)}, {OA_BY_HAND(held_states)}, {OA_MEMBER(era), UP_TO(OA_ERA_MAX + 1)},
+    {OA_MEMBER(generation_floor)}, {OA_BY_HAND(ancestors)}, {OA_BY_HAND(origins)}, {OA_BY_HAND(sent_profiles)});
 #undef OA_STRUCT
 
 #define OA_STRUCT oa_saved_authority
-const oa_layout oa_authority_layout = OA_LAYOUT(
-    overanim__image__v1__authority__descriptor, {OA_MEMBER(owner)}, {OA_MEMBER(resume_token)}, {OA_MEMBER(instance)},
-    {OA_MEMBER(attempt)}, {OA_MEMBER(is_resumable)}, {OA_MEMBER(is_leaving)}, {OA_MEMBER(absent_ns), SPAN},
-    {OA_MEMBER(last_batch)}, {OA_MEMBER(waiting)}, {OA_MEMBER(unseen)}, {OA_MEMBER(forgotten_through)});
+const oa_layout oa_authority_layout =
+    OA_LAYOUT(overanim__image__v1__authority__descriptor, {OA_MEMBER(owner)}, {OA_MEMBER(resume_token)},
+              {OA_MEMBER(instance)}, {OA_MEMBER(attempt)}, {OA_MEMBER(is_resumable)}, {OA_MEMBER(is_leaving)},
+              {OA_MEMBER(absent_ns), SPAN}, {OA_MEMBER(last_batch)}, {OA_MEMBER(waiting)}, {OA_MEMBER(unseen)},
+              {OA_MEMBER(forgotten_through)}, {OA_MEMBER(keeps_copy)}, {OA_MEMBER(is_copy_awaited)},
+              {OA_MEMBER(is_copy_current)}, {OA_MEMBER(changes_number)}, {OA_BY_HAND(lost)}, {OA_MEMBER(lost_through)});
 #undef OA_STRUCT
 
 #define OA_STRUCT oa_saved_grant
@@ -93,7 +98,8 @@ const oa_layout oa_layered_layout =
 
 #define OA_STRUCT oa_saved_class
 const oa_layout oa_class_layout = OA_LAYOUT(
-    overanim__image__v1__time_class__descriptor, {OA_MEMBER_AT(settings, state.settings), .layout = &time_settings},
+    overanim__image__v1__time_class__descriptor,
+    {OA_MEMBER_AT(settings, state.settings), .layout = &oa_time_settings_layout},
     {OA_MEMBER_AT(base_scale, state.base_scale), UP_TO(SCALE_MAX)}, {OA_MEMBER_AT(is_enabled, state.is_enabled)},
     {OA_MEMBER_AT(is_suppressed, state.is_suppressed)}, {OA_MEMBER_AT(mode, state.pace.mode)},
     {OA_MEMBER_AT(time_scale, state.pace.time_scale), UP_TO(1e8)},
@@ -105,8 +111,8 @@ const oa_layout oa_class_layout = OA_LAYOUT(
 #define OA_STRUCT oa_saved_component
 const oa_layout oa_component_layout = OA_LAYOUT(
     overanim__image__v1__component__descriptor, {OA_MEMBER(id)}, {OA_MEMBER(generation)}, {OA_MEMBER(profile)},
-    {OA_MEMBER(time_class)}, {OA_MEMBER_AT(position, transform.position), .layout = &position},
-    {OA_MEMBER_AT(rotation, transform.rotation), .layout = &rotation}, {OA_MEMBER_AT(owner, member.owner)},
+    {OA_MEMBER(time_class)}, {OA_MEMBER_AT(position, transform.position), .layout = &oa_position_layout},
+    {OA_MEMBER_AT(rotation, transform.rotation), .layout = &oa_rotation_layout}, {OA_MEMBER_AT(owner, member.owner)},
     {OA_MEMBER_AT(transition_at, member.transition_at)}, {OA_MEMBER_AT(joined_at, member.joined_at)});
 #undef OA_STRUCT
 
@@ -131,24 +137,25 @@ const oa_layout oa_response_layout = OA_LAYOUT(
 #undef OA_STRUCT
 
 #define OA_STRUCT oa__record
-const oa_layout oa_impact_layout = OA_LAYOUT(
-    overanim__image__v1__impact__descriptor, {OA_MEMBER(slot)}, {OA_MEMBER(family)}, {OA_MEMBER(has_contact)},
-    {OA_MEMBER(contact), .layout = &position}, {OA_MEMBER(magnitude)}, {OA_MEMBER(is_collision)}, {OA_MEMBER(made_at)},
-    {OA_MEMBER(game_ns)}, {OA_MEMBER(tick), TICK}, {OA_MEMBER(window_ns), DURATION}, {OA_MEMBER(blow)});
+const oa_layout oa_impact_layout =
+    OA_LAYOUT(overanim__image__v1__impact__descriptor, {OA_MEMBER(slot)}, {OA_MEMBER(family)}, {OA_MEMBER(has_contact)},
+              {OA_MEMBER(contact), .layout = &oa_position_layout}, {OA_MEMBER(magnitude)}, {OA_MEMBER(is_collision)},
+              {OA_MEMBER(made_at)}, {OA_MEMBER(game_ns)}, {OA_MEMBER(tick), TICK}, {OA_MEMBER(window_ns), DURATION},
+              {OA_MEMBER(blow)});
 #undef OA_STRUCT
 
 #define OA_STRUCT oa__figure
-const oa_layout oa_figure_layout = OA_LAYOUT(overanim__image__v1__figure__descriptor, {OA_MEMBER(slot)},
-                                             {OA_MEMBER(has_pose)}, {OA_MEMBER(changed_tick), TICK},
-                                             {OA_MEMBER(skeleton_tick), TICK}, {OA_MEMBER(origin), .layout = &position},
-                                             {OA_BY_HAND(bones)}, {OA_BY_HAND(analyzer)}, {OA_BY_HAND(tracks)});
+const oa_layout oa_figure_layout = OA_LAYOUT(
+    overanim__image__v1__figure__descriptor, {OA_MEMBER(slot)}, {OA_MEMBER(has_pose)}, {OA_MEMBER(changed_tick), TICK},
+    {OA_MEMBER(skeleton_tick), TICK}, {OA_MEMBER(origin), .layout = &oa_position_layout}, {OA_BY_HAND(bones)},
+    {OA_BY_HAND(analyzer)}, {OA_BY_HAND(tracks)});
 #undef OA_STRUCT
 
 #define OA_STRUCT oa_saved_bone
 const oa_layout oa_bone_layout =
     OA_LAYOUT(overanim__image__v1__bone__descriptor, {OA_MEMBER(name)}, {OA_MEMBER(parent)},
               {OA_MEMBER_AT(position, placed.position), .layout = &vector},
-              {OA_MEMBER_AT(rotation, placed.rotation), .layout = &rotation});
+              {OA_MEMBER_AT(rotation, placed.rotation), .layout = &oa_rotation_layout});
 #undef OA_STRUCT
 
 #define OA_STRUCT oa__rig
@@ -156,7 +163,7 @@ const oa_layout oa_analyzer_layout = OA_LAYOUT(
     overanim__image__v1__analyzer__descriptor, {OA_MEMBER(clock_s)}, {OA_MEMBER(posed_at_s)},
     {OA_MEMBER(transition_at)}, {OA_MEMBER(author)}, {OA_MEMBER_AT(pose_count, analyzer.pose_count), UP_TO(2)},
     {OA_MEMBER_AT(time_s, analyzer.time_s)}, {OA_MEMBER_AT(age_s, analyzer.age_s), SECONDS},
-    {OA_MEMBER_AT(hips, analyzer.hips), .layout = &position}, {OA_MEMBER_AT(cruise, analyzer.cruise)},
+    {OA_MEMBER_AT(hips, analyzer.hips), .layout = &oa_position_layout}, {OA_MEMBER_AT(cruise, analyzer.cruise)},
     {OA_MEMBER_AT(climb, analyzer.climb)}, {OA_MEMBER_AT(stride, analyzer.stride)},
     {OA_MEMBER_AT(last_action_id, analyzer.last_action_id), UP_TO(INT32_MAX)});
 #undef OA_STRUCT
@@ -193,10 +200,10 @@ static const oa_layout stages =
 #undef OA_STRUCT
 
 #define OA_STRUCT oa__track
-const oa_layout oa_track_layout =
-    OA_LAYOUT(overanim__image__v1__track__descriptor, {OA_MEMBER(features), .layout = &features},
-              {OA_MEMBER(stages), .layout = &stages}, {OA_MEMBER_AT(base_position, base), .layout = &vector},
-              {OA_MEMBER_AT(tip_position, tip), .layout = &vector}, {OA_MEMBER(rotation), .layout = &rotation},
-              {OA_MEMBER(base_velocity), .layout = &vector}, {OA_MEMBER(tip_velocity), .layout = &vector},
-              {OA_MEMBER(group_action_id), UP_TO(INT32_MAX)}, {OA_MEMBER(group_open_s)});
+const oa_layout oa_track_layout = OA_LAYOUT(
+    overanim__image__v1__track__descriptor, {OA_MEMBER(features), .layout = &features},
+    {OA_MEMBER(stages), .layout = &stages}, {OA_MEMBER_AT(base_position, base), .layout = &vector},
+    {OA_MEMBER_AT(tip_position, tip), .layout = &vector}, {OA_MEMBER(rotation), .layout = &oa_rotation_layout},
+    {OA_MEMBER(base_velocity), .layout = &vector}, {OA_MEMBER(tip_velocity), .layout = &vector},
+    {OA_MEMBER(group_action_id), UP_TO(INT32_MAX)}, {OA_MEMBER(group_open_s)});
 #undef OA_STRUCT

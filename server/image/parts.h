@@ -12,6 +12,13 @@ enum {
     OA_IMAGE_GRANTS = 11,
     OA_IMAGE_STATE = 12,
     OA_IMAGE_CHECK = 15,
+    OA_IMAGE_SETTINGS = 16,
+    OA_IMAGE_OWNERS = 17,
+    OA_IMAGE_HELD_STATES = 18,
+    OA_IMAGE_ANCESTORS = 21,
+    OA_IMAGE_ORIGINS = 22,
+    OA_IMAGE_SENT_PROFILES = 23,
+    OA_AUTHORITY_LOST = 16,
     OA_GRANT_COMPONENTS = 2,
     OA_STATE_CLOCKS = 3,
     OA_STATE_LAYERS = 4,
@@ -35,17 +42,17 @@ enum {
 typedef struct oa_saved_room {
     uint32_t version, simulation_version;
     char name[OA_NAME_MAX + 1];
-    uint64_t epoch;
+    uint64_t epoch, era;
     int64_t dropped_ns, unattended_ns, recording_start_unix_ms;
-    uint32_t settings_owner, session_count, recording_part;
-    bool has_lost_grant;
+    uint32_t settings_owner, session_count, recording_part, generation_floor;
+    bool uses_visibility;
 } oa_saved_room;
 
 typedef struct oa_saved_authority {
     uint32_t owner, attempt;
-    uint64_t instance, last_batch, forgotten_through;
+    uint64_t instance, last_batch, forgotten_through, changes_number, lost_through;
     int64_t absent_ns;
-    bool is_resumable, is_leaving;
+    bool is_resumable, is_leaving, keeps_copy, is_copy_awaited, is_copy_current;
     oa__span resume_token, waiting, unseen;
 } oa_saved_authority;
 
@@ -86,6 +93,9 @@ typedef struct oa_saved_bone {
 // Each is of the oa_saved_ struct of its name.
 extern const oa_layout oa_room_layout, oa_authority_layout, oa_grant_layout, oa_state_layout, oa_class_layout,
     oa_component_layout, oa_response_layout, oa_bone_layout;
+
+// Of oa_position, oa_quat and oa_time_settings.
+extern const oa_layout oa_position_layout, oa_rotation_layout, oa_time_settings_layout;
 
 // Of oa_world, oa__layer, oa__layered, oa__record, oa__figure, oa__rig and oa__track.
 extern const oa_layout oa_clocks_layout, oa_layer_layout, oa_layered_layout, oa_impact_layout, oa_figure_layout,

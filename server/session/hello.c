@@ -2,6 +2,7 @@
 #include "base/name.h"
 #include "hosting/authority.h"
 #include "hosting/changes.h"
+#include "hosting/visibility.h"
 #include "session/session.h"
 
 #define REFUSE(code, ...) (oa_session_refuse(session, OA_REFUSAL(code), __VA_ARGS__), false)
@@ -93,13 +94,32 @@ static oa_authority *find_predecessor(const oa_room *room, const Overanim__V1__H
 
 static oa_authority *begin_afresh(oa_room *room, const Overanim__V1__Hello *hello, uint32_t owner) {
     oa_authority *authority = oa_authority_create(room, owner);
-    if (authority != NULL) {
-        authority->is_resumable = hello->resumable;
-        if (hello->reset) {
-            oa_room_reset_owned(room, owner);
-        }
+    if (authority == NULL) {
+        return NULL;
+    }
+    if (!oa_owner_arrive(room, owner, hello->name, hello->last_epoch != 0)) {
+        oa_authority_destroy(authority);
+        return NULL;
+    }
+    authority->instance = hello->instance;
+    authority->is_resumable = hello->resumable;
+    if (hello->reset) {
+        oa_owner_find(room, owner)->has_reset = true;
+        oa_room_reset_owned(room, owner);
     }
     return authority;
+}
+
+// A resumed session can gain or lose the feature, when its world has come from a node of another release.
+static void begin_copy(oa_authority *authority, const Overanim__V1__Hello *hello, bool is_resumed) {
+    oa_copy *copy = &authority->copy;
+    bool goes_on = is_resumed && copy->is_kept;
+    copy->is_kept = (hello->features & OVERANIM__V1__FEATURE__FEATURE_COPY) != 0;
+    copy->is_awaited = copy->is_kept && hello->keeps_changes && (!is_resumed || copy->is_awaited);
+    copy->must_begin |= !goes_on;
+    if (goes_on) {
+        oa_copy_resume(authority, hello->changes_seen);
+    }
 }
 
 static bool seat_authority(oa_session *session, oa_room *room, const Overanim__V1__Hello *hello, bool *is_resumed) {
@@ -109,8 +129,7 @@ static bool seat_authority(oa_session *session, oa_room *room, const Overanim__V
     }
     uint32_t tick_rate = hello->has_tick_rate ? hello->tick_rate : shard->directory->settings.tick_rate;
     const char *limit = room->world == NULL ? oa_room_start_world(room, tick_rate) : NULL;
-    uint64_t key = oa__name_is_none(hello->name) ? oa__random_next(&shard->random) : oa__name_key(hello->name);
-    uint32_t owner = (uint32_t)(key >> 32) | 1;
+    uint32_t owner = oa_owner_number(room, hello->name);
     uint32_t count = 0;
     oa_authority *authority = find_predecessor(room, hello, owner, &count);
     if (limit != NULL || (authority == NULL && count >= shard->limits->authorities)) {
@@ -132,15 +151,20 @@ static bool seat_authority(oa_session *session, oa_room *room, const Overanim__V
         }
         authority = begin_afresh(room, hello, owner);
     }
-    if (authority == NULL) {
+    // A world that has come from a node of the first release has no list of its owners.
+    if (authority == NULL || (*is_resumed && !oa_owner_arrive(room, authority->owner, hello->name, true))) {
         oa_session_refuse_for_limit(session, "memory");
         return false;
     }
-    authority->instance = hello->instance;
     authority->attempt = hello->attempt;
     authority->session = session;
     session->authority = authority;
     shard->directory->authorities++;
+    begin_copy(authority, hello, *is_resumed);
+    session->has_pinged = authority->copy.is_kept; // It is bound to, so silence gives it away from the start.
+    if (hello->uses_visibility) {
+        oa_visibility_begin(room);
+    }
     return true;
 }
 
@@ -167,6 +191,9 @@ static void welcome(oa_session *session, bool is_resumed) {
     if (authority != NULL) {
         OA_FILL(welcome, resumed, is_resumed);
         OA_FILL(welcome, last_batch, authority->last_batch);
+        OA_FILL(welcome, features, authority->copy.is_kept ? OVERANIM__V1__FEATURE__FEATURE_COPY : 0);
+        OA_FILL(welcome, wants_copy, authority->copy.is_awaited);
+        OA_FILL(welcome, uses_visibility, oa_visibility_is_used(room));
         welcome.has_resume_token = authority->is_resumable;
         welcome.resume_token = (ProtobufCBinaryData){sizeof authority->token, authority->token};
     }
@@ -205,6 +232,7 @@ void oa_session_greet(oa_session *session, const Overanim__V1__Hello *hello) {
     if (is_resumed) {
         oa_results *results = &session->authority->results;
         oa_results_forget(results, hello->results_seen);
+        oa_copy_tell(session->authority, true);
         oa_session_reply_bytes(session, (oa__span){results->unseen.items, results->unseen.count});
     }
     oa_session_begin_view(session);

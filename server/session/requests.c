@@ -28,6 +28,7 @@ static void answer_ping(oa_session *session, const Overanim__V1__Ping *ping) {
     session->has_pinged = true;
     if (session->authority != NULL) {
         oa_results_forget(&session->authority->results, ping->results_seen);
+        oa_copy_confirm(&session->authority->copy, ping->changes_seen);
     }
     Overanim__V1__Pong pong = OVERANIM__V1__PONG__INIT;
     Overanim__V1__Anchor anchor = OVERANIM__V1__ANCHOR__INIT;

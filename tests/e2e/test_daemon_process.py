@@ -88,7 +88,7 @@ def test_worlds_stay_apart_and_every_peer_finds_its_own(start_daemon, connect, t
     daemon = start_daemon("--threads", threads)
     ids = range(1, 71)  # More than one message of the world list holds.
     early = {i: connect(daemon, "viewer", world=f"world {i}") for i in ids[::2]}
-    authorities = {i: connect(daemon, "authority", world=f"World {i}") for i in ids}
+    authorities = {i: connect(daemon, "authority", world=f"world {i}") for i in ids}
     for i, authority in authorities.items():
         authority.submit(spawn(i), hit(i))
     for i, authority in authorities.items():

@@ -49,7 +49,7 @@ def test_one_connection_reaches_every_world(api, connect):
         world = api.get(path(each["name"]))
         assert world["epoch"] == each["epoch"] == f"{authorities[each['name']].welcome.epoch:016x}"
         assert (world["tick_rate"], world["authorities"], world["viewers"], world["responses"]) == (30, 1, 0, 0)
-        assert world["load"] >= 0 and set(world) - set(each) == {"time_scale", "paused", "enabled", "profiles"}
+        assert world["load"] >= 0 and set(world) - set(each) == {"enabled", "profiles"}
     assert api.connection.sock is first_socket
     api.get(path("awaited"), status=404)
     wait_for(lambda: api.get(path("a"))["load"] > 0, "a load")

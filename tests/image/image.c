@@ -44,7 +44,7 @@ TEST(image_of_the_first_release_opens_and_runs) {
                   fault.text);
     const oa_authority *authority = LIST_FIRST(&room->authorities);
     ck_assert_uint_eq(room->news.epoch, 0x1234567);
-    ck_assert_uint_eq(room->settings_owner, 3);
+    ck_assert_uint_eq(room->settings.values[OA_SETTING_PAUSE].owner, 3);
     ck_assert_uint_eq(authority->last_batch, 2);
     ck_assert_mem_eq(authority->token, "sixteen bytes..!", OA_RESUME_TOKEN_BYTES);
     ck_assert_uint_eq(oa_visibility_of(room, &(oa_pass){.subject = "ann"})->count, 2);

@@ -1,5 +1,6 @@
 if(TARGET oa_server AND TARGET overanim-client)
     oa_add_test_program(simulation oa_server overanim-client)
-    # A state update for an id that did not exist was sent again after its id had been spawned.
-    add_test(NAME simulation-resent-update COMMAND test-simulation 1 57253)
+    target_include_directories(test-simulation PRIVATE $<TARGET_PROPERTY:oa_client_objects,INTERFACE_INCLUDE_DIRECTORIES>)
+    # history.c sees each command that reaches a world.
+    target_link_options(test-simulation PRIVATE -Wl,--wrap=oa_room_apply,--wrap=oa_room_reset_owned)
 endif()

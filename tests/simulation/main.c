@@ -1,6 +1,9 @@
 // usage: test-simulation [COUNT [FIRST_SEED]]
 //
 // Each seed plays through a few seconds of faults, and then waits for everything to agree.
+#include "client/client.h"
+#include "hosting/authority.h"
+#include "session/session.h"
 #include "simulation.h"
 #include "world/world.h"
 
@@ -44,40 +47,99 @@ static void step(bool may_change) {
     }
     oa_client_status first;
     oa_client_get_status(sim.games[0].peer.client, &first);
-    if (!sim.games[1].has_started && first.sessions > 0) {
-        game_start(&sim.games[1]);
-    }
-    for (game *g = sim.games; g < sim.games + GAMES && g->has_started; g++) {
-        if (may_change && one_in(4)) {
+    for (game *g = sim.games; g < sim.games + GAMES; g++) {
+        if (!g->has_started && first.sessions > 0) {
+            game_start(g);
+        }
+        if (may_change && one_in(5)) {
             game_play(g);
         }
-        peer_run(&g->peer);
+        game_run_once(g);
+    }
+    if (may_change && one_in(12)) {
+        operator_play();
     }
     network_run();
     audience_run(may_change);
 }
 
+static void kill_daemon(void) {
+    note("the daemon dies");
+    daemon_kill();
+    totals.daemon_restarts++;
+}
+
+static void kill_or_replace(game *g) {
+    if (!g->has_started || sim.run_count == RUNS_MAX) {
+        return;
+    }
+    bool was_alive = g->peer.client != NULL;
+    if (was_alive) {
+        game_kill(g);
+        *(g->index == MORTAL_GAME ? &totals.deaths : &totals.game_restarts) += 1;
+    }
+    if (!was_alive || g->index == RESTARTED_GAME) {
+        game_start(g);
+    }
+}
+
 static void misbehave(void) {
-    uint32_t choice = below(14);
-    if (choice < 7) {
+    uint32_t choice = below(19);
+    if (choice < 9) {
         network_misbehave(&sim.games[choice % GAMES].peer);
-    } else if (choice < 7 + VIEWERS) {
-        network_misbehave(&sim.viewers[choice - 7]);
-    } else if (choice == 11 && sim.games[1].has_started) {
-        game_restart(&sim.games[1]);
+    } else if (choice < 9 + VIEWERS) {
+        network_misbehave(&sim.viewers[choice - 9]);
+    } else if (choice < 16) {
+        kill_or_replace(&sim.games[choice == 13 ? RESTARTED_GAME : MORTAL_GAME]);
     } else if (sim.shard != NULL) { // The daemon stalls, or dies.
         sim.daemon_back_ns = sim.now_ns + below(800) * MS;
-        if (choice == 12 && sim.epoch_count + 1 < EPOCHS_MAX) {
-            note("the daemon dies");
-            daemon_kill();
-            totals.daemon_restarts++;
+        if (choice > 16 && sim.epoch_count + 2 < EPOCHS_MAX) {
+            kill_daemon();
         }
     }
 }
 
 static const char *games_disagreement(void) {
-    const char *what = sim.games[1].has_started ? game_disagreement(&sim.games[0]) : "the second game has not started";
-    return what != NULL ? what : game_disagreement(&sim.games[1]);
+    const char *what = sim.world == NULL || !sim.games[GAMES - 1].has_started ? "a game has not started" : NULL;
+    for (const game *g = sim.games; what == NULL && g < sim.games + GAMES; g++) {
+        what = game_disagreement(g);
+    }
+    return what != NULL ? what : history_disagreement();
+}
+
+static bool has_heard_everything(const game *g) {
+    const oa_session *session = g->peer.wire != NULL ? g->peer.wire->session : NULL;
+    const oa_authority *authority = session != NULL ? session->authority : NULL;
+    return authority != NULL && !oa_copy_is_behind(authority) && g->peer.client->copy.number == authority->copy.number;
+}
+
+// Then nothing will change by itself, and every game has heard of all that has.
+static const char *calm_disagreement(void) {
+    const char *what = games_disagreement();
+    if (what != NULL) {
+        return what;
+    }
+    const oa_room *room = oa_room_find(sim.shard, "default");
+    int absent = 0;
+    for (uint32_t i = 0; i < room->owners.count; i++) {
+        absent += room->owners.items[i].fate <= OA_FATE_AWAITED;
+    }
+    for (const game *g = sim.games; g < sim.games + GAMES; g++) {
+        if (g->peer.client != NULL && !has_heard_everything(g)) {
+            return "a game has not heard of everything";
+        }
+        absent -= g->peer.client != NULL;
+    }
+    return absent > 0 ? "a dead game has not been given up" : NULL;
+}
+
+static const char *restored_disagreement(void) {
+    const char *what = games_disagreement();
+    return what != NULL ? what : remembered_disagreement();
+}
+
+static const char *operator_disagreement(void) {
+    return operator_wind_down() ? NULL : "the world takes no commands";
 }
 
 static const char *rest_disagreement(void) {
@@ -110,8 +172,15 @@ static void run(uint64_t seed) {
     sim.is_calm = seed % 9 == 0;
     sim.delay_ns = below(sim.is_calm ? 25 : 60) * MS;
     sim.pipe_bytes = !sim.is_calm && one_in(3) ? 4096 : 1 << 20;
-    sim.games[1].has_started = false;
-    sim.games[1].peer = (peer){0};
+    sim.has_rivals = !one_in(3);
+    sim.run_count = 1;
+    sim.runs[0] = (game_run){.game = GAMES, .reset_epoch = OA__NONE};
+    memset(sim.is_disturbed, 0, sizeof sim.is_disturbed);
+    history_forget();
+    for (game *g = sim.games; g < sim.games + GAMES; g++) {
+        g->has_started = false;
+        g->peer = (peer){0};
+    }
     game_start(&sim.games[0]);
     audience_start();
 
@@ -125,13 +194,21 @@ static void run(uint64_t seed) {
         }
         step(true);
     }
-    await(games_disagreement);
-    game_wind_down(&sim.games[0]);
-    game_wind_down(&sim.games[1]);
+    await(calm_disagreement);
+    if (!sim.is_calm) { // With nothing in doubt, all of it must come back.
+        history_remember_world();
+        kill_daemon();
+        await(restored_disagreement);
+        totals.restored_whole++;
+    }
+    for (game *g = sim.games; g < sim.games + GAMES; g++) {
+        game_wind_down(g);
+    }
+    await(operator_disagreement);
     await(rest_disagreement);
     check_hits();
 
-    for (game *g = sim.games; g < sim.games + GAMES; g++) {
+    for (game *g = sim.games; g < sim.games + GAMES && g->peer.client != NULL; g++) {
         oa_client_status status;
         oa_client_get_status(g->peer.client, &status);
         if (sim.is_calm && status.sessions != status.resumes + 1) {
@@ -163,6 +240,10 @@ int main(int argc, char **argv) {
                 {"sessions restored", totals.new_sessions},
                 {"daemon restarts", totals.daemon_restarts},
                 {"game restarts", totals.game_restarts},
+                {"games dead for good", totals.deaths},
+                {"commands from the operator", totals.operated},
+                {"restores that found an id taken", totals.taken_ids},
+                {"worlds restored exactly at the end", totals.restored_whole},
                 {"worlds handed over", totals.moves},
                 {"start callbacks kept through hand-overs", totals.owed},
                 {"backlogs dropped", totals.backlogs},

@@ -45,12 +45,17 @@ static void daemon_close(oa_link *link) {
     w->down.is_closed = w->is_daemon_done = true;
 }
 
+static int64_t unix_ms(void) {
+    return 1700000000000 + sim.now_ns / MS;
+}
+
 void daemon_start(void) {
     oa_settings settings = oa_settings_default();
     settings.log_level = OA_LOG_OFF;
     settings.limits.viewer_queue_bytes = !sim.is_calm && one_in(2) ? 2048 : 65536;
     settings.limits.commands_per_tick = 1000;
     oa_directory_init(&sim.directory, &settings);
+    sim.directory.unix_ms = unix_ms;
     sim.shard = oa_shard_create(&sim.directory, 0, oa__random_next(&sim.random), NULL);
 }
 

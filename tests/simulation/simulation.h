@@ -11,8 +11,10 @@
 #define MS INT64_C(1000000)
 
 enum {
-    GAMES = 2,
-    OWNED = 4,                  // Components for each game.
+    GAMES = 3,
+    RESTARTED_GAME = 1,         // It crashes, and comes back under its name.
+    MORTAL_GAME = 2,            // It has no name, and dies for good. Another may take its place.
+    OWNED = 3,                  // Components for each game.
     COMPONENTS = GAMES * OWNED, // Ids count from 1.
     VIEWERS = 4,
     PLAYERS = 2, // Behind a relay.
@@ -20,6 +22,8 @@ enum {
     TAGS_MAX = 4096,
     TICKETS_MAX = 8192,
     EPOCHS_MAX = 8,
+    RUNS_MAX = 64,
+    WRITES_MAX = 16384,
     TICKS_MAX = 8192,
 };
 
@@ -47,29 +51,28 @@ typedef struct peer {
     int64_t asleep_until_ns;  // Its process does not run until then.
 } peer;
 
-// What a component should be, going by the results that its game has had.
-typedef struct intended_component {
-    bool is_alive, is_enabled;
-    oa_position position;
-    float scale;
-    oa_pause_behavior pause_behavior;
-    bool is_held; // Its own game's state on it was applied, and has not been let go.
-} intended_component;
+// One run of a game's process. Number 0 stands for the operator, who sends commands as HTTP does.
+typedef struct game_run {
+    uint32_t game;
+    uint64_t instance; // Of its client.
+    bool has_ended;
+    uint64_t heard[EPOCHS_MAX]; // For each epoch, it has been told of the ticks before this one.
+    uint32_t reset_epoch;       // In which a successor reset what it had, or OA__NONE.
+} game_run;
 
 typedef struct game {
     peer peer;
-    uint32_t index;
+    uint32_t index, run;
     bool has_started;
     struct {
         oa_command command;
+        uint32_t life;
         bool is_answered;
     } tickets[TICKETS_MAX];
     uint64_t ticket_count, answer_count;
     uint32_t lives[COMPONENTS + 1]; // Which life the game last gave each of its ids; 0 after a despawn.
     bool may_hold[COMPONENTS + 1];  // It has sent a state update that it has not ended.
-    intended_component intended[COMPONENTS + 1];
-    bool is_paused, is_enabled;
-    float scale;
+    bool must_hold[COMPONENTS + 1]; // That was applied, and has not been let go.
 } game;
 
 // A replica, and what is known of how it is read.
@@ -85,9 +88,10 @@ typedef struct observer {
 typedef struct simulation {
     uint64_t seed, random;
     int64_t now_ns;
-    bool is_gentle; // Nothing ever makes a component inactive, so a held state can only end by a command.
-    bool has_moves; // The world is handed from daemon to daemon,
-    bool is_calm;   // and nothing else goes wrong, so no peer may notice.
+    bool is_gentle;  // Nothing ever makes a component inactive, so a held state can only end by a command.
+    bool has_moves;  // The world is handed from daemon to daemon,
+    bool is_calm;    // and nothing else goes wrong, so no peer may notice.
+    bool has_rivals; // The games and the operator change one another's components.
     int64_t delay_ns;
     size_t pipe_bytes;
 
@@ -106,12 +110,17 @@ typedef struct simulation {
     } epochs[EPOCHS_MAX];
     uint32_t epoch_count;
     struct {
-        uint32_t starts, life;
-        uint32_t callbacks; // At the first viewer,
-        bool is_owed;       // which had joined when it started.
+        uint32_t starts;
+        uint32_t life, reached_life; // The one that it was meant for, if its game knew, and the one that it reached.
+        uint32_t callbacks;          // At the first viewer,
+        bool is_owed;                // which had joined when it started.
         oa_result result;
     } hits[TAGS_MAX];
     uint32_t hit_count, life_count;
+    bool was_spawned[TAGS_MAX];        // For each life: its game has been told so.
+    bool is_disturbed[COMPONENTS + 1]; // Another than its game has ended its states, or taken its id.
+    game_run runs[RUNS_MAX];
+    uint32_t run_count;
 
     game games[GAMES];
     peer viewers[VIEWERS];
@@ -123,7 +132,7 @@ typedef struct simulation {
 // How often the runs reached what they are meant to reach.
 typedef struct tally {
     uint64_t applied, expired, unknown, resumes, new_sessions, daemon_restarts, game_restarts, backlogs, compared;
-    uint64_t moves, owed;
+    uint64_t moves, owed, deaths, operated, taken_ids, restored_whole;
 } tally;
 
 extern simulation sim;
@@ -168,13 +177,39 @@ void network_release(void);
 
 // witness.c
 void witness_attach(void);
+// Its place in `sim.epochs`, to which a new one is added.
+uint32_t epoch_index(uint64_t epoch);
 uint64_t look_in_replica(const oa_replica *replica, uint64_t id);
 // NULL if the tick has not run.
 const uint64_t *looks_at(uint64_t epoch, uint64_t tick);
 
+// history.c
+void history_forget(void);
+// Which life of its id the component is, or 0. A spawn says so in its rotation.
+uint32_t life_in(const oa_world *world, uint64_t id);
+oa_quat rotation_of_life(uint32_t life);
+// NULL, or how the world differs from what the commands that anyone still knows of have made it.
+const char *history_disagreement(void);
+// The second gives NULL, or how the world differs from when the first was called.
+void history_remember_world(void);
+const char *remembered_disagreement(void);
+
+// commands.c. Any writer may send these.
+oa_command some_profile(void); // It lasts until the next call.
+oa_command some_placing(oa_command_kind kind, uint64_t id, uint32_t life);
+oa_command some_change_of_time(oa_command command);
+oa_command some_state(uint64_t id, oa_lifecycle lifecycle, uint32_t holder);
+bool has_sent_profile(uint64_t id);
+
+// operator.c
+void operator_play(void);
+// False if the world cannot take commands yet.
+bool operator_wind_down(void);
+
 // game.c
 void game_start(game *g);
-void game_restart(game *g);
+void game_kill(game *g);
+void game_run_once(game *g);
 void game_play(game *g);
 void game_wind_down(game *g);
 // Each gives NULL, or what does not hold yet.

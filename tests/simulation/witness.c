@@ -65,7 +65,7 @@ static void note_tick(void) {
     }
 }
 
-// A hit's first rule always acts. Each life of an id is spawned at its own height.
+// A hit's first rule always acts.
 static void note_start(const oa__cause *cause, uint32_t slot) {
     if (cause->tag == 0 || cause->rule != 0) {
         return;
@@ -75,10 +75,7 @@ static void note_start(const oa__cause *cause, uint32_t slot) {
     }
     sim.hits[cause->tag].is_owed = sim.is_calm && audience_has_joined();
     note("hit %u starts in tick %llu", cause->tag, (unsigned long long)sim.world->scene.tick);
-    uint32_t life = sim.hits[cause->tag].life;
-    if (life != 0 && sim.world->scene.components.items[slot].transform.position.z != life) {
-        fail("hit %u reached another holder of its id", cause->tag);
-    }
+    sim.hits[cause->tag].reached_life = life_in(sim.world, sim.world->scene.components.items[slot].id);
 }
 
 static void hear(void *context, const oa__event *event, uint32_t slot) {
@@ -91,14 +88,22 @@ static void hear(void *context, const oa__event *event, uint32_t slot) {
     hub.hear(hub.context, event, slot);
 }
 
+uint32_t epoch_index(uint64_t epoch) {
+    for (uint32_t i = 0; i < sim.epoch_count; i++) {
+        if (sim.epochs[i].epoch == epoch) {
+            return i;
+        }
+    }
+    sim.epochs[sim.epoch_count].epoch = epoch;
+    sim.epochs[sim.epoch_count].tick_count = 0;
+    return sim.epoch_count++;
+}
+
 void witness_attach(void) {
     const oa_room *room = sim.world == NULL ? oa_room_find(sim.shard, "default") : NULL;
     if (room != NULL && room->world != NULL) {
         sim.world = room->world;
-        if (sim.epoch_count == 0 || sim.epochs[sim.epoch_count - 1].epoch != room->news.epoch) {
-            sim.epochs[sim.epoch_count].epoch = room->news.epoch;
-            sim.epochs[sim.epoch_count++].tick_count = 0;
-        }
+        epoch_index(room->news.epoch);
         hub = sim.world->scene.listener;
         sim.world->scene.listener = (oa__listener){hear, NULL};
     }

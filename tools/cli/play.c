@@ -6,6 +6,7 @@
 #include "host/print.h"
 #include "host/profile_file.h"
 #include "host/scenario.h"
+#include "host/words.h"
 #include "model/defaults.h"
 #include "motion/clip_script.h"
 
@@ -58,7 +59,7 @@ typedef struct player {
     uint64_t first_ticket;
     bool is_closing, has_failed;
 
-    uint64_t warning_count, late_count;
+    uint64_t warning_count, late_count, unrestored_count;
     oa_result_counts counts;
     oa_progress progress;
 } player;
@@ -105,6 +106,29 @@ static void on_result(void *context, const oa_command_result *result) {
     }
     oa_progress_make_way(&p->progress);
     (p->settings.as_json ? oa_print_result_json : oa_print_result_text)(stdout, &line);
+}
+
+static void on_restore_failure(void *context, const oa_restore_failure *failure) {
+    player *p = context;
+    if (p->unrestored_count++ >= WARNINGS_MAX) {
+        return;
+    }
+    char what[512] = "", detail[512];
+    if (failure->kind == OA_COMMAND_PROFILE) {
+        oa_append(what, sizeof what, "the profile `%s`", OA_EXCERPT(failure->profile));
+    } else if (failure->kind == OA_COMMAND_SPAWN) {
+        oa_append(what, sizeof what, "component %" PRIu64 " (profile `%s`)", failure->component,
+                  OA_EXCERPT(failure->profile));
+    } else if (failure->component != 0) {
+        oa_append(what, sizeof what, "a `%s` of component %" PRIu64, oa_scenario_command_name(failure->kind),
+                  failure->component);
+    } else {
+        oa_append(what, sizeof what, "a part of the world");
+    }
+    oa_printable(detail, sizeof detail, failure->outcome.detail != NULL ? failure->outcome.detail : "");
+    begin_note(p);
+    fprintf(stderr, "overanim play: could not restore %s: %s%s%s\n", what, oa_result_name(failure->outcome.result),
+            detail[0] != '\0' ? ": " : "", detail);
 }
 
 // The most that a command of its kind can take on the wire.
@@ -216,13 +240,18 @@ static oa_exit_status run(player *p) {
         begin_note(p);
         return oa_network_fail(&p->network, p->client);
     }
-    return p->has_failed ? OA_EXIT_FAILED : p->reading == OA_READ_FAILED ? OA_EXIT_USAGE : OA_EXIT_OK;
+    return p->has_failed || p->unrestored_count > 0 ? OA_EXIT_FAILED
+           : p->reading == OA_READ_FAILED           ? OA_EXIT_USAGE
+                                                    : OA_EXIT_OK;
 }
 
 static void sum_up(player *p) {
     begin_note(p);
     if (p->warning_count > WARNINGS_MAX) {
         fprintf(stderr, "overanim play: %" PRIu64 " lines in all have an unknown value\n", p->warning_count);
+    }
+    if (p->unrestored_count > WARNINGS_MAX) {
+        fprintf(stderr, "overanim play: %" PRIu64 " things in all could not be restored\n", p->unrestored_count);
     }
     if (p->late_count > 0 && tick_count(p) > 0) {
         fprintf(stderr, "overanim play: %" PRIu64 " command%s landed late\n", p->late_count, oa_plural(p->late_count));
@@ -267,6 +296,7 @@ static oa_exit_status open_and_run(player *p, const oa_profile_def *profile) {
     def.pulse_expiry_ms = PULSE_EXPIRY_MS;
     def.context = p;
     def.on_result = on_result;
+    def.on_restore_failure = on_restore_failure;
     oa_exit_status status = oa_network_open(&p->network, &def, &p->client);
     if (status != OA_EXIT_OK) {
         return status;
@@ -307,6 +337,8 @@ static oa_exit_status play(player *p) {
     oa_arena arena = {.limit = OA_PROFILE_ARENA_BYTES};
     const char *profile_path = p->settings.profile_path;
     const oa_profile_def *profile = profile_path != NULL ? oa_profile_file_load(&arena, profile_path, &p->error) : NULL;
+    oa_file_warn(&p->error);
+    p->settings.clip.profile = profile;
     p->ring = malloc(UNANSWERED_MAX * sizeof *p->ring);
     oa_exit_status status = OA_EXIT_USAGE;
     if (profile_path != NULL && profile == NULL) {

@@ -21,6 +21,25 @@ void oa_failover_begin(oa_oracle *oracle, uint64_t epoch) {
     oracle->tally->failovers++;
 }
 
+// A state without a tag is the motion analyzer's, which starts afresh.
+static bool is_commanded_state(const oa__response *response) {
+    return oa__response_is_held(response) && response->cause.tag != 0;
+}
+
+// The ledger does not hear of a state that a return to the source pose has ended, and the SDK's copy does.
+static bool has_ended(const oa_oracle *oracle, const oa_command *command) {
+    const oa__scene *scene = &oracle->former->scene;
+    uint32_t slot = oa__scene_find(scene, command->component);
+    if (command->kind != OA_COMMAND_SIGNAL || slot == OA__NONE) {
+        return false;
+    }
+    bool is_held = false;
+    OA__EACH_RESPONSE(scene, slot, index) {
+        is_held |= is_commanded_state(&scene->responses.items[index]);
+    }
+    return !is_held;
+}
+
 // The ledger has profiles and skeletons only as the wire has them, so those come from the oracle's own.
 static void restore(oa_oracle *oracle, const oa__ledger *ledger, oa__map *holders) {
     for (uint64_t i = oracle->profiles.first; i < oracle->profiles.end; i++) {
@@ -31,7 +50,8 @@ static void restore(oa_oracle *oracle, const oa__ledger *ledger, oa__map *holder
     for (size_t i = ledger->profiles.count; oa__ledger_rebuild(ledger, i, &command, &payload); i++) {
         oa_skeleton skeleton = oa_world_skeleton(oracle->former, command.component);
         command.skeleton = &skeleton;
-        if (command.kind != OA_COMMAND_NONE && oa_world_apply(oracle->world, &command).result == OA_RESULT_PENDING) {
+        if (command.kind != OA_COMMAND_NONE && !has_ended(oracle, &command) &&
+            oa_world_apply(oracle->world, &command).result == OA_RESULT_PENDING) {
             oa_or_exit(oa__map_put(holders, &heap, command.component, 1) ? holders : NULL);
             oracle->restored_states++;
             oracle->tally->states_restored++;
@@ -66,13 +86,12 @@ static void require_components(oa_oracle *oracle) {
     }
 }
 
-// A state without a tag is the motion analyzer's, which starts afresh.
 static void require_states(const oa_oracle *oracle, const oa__map *holders) {
     const oa__scene *scene = &oracle->former->scene;
     for (uint32_t i = 0; i < scene->responses.count; i++) {
         const oa__response *response = &scene->responses.items[i];
         uint64_t id = scene->components.items[response->component].id;
-        if (oa__response_is_held(response) && response->cause.tag != 0 && oa__map_get(holders, id) == OA__NONE) {
+        if (is_commanded_state(response) && oa__map_get(holders, id) == OA__NONE) {
             LOST(oracle, "the state that component %" PRIu64 " held was not restored", id);
         }
     }

@@ -6,7 +6,8 @@
 /// thread and never blocks. Use it from one thread at a time.
 ///
 /// It reconnects by itself. A resumed session's commands take effect exactly once; when it cannot resume, it restores
-/// what it owns. Every command that it accepts gets exactly one result; those from the world come in order.
+/// the world as it last stood. Every command that it accepts gets exactly one result; those from the world come in
+/// order.
 #ifndef OVERANIM_CLIENT_H
 #define OVERANIM_CLIENT_H
 
@@ -62,6 +63,14 @@ typedef struct oa_command_result {
     oa_outcome outcome;
 } oa_command_result;
 
+/// Something that a world had, and that a restore could not bring back. Later releases may append to it.
+typedef struct oa_restore_failure {
+    oa_command_kind kind; ///< Of the command that would have brought it back; OA_COMMAND_NONE if that is not known.
+    uint64_t component;   ///< 0 for a profile, or a setting of the world.
+    const char *profile;  ///< The name of the profile, or of the one that a spawn needed; otherwise "".
+    oa_outcome outcome;   ///< Why. Its strings and `profile` last for the callback.
+} oa_restore_failure;
+
 /// Only the SDK makes this and the next, and later releases may append to them. Their strings last for the callback.
 typedef struct oa_world_info {
     const char *name;
@@ -116,6 +125,8 @@ typedef struct oa_client_def {
     /// Called for each node of a cluster that oa_client_list_worlds() finds, before that NULL.
     void (*on_node)(void *context, const oa_node_info *node);
     uint64_t seed; ///< For back-off jitter and the random name. Default 0: taken from the clock and addresses.
+    /// Called for each thing that a restore could not bring back. The world goes on without it.
+    void (*on_restore_failure)(void *context, const oa_restore_failure *failure);
 } oa_client_def;
 
 /// Writes the defaults into `def`, touching no more than `size` bytes, and records `size` in it.
@@ -223,7 +234,8 @@ typedef struct oa_client_status {
     uint32_t connections; ///< How many it has opened or tried to,
     uint32_t redirects;   ///< and how many redirects it has followed.
     bool is_restoring;
-    uint64_t reserved[4];
+    uint64_t restore_failures; ///< How many things its restores could not bring back.
+    uint64_t reserved[3];
 } oa_client_status;
 
 OA_API void oa_client_get_status(const oa_client *client, oa_client_status *out_status);
@@ -267,7 +279,8 @@ OA_API oa_silhouette_policy oa_client_get_pause_return_policy(const oa_client *c
 OA_API oa_status oa_client_set_visibility(oa_client *client, const char *viewer, const uint64_t *components,
                                           size_t count);
 
-/// Forgets the viewer's list, so that it sees what its token alone allows: everything, or with `granted_only` nothing.
+/// Forgets the viewer's list, so that it sees nothing. After either call, so does every viewer with a `sub` and no
+/// list.
 OA_API oa_status oa_client_clear_visibility(oa_client *client, const char *viewer);
 
 // ---- Viewing

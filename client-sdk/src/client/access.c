@@ -43,6 +43,7 @@ static oa_status change(oa_client *client, const char *viewer, const uint64_t *i
     if (grant == NULL) {
         return client->grants.count == GRANTS_MAX ? OA_ERR_FULL : OA_ERR_MEMORY;
     }
+    client->uses_visibility = true;
     grant->is_default = is_default;
     grant->is_new = client->has_new_grants = true;
     grant->ids.count = 0;

@@ -43,6 +43,7 @@ static oa_status set_up(oa_client *client, const oa_client_def *def) {
     const oa_allocator *allocator = &client->def.allocator;
     client->token.allocator = client->link.inbox.allocator = client->link.outbox.buffer.allocator = allocator;
     client->queue.records.allocator = client->single.records.allocator = client->ledger.allocator = allocator;
+    client->copy.allocator = allocator;
     client->link.itinerary.count = 1;
     client->ledger.world = oa_command_for_world(OA_COMMAND_NONE);
     client->random = def->seed != 0 ? def->seed : oa__hash_add((uint64_t)oa_now_ns(), (uint64_t)(uintptr_t)client);
@@ -92,6 +93,7 @@ void oa_client_destroy(oa_client *client) {
     oa_replica_destroy(client->replica);
     oa__queue_release(client);
     oa__grants_release(client);
+    oa__copy_release(&client->copy);
     oa__ledger_release(&client->ledger);
     oa__writer_release(&client->single.records);
     oa__writer_release(&client->token);

@@ -3,6 +3,7 @@
 #define OA_CLIENT_CLIENT_H
 
 #include "base/compiler.h"
+#include "client/copy.h"
 #include "client/itinerary.h"
 #include "client/ledger.h"
 #include "replica/replica.h"
@@ -24,6 +25,7 @@ typedef struct oa__queue {
     bool has_untimed;
     int64_t next_expiry_ns;
     oa__map turnovers; // For each id, how many spawns and despawns are here.
+    oa__map spawned;   // The generations that the results being read have given, for the commands that follow.
     oa__map latest;    // Scratch, for a sweep that must know what comes later.
     // Results that the SDK has given itself, until they can be told. There is room for one for each command.
     OA__ARRAY(oa_command_result) notices;
@@ -47,10 +49,12 @@ typedef struct oa__link {
     bool wants_ping, has_asked_for_worlds, has_said_goodbye;
 } oa__link;
 
-// Sending the ledger to a world that may lack it. Commands in the queue wait for that.
+// Sending the copy to a world that may lack it, or the ledger where the daemon or the client has no copy. Commands in
+// the queue wait for that.
 typedef struct oa__restore {
-    bool is_due;         // It starts, or starts again, once nothing is in flight.
-    size_t next;         // Of the ledger's commands.
+    bool is_due; // It starts, or starts again, once nothing is in flight.
+    bool is_from_copy;
+    size_t next;         // Of the copy's entries, or the ledger's commands.
     uint64_t last_batch; // Results up to here are not the queue's.
     uint64_t epoch;      // That has this authority's profiles.
     // Something needed a profile or a component that another authority has yet to restore.
@@ -88,6 +92,7 @@ struct oa_client {
     char world[OA_NAME_MAX + 1], name[OA_NAME_MAX + 1];
     oa__writer token;
     bool is_token_new, has_new_grants;
+    bool uses_visibility; // Its world does, as far as it knows.
     OA__ARRAY(oa__grant) grants;
     oa_view view;
     bool has_interest, is_interest_new, wants_worlds;
@@ -108,6 +113,7 @@ struct oa_client {
     uint64_t last_sent, last_answered; // Batch numbers in this session.
     oa_batch single;                   // For oa_client_send().
     oa__queue queue;
+    oa__copy copy;
     oa__ledger ledger;
     oa__restore restore;
     oa__restore_watcher *restore_watcher;
@@ -144,6 +150,10 @@ size_t oa__queue_batch_end(const oa__queue *queue, size_t from);
 // Takes off the first command that was sent, and tells the game its result. `spawned_with` may be NULL.
 void oa__queue_answer(oa_client *client, uint64_t tick, const oa_outcome *outcome,
                       const oa_time_settings *spawned_with);
+// After a run of those: ties the commands that wait to the generations that their spawns have been given.
+void oa__queue_pin(oa_client *client);
+// A new world has given the id to another, perhaps with the same generation. Its commands must not reach that one.
+void oa__queue_disown(oa_client *client, uint64_t id);
 // Takes off the unsent commands for which `judge` gives anything but `pending`, which becomes their result.
 void oa__queue_sweep(oa_client *client, oa_outcome (*judge)(oa_client *client, oa__stored *stored));
 void oa__queue_expire(oa_client *client);
@@ -157,6 +167,15 @@ void oa__queue_abandon(oa_client *client);
 oa_link_action oa__link_update(oa_client *client);
 void oa__link_fail(oa_client *client, const char *reason);
 void oa__link_redirect(oa_client *client, const overanim_v1_Refusal *refusal);
+
+// restore.c
+// After a welcome.
+void oa__restore_begin(oa_client *client, const overanim_v1_Welcome *welcome);
+// A command of the ledger's has failed.
+void oa__restore_note_miss(oa_client *client, const oa_outcome *outcome);
+void oa__restore_report(oa_client *client, const oa_restore_failure *failure);
+// Its last batch has landed.
+void oa__restore_finish(oa_client *client, uint64_t tick);
 
 // send.c
 void oa__send_hello(oa_client *client);

@@ -164,6 +164,7 @@ static void answer_batches(oa_client *client) {
         }
         oa__queue_answer(client, oa_world_tick(hosted->world) - 1, &outcome, &landed->spawned_with);
     }
+    oa__queue_pin(client);
 }
 
 static void feed_replica(oa_client *client) {

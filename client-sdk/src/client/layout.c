@@ -11,7 +11,7 @@ OA__KEEPS_SIZE(oa_link_target, 48);
 OA__KEEPS_SIZE(oa_replica_status, 96);
 OA__KEEPS_SIZE(oa_player_status, 112);
 
-OA__ENDS_WITH(oa_client_def, seed);
+OA__ENDS_WITH(oa_client_def, on_restore_failure);
 OA__ENDS_WITH(oa_connect_def, ca_file);
 OA__ENDS_WITH(oa_replica_def, prediction_timeout_s);
 OA__ENDS_WITH(oa_player_def, replica); // NOLINT(bugprone-sizeof-expression): it is a pointer.

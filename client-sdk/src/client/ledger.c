@@ -36,6 +36,15 @@ const oa__owned_component *oa__ledger_component(const oa__ledger *ledger, uint64
     return find_component(ledger, id);
 }
 
+uint32_t oa__ledger_disown(oa__ledger *ledger, uint64_t id) {
+    oa__owned_component *component = find_component(ledger, id);
+    uint32_t generation = component != NULL ? component->generation : 0;
+    if (component != NULL) {
+        component->generation = 0;
+    }
+    return generation;
+}
+
 // Adds the name if it is new. OA__NONE if there is no memory.
 static uint32_t find_profile(oa__ledger *ledger, const char *name) {
     name = oa__name_is_none(name) ? OA__DEFAULT_PROFILE_NAME : name;

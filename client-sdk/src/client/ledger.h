@@ -51,6 +51,9 @@ bool oa__ledger_note(oa__ledger *ledger, const oa__stored *stored, const oa_outc
 
 const oa__owned_component *oa__ledger_component(const oa__ledger *ledger, uint64_t id);
 
+// Gives the component generation 0, which no world knows. Returns the one that it had, or 0.
+uint32_t oa__ledger_disown(oa__ledger *ledger, uint64_t id);
+
 // What tells a state from others: its component, signal name, source id and source region.
 uint64_t oa__state_key(const oa_command *signal);
 

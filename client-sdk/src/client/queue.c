@@ -30,6 +30,10 @@ static bool is_turnover(const oa_command *command) {
     return (command->kind == OA_COMMAND_SPAWN || command->kind == OA_COMMAND_DESPAWN) && command->component != 0;
 }
 
+static bool can_be_pinned(const oa_command *command) {
+    return command->has.component && !command->has.generation && command->kind != OA_COMMAND_SPAWN;
+}
+
 static void count_turnover(oa_client *client, const oa_command *command, uint32_t change) {
     if (is_turnover(command)) {
         uint32_t count = oa__map_get(&client->queue.turnovers, command->component);
@@ -53,6 +57,7 @@ static oa_command_result take_off(oa_client *client, const oa__stored *stored, u
 void oa__queue_release(oa_client *client) {
     oa__writer_release(&client->queue.records);
     oa__map_release(&client->queue.turnovers, &client->def.allocator);
+    oa__map_release(&client->queue.spawned, &client->def.allocator);
     oa__map_release(&client->queue.latest, &client->def.allocator);
     OA__RELEASE(&client->def.allocator, client->queue.notices);
 }
@@ -65,12 +70,56 @@ size_t oa__queue_batch_end(const oa__queue *queue, size_t from) {
     return from;
 }
 
+// False if there is no memory.
+static bool note_turnover(oa_client *client, const oa_command *command, const oa_outcome *outcome) {
+    if (command->kind == OA_COMMAND_SPAWN && outcome->result == OA_RESULT_APPLIED) {
+        return oa__map_put(&client->queue.spawned, &client->def.allocator, command->component, outcome->generation);
+    }
+    if (command->kind == OA_COMMAND_DESPAWN) {
+        oa__map_remove(&client->queue.spawned, command->component);
+    }
+    return true;
+}
+
+void oa__queue_pin(oa_client *client) {
+    oa__queue *queue = &client->queue;
+    if (queue->spawned.count == 0) {
+        return;
+    }
+    oa__stored *stored;
+    OA__EACH_STORED(&queue->records, queue->start, queue->records.count, stored) {
+        oa_command *command = &stored->command;
+        uint32_t generation = oa__map_get(&queue->spawned, command->component);
+        if (generation != OA__NONE && can_be_pinned(command)) {
+            OA_SET(*command, generation, generation);
+        }
+        if (is_turnover(command)) {
+            oa__map_remove(&queue->spawned, command->component);
+        }
+    }
+    oa__map_clear(&queue->spawned);
+}
+
+void oa__queue_disown(oa_client *client, uint64_t id) {
+    uint32_t generation = oa__ledger_disown(&client->ledger, id);
+    oa__stored *stored;
+    OA__EACH_STORED(&client->queue.records, client->queue.start, client->queue.records.count, stored) {
+        if (stored->command.component == id && stored->command.generation == generation) {
+            stored->command.generation = 0;
+        }
+    }
+}
+
 void oa__queue_answer(oa_client *client, uint64_t tick, const oa_outcome *outcome,
                       const oa_time_settings *spawned_with) {
     oa__queue *queue = &client->queue;
     const oa__stored *stored = oa__stored_at(&queue->records, queue->start);
     oa_time_settings settings = spawned_with != NULL ? *spawned_with : oa_time_settings_default();
-    bool is_noted = oa__ledger_note(&client->ledger, stored, outcome, &settings, !oa__is_restoring(client));
+    bool is_noted = oa__ledger_note(&client->ledger, stored, outcome, &settings, !oa__is_restoring(client)) &&
+                    (!is_turnover(&stored->command) || note_turnover(client, &stored->command, outcome));
+    if (stored->command.kind == OA_COMMAND_TRANSFORM && outcome->result == OA_RESULT_APPLIED) {
+        oa__copy_move(&client->copy, &stored->command, tick);
+    }
     oa_command_result result = take_off(client, stored, tick, *outcome);
     queue->start += stored->size;
     if (2 * queue->start >= queue->records.count) {
@@ -235,7 +284,7 @@ static void thin(oa_client *client) {
 // Ties a command to the present holder of its id, so that it cannot reach the next one however long it waits.
 static void pin_generation(const oa_client *client, oa_command *command) {
     const oa__owned_component *component = oa__ledger_component(&client->ledger, command->component);
-    if (component != NULL && command->has.component && !command->has.generation && command->kind != OA_COMMAND_SPAWN &&
+    if (component != NULL && can_be_pinned(command) &&
         oa__map_get(&client->queue.turnovers, command->component) == OA__NONE) {
         OA_SET(*command, generation, component->generation);
     }

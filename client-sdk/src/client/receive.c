@@ -3,20 +3,7 @@
 #include "maths/scalar.h"
 #include "model/command.h"
 
-// Retries of a restore wait this long, then twice as long each time: a minute in all, past any client's back-off.
-#define RESTORE_RETRY_NS (250 * OA__NS_PER_MS)
-enum { RESTORE_RETRIES = 8 };
-
-static void begin_restore(oa_client *client) {
-    const oa__ledger *ledger = &client->ledger;
-    client->restore.is_due = ledger->profiles.count > 0 || ledger->states.count > 0 || ledger->world.has.enabled ||
-                             ledger->world.has.scale || ledger->world.has.paused;
-    client->restore.next = 0;
-    client->restore.retry_ns = 0;
-}
-
 static bool rejoin(oa_client *client, const overanim_v1_Welcome *m) {
-    oa__restore *restore = &client->restore;
     if (m->resumed) {
         if (m->last_batch < client->last_answered || m->last_batch > client->last_sent) {
             return false;
@@ -24,19 +11,14 @@ static bool rejoin(oa_client *client, const overanim_v1_Welcome *m) {
         client->status.resumes++;
         client->last_sent = m->last_batch;
         oa__queue_recall(client, m->last_batch);
-        if (restore->is_due || restore->last_batch > m->last_batch) {
-            restore->last_batch = OA__MIN(restore->last_batch, m->last_batch);
-            begin_restore(client);
-        }
-        return true;
+    } else {
+        client->last_sent = client->last_answered = client->copy.number = 0;
+        oa__queue_forget_session(client, client->status.sessions > 0 && m->epoch != client->status.epoch);
+        client->resume_token.size = m->resume_token.size;
+        memcpy(client->resume_token.bytes, m->resume_token.bytes, m->resume_token.size);
     }
-    client->last_sent = client->last_answered = 0;
-    oa__queue_forget_session(client, client->status.sessions > 0 && m->epoch != client->status.epoch);
-    *restore = (oa__restore){.epoch = restore->epoch};
-    begin_restore(client);
-    restore->epoch = restore->is_due ? restore->epoch : m->epoch;
-    client->resume_token.size = m->resume_token.size;
-    memcpy(client->resume_token.bytes, m->resume_token.bytes, m->resume_token.size);
+    client->uses_visibility |= m->uses_visibility;
+    oa__restore_begin(client, m);
     return true;
 }
 
@@ -124,21 +106,38 @@ static oa_outcome outcome_of(const overanim_v1_CommandResult *m) {
                         .detail = m->has_detail ? m->detail : NULL};
 }
 
-void oa__client_watch_restores(oa_client *client, oa__restore_watcher *watcher) {
-    client->restore_watcher = watcher;
+// When the tick before that one ran, by this client's clock. What waited in the socket through a long frame is old.
+static int64_t time_before(const oa_client *client, uint64_t tick) {
+    const oa__server_clock *clock = &client->clock;
+    if (!clock->has_anchor || client->status.tick_rate == 0) {
+        return client->now_ns;
+    }
+    double at_ns = (double)clock->anchor_ns +
+                   ((double)tick - 1 - (double)clock->anchor_tick) * (double)oa__step_ns(client->status.tick_rate);
+    return (int64_t)OA__MAX(OA__MIN(at_ns, (double)client->now_ns), (double)client->link.changed_ns);
 }
 
-static void finish_restore(oa_client *client, uint64_t tick) {
-    if (client->restore_watcher != NULL) {
-        client->restore_watcher(client->def.context, &client->ledger, tick);
+static bool take_changes(oa_client *client, oa__span bytes) {
+    overanim_v1_Changes m;
+    if (client->def.role != OA_ROLE_AUTHORITY || !OA__DECODE(Changes, bytes, &m)) {
+        return false;
     }
-    oa__restore *restore = &client->restore;
-    restore->epoch = client->status.epoch;
-    if ((restore->has_missed_profile || restore->has_missed_component) && restore->retries < RESTORE_RETRIES) {
-        restore->retry_ns = (client->now_ns + RESTORE_RETRY_NS * (1 << restore->retries++)) | 1;
-        restore->is_states_only = !restore->has_missed_profile;
+    oa_status status = oa__copy_take(&client->copy, &m, bytes, time_before(client, m.tick));
+    client->copy.epoch = client->status.epoch;
+    client->uses_visibility |= m.uses_visibility;
+    client->restore.is_due &= !client->restore.is_from_copy; // An earlier attempt has landed after all.
+    if (status == OA_ERR_MEMORY) {
+        oa__client_end(client, "there is no memory for the copy of the world");
     }
-    restore->has_missed_profile = restore->has_missed_component = false;
+    return status != OA_ERR_PROTOCOL;
+}
+
+static void take_restore_failure(oa_client *client, oa__span bytes) {
+    overanim_v1_RestoreFailure m;
+    if (OA__DECODE(RestoreFailure, bytes, &m)) {
+        oa__restore_report(
+            client, &(oa_restore_failure){(oa_command_kind)m.kind, m.component, m.profile, outcome_of(&m.result)});
+    }
 }
 
 // Answers up to `count` commands, as far as they were sent in batches up to `number`.
@@ -160,11 +159,15 @@ static bool take_results(oa_client *client, oa__span bytes) {
         return false;
     }
     bool was_restoring = client->last_answered < client->restore.last_batch;
+    bool is_of_restore = m.batch <= client->restore.last_batch && !client->restore.is_from_copy;
     answer(client, m.batch - 1, UINT32_MAX, m.tick, &applied, NULL); // What is left out was applied.
     uint32_t next = 0;
     oa__field field;
     OA__EACH_FIELD(bytes, field) {
         overanim_v1_CommandResult result;
+        if (field.number == OA__FIELD(Results, restore_failures)) {
+            take_restore_failure(client, field.span);
+        }
         if (field.number != OA__FIELD(Results, results)) {
             continue;
         }
@@ -178,16 +181,19 @@ static bool take_results(oa_client *client, oa__span bytes) {
         answer(client, m.batch, result.index - next, m.tick, &applied, NULL);
         answer(client, m.batch, 1, m.tick, &outcome, &settings);
         next = result.index + 1;
-        if (m.batch <= client->restore.last_batch) {
-            client->restore.has_missed_profile |= outcome.result == OA_RESULT_UNKNOWN_PROFILE;
-            client->restore.has_missed_component |= outcome.result == OA_RESULT_UNKNOWN_COMPONENT;
+        if (is_of_restore && outcome.result != OA_RESULT_APPLIED) {
+            oa__restore_note_miss(client, &outcome);
         }
     }
     oa_outcome rest = m.has_rejection ? outcome_of(&m.rejection) : applied;
     answer(client, m.batch, UINT32_MAX, m.tick, &rest, NULL);
+    oa__queue_pin(client);
     client->last_answered = m.batch;
+    if (is_of_restore && m.has_rejection) {
+        oa__restore_note_miss(client, &rest);
+    }
     if (was_restoring && m.batch >= client->restore.last_batch && !client->restore.is_due) {
-        finish_restore(client, m.tick);
+        oa__restore_finish(client, m.tick);
     }
     return true;
 }
@@ -272,6 +278,7 @@ static bool take(oa_client *client, oa__span message) {
     }
     switch (field.number) {
     case OA__FIELD(ServerMessage, results): return take_results(client, field.span);
+    case OA__FIELD(ServerMessage, changes): return take_changes(client, field.span);
     case OA__FIELD(ServerMessage, pong): return take_pong(client, field.span);
     case OA__FIELD(ServerMessage, world_list): return take_world_list(client, field.span);
     default: return take_stream(client, message);

@@ -93,6 +93,10 @@ void oa__send_hello(oa_client *client) {
         OA__FILL(m, results_seen, client->last_answered);
         OA__FILL(m, instance, client->instance);
         OA__FILL(m, attempt, client->status.connections);
+        OA__FILL(m, uses_visibility, client->uses_visibility);
+        OA__FILL(m, features, overanim_v1_Feature_FEATURE_COPY);
+        OA__FILL(m, keeps_changes, client->copy.epoch != 0);
+        OA__FILL(m, changes_seen, client->copy.number);
     }
     client->is_token_new = false;
     SEND(client, hello, Hello, &m);
@@ -141,7 +145,46 @@ static bool is_to_restore(const oa_client *client, const oa_command *command) {
     return command->kind != OA_COMMAND_NONE;
 }
 
-static void send_restore_batch(oa_client *client) {
+// An entry that would make the batch too large waits for the next, or is given up if it is alone.
+static void put_entries(oa_client *client, uint32_t batch_start) {
+    enum { CLOSING_BYTES = 16 }; // For the flag `last`, and three lengths.
+    oa__restore *restore = &client->restore;
+    oa__writer *w = &client->link.outbox.buffer;
+    for (uint32_t count = 0; restore->next < oa__copy_count(&client->copy) && count < RESTORE_BATCH_COMMANDS &&
+                             w->count - batch_start < OUTBOX_BYTES;) {
+        uint32_t before = w->count;
+        uint64_t component = oa__copy_put(w, OA__FIELD(Restore, entries), &client->copy, restore->next, client->now_ns);
+        bool fits = w->count - batch_start + CLOSING_BYTES <= client->link.message_bytes_max;
+        w->count = fits ? w->count : before;
+        if (!fits && count > 0) {
+            return;
+        }
+        restore->next++;
+        count += fits;
+        if (!fits) {
+            oa__restore_report(
+                client, &(oa_restore_failure){component != 0 ? OA_COMMAND_SPAWN : OA_COMMAND_PROFILE, component, "",
+                                              oa__over_limit("message_bytes", "it is larger than a message may be")});
+        }
+    }
+}
+
+static void send_copy_batch(oa_client *client) {
+    oa__restore *restore = &client->restore;
+    oa__writer *w = &client->link.outbox.buffer;
+    open_batch open = begin_batch(client, &(oa__timing){0}, true);
+    uint32_t start = oa__open(w, OA__FIELD(Batch, restore));
+    oa__put_nonzero(w, OA__FIELD(Restore, first), restore->next == 0);
+    oa__put_fixed64(w, OA__FIELD(Restore, epoch), client->copy.epoch);
+    put_entries(client, open.before);
+    restore->is_due = restore->next < oa__copy_count(&client->copy);
+    oa__put_nonzero(w, OA__FIELD(Restore, last), !restore->is_due);
+    oa__close(w, start);
+    end_batch(client, open);
+    restore->last_batch = client->last_sent;
+}
+
+static void send_ledger_batch(oa_client *client) {
     oa__restore *restore = &client->restore;
     oa__writer *w = &client->link.outbox.buffer;
     if (restore->is_states_only) {
@@ -218,7 +261,7 @@ static void send_commands(oa_client *client) {
         restore->next = 0;
     }
     while (restore->is_due && queue->start == queue->unsent && has_room(client)) {
-        send_restore_batch(client);
+        (restore->is_from_copy ? send_copy_batch : send_ledger_batch)(client);
     }
     while (!restore->is_due && queue->unsent < queue->records.count && has_room(client) && send_queued_batch(client)) {
     }
@@ -232,6 +275,8 @@ static void send_ping(oa_client *client) {
     overanim_v1_Ping m = {0};
     OA__FILL(m, client_time_ns, client->now_ns);
     OA__FILL(m, results_seen, client->last_answered);
+    m.has_changes_seen = client->copy.number != 0;
+    m.changes_seen = client->copy.number;
     SEND(client, ping, Ping, &m);
     // The jitter keeps clients that connected together from pinging together.
     uint32_t interval_ms = client->def.role == OA_ROLE_AUTHORITY ? AUTHORITY_PING_MS : VIEWER_PING_MS;

@@ -36,6 +36,10 @@ static inline overanim_v1_Position oa__position_message(oa_position p) {
     return (overanim_v1_Position){true, p.x, true, p.y, true, p.z};
 }
 
+static inline overanim_v1_Quat oa__quat_message(oa_quat q) {
+    return (overanim_v1_Quat){true, q.x, true, q.y, true, q.z, true, q.w};
+}
+
 // Appends a Command as field `field`. Its profile or its skeleton comes, already encoded, from `payload`.
 void oa__encode_command(oa__writer *w, uint32_t field, const oa_command *command, oa__span payload);
 

@@ -9,7 +9,7 @@
 #define GIVE_POSITION(field) (m.has_##field = c->has.field, m.field = oa__position_message(c->field))
 #define GIVE_VECTOR(field) (m.has_##field = !is_zero(c->field), m.field = vector_message(c->field))
 #define GIVE_TRANSFORM() \
-    (GIVE_POSITION(position), m.has_rotation = c->has.rotation, m.rotation = quat_message(c->rotation))
+    (GIVE_POSITION(position), m.has_rotation = c->has.rotation, m.rotation = oa__quat_message(c->rotation))
 
 #define GIVE_SIGNAL() \
     do { \
@@ -35,10 +35,6 @@ static bool is_zero(oa_vec3 v) {
 
 static overanim_v1_Vec3 vector_message(oa_vec3 v) {
     return (overanim_v1_Vec3){true, v.x, true, v.y, true, v.z};
-}
-
-static overanim_v1_Quat quat_message(oa_quat q) {
-    return (overanim_v1_Quat){true, q.x, true, q.y, true, q.z, true, q.w};
 }
 
 static void put_spawn(oa__writer *w, const oa_command *c) {

@@ -1,0 +1,227 @@
+#include "hosting/copy.h"
+
+#include "hosting/authority.h"
+#include "hosting/visibility.h"
+#include "image/entries.h"
+#include "session/session.h"
+#include "world/world.h"
+
+// The numbers of the fields in session.proto.
+enum {
+    CHANGES_ENTRIES = 1,
+    CHANGES_WHOLE_BEGINS = 2,
+    CHANGES_WHOLE_ENDS = 3,
+    CHANGES_NUMBER = 4,
+    CHANGES_TICK = 5,
+    CHANGES_REVISION = 6,
+    CHANGES_PAUSED = 7,
+    CHANGES_USES_VISIBILITY = 8,
+};
+
+enum { MESSAGE_BYTES = 64 * 1024, UNREAD_BYTES = 256 * 1024 };
+enum { ALL_PARTS = OA_ENTRY_OWNERS | OA_ENTRY_SETTINGS | OA_ENTRY_LINEAGE };
+
+void oa_copy_release(oa_copy *copy, const oa_allocator *allocator) {
+    OA__RELEASE(allocator, copy->untold);
+    OA__RELEASE(allocator, copy->told);
+    oa__map_release(&copy->untold_aspects, allocator);
+}
+
+static void note(oa_authority *authority, uint64_t id, uint32_t aspects) {
+    const oa_allocator *allocator = authority->room->shard->allocator;
+    oa_copy *copy = &authority->copy;
+    uint32_t known = oa__map_get(&copy->untold_aspects, id);
+    if (known != OA__NONE) {
+        oa__map_put(&copy->untold_aspects, allocator, id, known | aspects);
+    } else if (copy->untold.count < OA_COPY_BACKLOG_MAX && OA__RESERVE(allocator, copy->untold, 1) &&
+               oa__map_put(&copy->untold_aspects, allocator, id, aspects)) {
+        copy->untold.items[copy->untold.count++] = id;
+    } else {
+        copy->must_begin = true;
+    }
+}
+
+void oa_copies_note_part(oa_room *room, uint32_t part) {
+    OA_EACH(oa_authority, authority, &room->authorities, links) {
+        authority->copy.untold_parts |= part;
+    }
+}
+
+void oa_copies_note_component(oa_room *room, uint64_t id, uint32_t aspects, uint32_t mover) {
+    OA_EACH(oa_authority, authority, &room->authorities, links) {
+        const oa_copy *copy = &authority->copy;
+        if (copy->is_kept && (authority->owner != mover || copy->must_begin || copy->is_filling)) {
+            note(authority, id, aspects);
+        }
+    }
+}
+
+// An authority restores its own states, and those that are held over HTTP.
+void oa_copies_note_states(oa_room *room, uint32_t holder, uint64_t id) {
+    OA_EACH(oa_authority, authority, &room->authorities, links) {
+        if (authority->copy.is_kept && (holder == authority->owner || holder == OA_OWNER_HTTP)) {
+            note(authority, id, OA_ASPECT_STATES);
+        }
+    }
+}
+
+void oa_copies_begin_again(oa_room *room) {
+    OA_EACH(oa_authority, authority, &room->authorities, links) {
+        authority->copy.must_begin = true;
+    }
+}
+
+void oa_copy_confirm(oa_copy *copy, uint64_t number) {
+    uint32_t count = 0;
+    while (count < copy->told.count && copy->told.items[count].number <= number) {
+        count++;
+    }
+    if (count > 0) {
+        copy->forgotten_through = OA__MAX(copy->forgotten_through, copy->told.items[count - 1].number);
+        copy->told.count -= count;
+        memmove(copy->told.items, copy->told.items + count, copy->told.count * sizeof *copy->told.items);
+    }
+}
+
+void oa_copy_resume(oa_authority *authority, uint64_t number) {
+    oa_copy *copy = &authority->copy;
+    if (number == copy->number) {
+        return;
+    }
+    copy->must_begin |= number < copy->forgotten_through || number > copy->number;
+    copy->untold_parts = ALL_PARTS;
+    copy->profile_serial = 0;
+    oa_copy_confirm(copy, number);
+    for (uint32_t i = 0; i < copy->told.count; i++) {
+        note(authority, copy->told.items[i].id, OA_ASPECT_ALL);
+    }
+}
+
+// Writes one run of Changes messages.
+typedef struct teller {
+    const oa_room *room;
+    oa_authority *authority;
+    oa__writer *w;
+    uint32_t message, changes;
+} teller;
+
+static void open_message(teller *t) {
+    t->message = oa__open(t->w, 0);
+    t->changes = oa__open(t->w, OVERANIM__V1__SERVER_MESSAGE__KIND_CHANGES);
+    oa__put_varint(t->w, CHANGES_TICK, oa_world_tick(t->room->world));
+    oa__put_varint(t->w, CHANGES_REVISION, oa_revision_now(t->room));
+    oa__put_nonzero(t->w, CHANGES_PAUSED, t->room->world->is_paused);
+    oa__put_nonzero(t->w, CHANGES_USES_VISIBILITY, oa_visibility_is_used(t->room));
+}
+
+static void close_message(const teller *t) {
+    oa__close(t->w, t->changes);
+    oa__close(t->w, t->message);
+}
+
+static void make_room(teller *t) {
+    if (t->w->count - t->message >= MESSAGE_BYTES) {
+        close_message(t);
+        open_message(t);
+    }
+}
+
+static void tell_parts(teller *t) {
+    oa_copy *copy = &t->authority->copy;
+    const oa_origins *origins = &t->room->origins;
+    for (uint32_t part = OA_ENTRY_OWNERS; part <= OA_ENTRY_SETTINGS; part <<= 1) {
+        if ((copy->untold_parts & part) != 0) {
+            oa_entry_put_part(t->w, CHANGES_ENTRIES, t->room, part);
+        }
+    }
+    for (uint32_t i = 0; i < origins->profiles.count; i++) {
+        if (origins->profiles.items[i].serial > copy->profile_serial) {
+            make_room(t);
+            oa_entry_put_profile(t->w, CHANGES_ENTRIES, t->room, &origins->profiles.items[i]);
+        }
+    }
+    copy->profile_serial = origins->profile_serial;
+}
+
+static void tell_component(teller *t, uint64_t id, uint32_t aspects) {
+    make_room(t);
+    oa_entry_put_component(t->w, CHANGES_ENTRIES, t->room, id, aspects, t->authority->owner);
+}
+
+static void tell_components(teller *t) {
+    oa_copy *copy = &t->authority->copy;
+    for (uint32_t i = 0; i < copy->untold.count; i++) {
+        uint64_t id = copy->untold.items[i];
+        tell_component(t, id, copy->is_filling ? OA_ASPECT_ALL : oa__map_get(&copy->untold_aspects, id));
+        oa__map_remove(&copy->untold_aspects, id);
+        if (copy->told.count == OA_COPY_BACKLOG_MAX ||
+            !OA__PUSH(t->room->shard->allocator, copy->told, (oa_told_component){id, copy->number})) {
+            copy->told.count = 0;
+            copy->forgotten_through = copy->number;
+        }
+    }
+    copy->untold.count = 0;
+}
+
+static void begin_whole(teller *t) {
+    oa_copy *copy = &t->authority->copy;
+    oa__put_varint(t->w, CHANGES_WHOLE_BEGINS, true);
+    copy->must_begin = false;
+    copy->is_filling = true;
+    copy->next_slot = 0;
+    copy->untold_parts = ALL_PARTS;
+    copy->profile_serial = 0;
+}
+
+// Returns whether that was the last of it.
+static bool fill(teller *t, const oa__outbox *outbox) {
+    oa_copy *copy = &t->authority->copy;
+    const oa__scene *scene = &t->room->world->scene;
+    copy->forgotten_through = copy->number;
+    for (; copy->next_slot < scene->components.count && oa__outbox_size(outbox) < UNREAD_BYTES; copy->next_slot++) {
+        if (scene->components.items[copy->next_slot].id != 0) {
+            tell_component(t, scene->components.items[copy->next_slot].id, OA_ASPECT_ALL);
+        }
+    }
+    return copy->next_slot >= scene->components.count;
+}
+
+bool oa_copy_is_behind(const oa_authority *authority) {
+    const oa_copy *copy = &authority->copy;
+    const oa_room *room = authority->room;
+    return copy->must_begin || copy->is_filling || copy->untold_parts != 0 || copy->untold.count > 0 ||
+           copy->profile_serial != room->origins.profile_serial ||
+           copy->knows_of_visibility != oa_visibility_is_used(room);
+}
+
+void oa_copy_tell(oa_authority *authority, bool precedes_results) {
+    oa_copy *copy = &authority->copy;
+    oa_session *session = authority->session;
+    if (!copy->is_kept || copy->is_awaited || session == NULL || !oa_copy_is_behind(authority) ||
+        (!precedes_results && oa__outbox_size(&session->outbox) >= UNREAD_BYTES)) {
+        return;
+    }
+    teller t = {.room = authority->room, .authority = authority, .w = &session->outbox.buffer};
+    size_t before = oa__outbox_size(&session->outbox);
+    copy->number++;
+    copy->knows_of_visibility = oa_visibility_is_used(t.room);
+    open_message(&t);
+    if (copy->must_begin) {
+        begin_whole(&t);
+    }
+    tell_parts(&t);
+    tell_components(&t);
+    if (copy->is_filling && fill(&t, &session->outbox)) {
+        oa__put_varint(t.w, CHANGES_WHOLE_ENDS, true);
+        copy->is_filling = false;
+        copy->untold_parts |= OA_ENTRY_LINEAGE;
+    }
+    // A lineage says that the copy has every component up to a generation, so it comes only once that is true.
+    if (!copy->is_filling && (copy->untold_parts & OA_ENTRY_LINEAGE) != 0) {
+        oa_entry_put_part(t.w, CHANGES_ENTRIES, t.room, OA_ENTRY_LINEAGE);
+    }
+    copy->untold_parts = 0;
+    oa__put_varint(t.w, CHANGES_NUMBER, copy->number);
+    close_message(&t);
+    session->reply_bytes += oa__outbox_size(&session->outbox) - before;
+}

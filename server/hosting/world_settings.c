@@ -1,0 +1,201 @@
+#include "hosting/world_settings.h"
+
+#include "hosting/changes.h"
+#include "hosting/copy.h"
+#include "world/world.h"
+
+static const float defaults[OA_SETTING_COUNT] = {[OA_SETTING_SWITCH] = 1, [OA_SETTING_SCALE] = 1};
+
+static float value_in(const oa_world *world, int setting) {
+    return setting == OA_SETTING_SCALE ? world->base_scale
+                                       : (float)(setting == OA_SETTING_PAUSE ? world->is_paused : world->is_enabled);
+}
+
+static void drop_layer(oa_world_settings *settings, uint32_t index) {
+    settings->layers[index] = settings->layers[--settings->layer_count];
+}
+
+static void drop_run_out(oa_room *room) {
+    for (uint32_t i = room->settings.layer_count; i-- > 0;) {
+        if (room->settings.layers[i].runs_out_ns <= room->world->unpaused_ns) {
+            drop_layer(&room->settings, i);
+        }
+    }
+}
+
+// The world has room for as many, so a full list has one that is lifted.
+static void add_layer(oa_world_settings *settings, oa_world_layer layer) {
+    for (uint32_t i = 0; settings->layer_count == OA_TIMED_LAYERS_MAX && i < settings->layer_count; i++) {
+        if (settings->layers[i].is_lifted) {
+            drop_layer(settings, i);
+        }
+    }
+    if (settings->layer_count < OA_TIMED_LAYERS_MAX) {
+        settings->layers[settings->layer_count++] = layer;
+    }
+}
+
+static void add_layer_of_world(oa_room *room, uint32_t index, uint32_t owner) {
+    const oa__layer *layer = &room->world->layers.items[index];
+    add_layer(&room->settings,
+              (oa_world_layer){.scale = layer->scale, .runs_out_ns = layer->runs_out_ns, .owner = owner});
+}
+
+void oa_settings_begin(oa_room *room, uint32_t owner) {
+    room->settings = (oa_world_settings){.layers_revision = room->world->layers.count > 0 ? OA_CHANGED_HERE : 0};
+    for (int i = 0; i < OA_SETTING_COUNT; i++) {
+        float value = value_in(room->world, i);
+        room->settings.values[i] = (oa_setting){value, owner, value != defaults[i] ? OA_CHANGED_HERE : 0, false};
+    }
+    for (uint32_t i = 0; i < room->world->layers.count; i++) {
+        add_layer_of_world(room, i, owner);
+    }
+}
+
+void oa_settings_note(oa_room *room, const oa_command *command) {
+    oa_world_settings *settings = &room->settings;
+    bool is_dilation = command->kind == OA_COMMAND_DILATION;
+    drop_run_out(room);
+    if (is_dilation && command->cancel_timed) {
+        settings->layer_count = 0;
+    }
+    if (is_dilation && (command->cancel_timed || command->duration > OA_HIT_STOP_MAX_S)) {
+        settings->layers_revision = OA_CHANGED_HERE;
+    }
+    if (is_dilation && command->has.duration) {
+        add_layer_of_world(room, room->world->layers.count - 1, command->owner);
+    } else {
+        int i = is_dilation                         ? OA_SETTING_SCALE
+                : command->kind == OA_COMMAND_PAUSE ? OA_SETTING_PAUSE
+                                                    : OA_SETTING_SWITCH;
+        settings->values[i] = (oa_setting){value_in(room->world, i), command->owner, OA_CHANGED_HERE, false};
+    }
+    oa_copies_note_part(room, OA_ENTRY_SETTINGS);
+}
+
+typedef enum standing { IN_FORCE, LIFTED, UNDONE } standing;
+
+static standing standing_of(const oa_room *room, uint32_t number, bool is_lifted) {
+    const oa_known_owner *owner = oa_owner_find(room, number);
+    if (owner == NULL || owner->fate != OA_FATE_PRESENT) {
+        return is_lifted || oa_owner_is_dead(room, number) ? LIFTED : IN_FORCE;
+    }
+    return is_lifted && !owner->is_back ? UNDONE : IN_FORCE;
+}
+
+static void undo(oa_setting *setting, int index) {
+    *setting =
+        (oa_setting){.value = defaults[index], .revision = setting->revision + (setting->revision != OA_CHANGED_HERE)};
+}
+
+static void put_in_force(oa_room *room, int index) {
+    const oa_setting *setting = &room->settings.values[index];
+    float value = setting->is_lifted ? defaults[index] : setting->value;
+    if (value == value_in(room->world, index)) {
+        return;
+    }
+    if (index == OA_SETTING_SWITCH) {
+        oa_room_put_switch(room, setting->owner, 0, value != 0);
+    } else if (index == OA_SETTING_SCALE) {
+        oa_room_put_scale(room, setting->owner, 0, value);
+    } else {
+        Overanim__V1__Pause pause = OVERANIM__V1__PAUSE__INIT;
+        OA_FILL(pause, paused, value != 0);
+        oa_room_put(room, setting->owner, OA_COMMAND_MESSAGE(PAUSE, pause, &pause));
+    }
+}
+
+// Makes the world agree with the settings and their owners' fates.
+static void enforce(oa_room *room, bool has_new_values, bool has_new_layers) {
+    oa_world_settings *settings = &room->settings;
+    for (int i = 0; i < OA_SETTING_COUNT; i++) {
+        oa_setting *setting = &settings->values[i];
+        standing now = standing_of(room, setting->owner, setting->is_lifted);
+        has_new_values |= setting->is_lifted != (now == LIFTED);
+        setting->is_lifted = now == LIFTED;
+        if (now == UNDONE) {
+            undo(setting, i);
+        }
+        put_in_force(room, i);
+    }
+    drop_run_out(room);
+    oa__layers in_force = {0};
+    for (uint32_t i = settings->layer_count; i-- > 0;) {
+        oa_world_layer *layer = &settings->layers[i];
+        standing now = standing_of(room, layer->owner, layer->is_lifted);
+        has_new_layers |= layer->is_lifted != (now == LIFTED);
+        layer->is_lifted = now == LIFTED;
+        if (now == IN_FORCE) {
+            in_force.items[in_force.count++] = (oa__layer){layer->scale, layer->runs_out_ns};
+        } else if (now == UNDONE) {
+            drop_layer(settings, i);
+        }
+    }
+    if (has_new_layers) {
+        oa_room_put_layers(room, OA_OWNER_DAEMON, 0, &in_force);
+    }
+    if (has_new_values || has_new_layers) {
+        oa_copies_note_part(room, OA_ENTRY_SETTINGS);
+    }
+}
+
+void oa_settings_follow_owners(oa_room *room) {
+    enforce(room, false, false);
+}
+
+void oa_settings_reset(oa_room *room, uint32_t owner) {
+    oa_world_settings *settings = &room->settings;
+    for (int i = 0; i < OA_SETTING_COUNT; i++) {
+        if (settings->values[i].owner == owner) {
+            undo(&settings->values[i], i);
+        }
+    }
+    uint32_t layer_count = settings->layer_count;
+    for (uint32_t i = layer_count; i-- > 0;) {
+        if (settings->layers[i].owner == owner) {
+            drop_layer(settings, i);
+        }
+    }
+    settings->layers_revision = settings->layer_count != layer_count ? OA_CHANGED_HERE : settings->layers_revision;
+    enforce(room, true, settings->layer_count != layer_count);
+}
+
+static bool has_reset(const oa_room *room, uint32_t number) {
+    const oa_known_owner *owner = oa_owner_find(room, number);
+    return owner != NULL && owner->has_reset;
+}
+
+// Returns whether there were any, before or after.
+static bool replace_layers(oa_room *room, const oa_world_settings *restored) {
+    oa_world_settings *settings = &room->settings;
+    uint32_t count_before = settings->layer_count;
+    settings->layers_revision = restored->layers_revision;
+    settings->layer_count = 0;
+    for (uint32_t i = 0; i < restored->layer_count; i++) {
+        if (!has_reset(room, restored->layers[i].owner)) {
+            add_layer(settings, restored->layers[i]);
+        }
+    }
+    return count_before > 0 || settings->layer_count > 0;
+}
+
+void oa_settings_merge(oa_room *room, const oa_world_settings *restored) {
+    oa_world_settings *settings = &room->settings;
+    for (int i = 0; i < OA_SETTING_COUNT; i++) {
+        if (restored->values[i].revision > settings->values[i].revision) {
+            settings->values[i] = restored->values[i];
+            if (has_reset(room, settings->values[i].owner)) {
+                undo(&settings->values[i], i);
+            }
+        }
+    }
+    enforce(room, true, restored->layers_revision > settings->layers_revision && replace_layers(room, restored));
+}
+
+bool oa_settings_are_set(const oa_room *room) {
+    bool is_set = room->world->layers.count > 0;
+    for (int i = 0; i < OA_SETTING_COUNT; i++) {
+        is_set |= room->settings.values[i].value != defaults[i];
+    }
+    return is_set;
+}
