@@ -1,5 +1,6 @@
 """What an authority lets each player see."""
 import json
+import signal
 import subprocess
 
 import pytest
@@ -113,6 +114,30 @@ def test_the_sdk_refreshes_its_token_and_restores_visibility_after_a_restart(sta
     wait_for_leave(ana, 3)
     game.process.stdin.close()
     game.wait()
+
+
+@pytest.mark.parametrize("author", ["itself", "another authority"])
+def test_a_world_that_the_sdk_restores_still_uses_lists(start_site, start, keys, author):
+    site = start_site("tls")
+    game = start("live-warden", site.daemon.address, keys.ca_file, keys.token("authority"), stdin=subprocess.PIPE,
+                 bufsize=0)
+    ana = site.join("viewer", sub="ana")
+    ana.component(3)
+    if author == "itself":
+        game.process.stdin.write(b"clear bo\n")
+    else:
+        site.join("authority").send(set_visibility={"viewer": "bo", "components": [1]})
+    assert ana.snapshot() == {}
+    site.join("viewer", seconds=3).refusal("token_expired")  # The SDK has pinged since, and forgotten a cleared list.
+    site.daemon.stop(signal.SIGKILL, -signal.SIGKILL)
+
+    game.process.send_signal(signal.SIGSTOP)
+    site = start_site("tls", listen=site.daemon.address)
+    ana, spectator = site.join("viewer", sub="ana"), site.join("viewer")
+    game.process.send_signal(signal.SIGCONT)
+    spectator.component(3)
+    site.ask(keys.token(sub="ana"), "GET", path("w", "components", 3), status=404)
+    assert ana.snapshot() == {} and ana.ping() and ids_in(ana.frames()) == set()
 
 
 def test_a_player_without_a_list_sees_nothing_at_a_relay_or_after_a_hand_over(start_cluster, connect, keys):
