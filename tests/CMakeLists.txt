@@ -15,7 +15,7 @@ add_library(oa_plain_suite STATIC support/plain_suite.c)
 target_include_directories(oa_plain_suite PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_definitions(oa_plain_suite PUBLIC OA_WITHOUT_CHECK)
 
-add_library(oa_test_play STATIC support/mannequin.c support/random_play.c)
+add_library(oa_test_play STATIC support/mannequin.c support/random_play.c support/skeletons.c)
 target_include_directories(oa_test_play PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(oa_test_play PUBLIC oa_core_internal)
 

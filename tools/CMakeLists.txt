@@ -1,11 +1,12 @@
 # All of the CLI but main(), so that tests can link it.
-file(GLOB sources CONFIGURE_DEPENDS cli/*.c load/*.c motion/*.c replay/*.c)
+file(GLOB sources CONFIGURE_DEPENDS cli/*.c load/*.c models/*.c motion/*.c replay/*.c)
 list(FILTER sources EXCLUDE REGEX "/main\\.c$")
+pkg_check_modules(assimp REQUIRED IMPORTED_TARGET assimp)
 add_library(oa_cli STATIC ${sources})
 target_include_directories(oa_cli PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} ../stream/src)
 # `overanim load` reads the SDK's ledger, to check a restore.
 target_include_directories(oa_cli PRIVATE ../client-sdk/src)
-target_link_libraries(oa_cli PUBLIC overanim::client oa_host PkgConfig::libjwt)
+target_link_libraries(oa_cli PUBLIC overanim::client oa_host PkgConfig::libjwt PkgConfig::assimp)
 
 add_executable(overanim cli/main.c)
 target_link_libraries(overanim PRIVATE oa_cli)

@@ -2,7 +2,7 @@
 if(CMAKE_CROSSCOMPILING)
     return()
 endif()
-foreach(name IN ITEMS idle_components journal resting_memory kernels humanoids)
+foreach(name IN ITEMS idle_components journal resting_memory kernels humanoids rig)
     add_executable(bench-${name} ${name}.c)
     target_compile_definitions(bench-${name} PRIVATE _POSIX_C_SOURCE=200809L)
     target_link_libraries(bench-${name} PRIVATE oa_test_play)

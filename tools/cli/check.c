@@ -4,49 +4,99 @@
 #include "host/print.h"
 #include "host/profile_file.h"
 #include "host/words.h"
+#include "models/model.h"
 
 #include <inttypes.h>
 
-static void print_json(const char *path, const oa_profile_def *def, const oa_file_error *error) {
-    oa_json_string(stdout, "{\"file\": ", path);
-    oa_json_flag(stdout, ", \"ok\": ", def != NULL);
-    if (def != NULL) {
-        oa_json_string(stdout, ", \"name\": ", def->name);
-        oa_json_whole(stdout, ", \"rules\": ", def->rule_count);
-        oa_json_whole(stdout, ", \"regions\": ", def->region_count);
-    } else {
-        if (error->place.line != 0) {
-            oa_json_whole(stdout, ", \"line\": ", error->place.line);
-            oa_json_whole(stdout, ", \"column\": ", error->place.column);
+// A bone that the profile lists and the model lacks.
+typedef struct missing_bone {
+    char path[48];
+    const char *name, *nearest;
+} missing_bone;
+
+typedef struct verdict {
+    const oa_profile_def *def; // NULL if the file is bad.
+    oa_file_error error;
+    missing_bone missing[OA_BONES_MAX];
+    uint32_t missing_count;
+} verdict;
+
+static void find_missing(verdict *v, const oa_model *model) {
+    for (uint32_t i = 0; i < v->def->region_count; i++) {
+        for (uint32_t k = 0; k < v->def->regions[i].bone_count; k++) {
+            const char *name = v->def->regions[i].bones[k];
+            if (oa_rig_find_bone(model->rig, name) < 0) {
+                missing_bone *bone = &v->missing[v->missing_count++];
+                *bone = (missing_bone){.name = name, .nearest = oa_model_nearest_name(model, name)};
+                snprintf(bone->path, sizeof bone->path, "regions[%" PRIu32 "].bones[%" PRIu32 "]", i, k);
+            }
         }
-        oa_json_string(stdout, ", \"path\": ", error->path);
-        oa_json_string(stdout, ", \"cause\": ", error->cause);
     }
-    oa_json_raw(stdout, "}\n");
 }
 
-static oa_exit_status check(const char *path, bool as_json) {
-    oa_arena arena = {.limit = OA_PROFILE_ARENA_BYTES};
-    oa_file_error error;
-    const oa_profile_def *def = oa_profile_file_load(&arena, path, &error);
-    def = error.is_warning ? NULL : def;
-    if (as_json) {
-        print_json(path, def, &error);
-    } else if (def != NULL) {
-        printf("%s: ok: profile `%s`, %" PRIu32 " rule%s, %" PRIu32 " region%s\n", error.file, OA_EXCERPT(def->name),
-               def->rule_count, oa_plural(def->rule_count), def->region_count, oa_plural(def->region_count));
+static void print_json(const char *path, const verdict *v) {
+    oa_json_string(stdout, "{\"file\": ", path);
+    oa_json_flag(stdout, ", \"ok\": ", v->def != NULL && v->missing_count == 0);
+    if (v->def != NULL) {
+        oa_json_string(stdout, ", \"name\": ", v->def->name);
+        oa_json_whole(stdout, ", \"rules\": ", v->def->rule_count);
+        oa_json_whole(stdout, ", \"regions\": ", v->def->region_count);
     } else {
-        fflush(stdout);
-        fprintf(stderr, "%s\n", error.text);
+        if (v->error.place.line != 0) {
+            oa_json_whole(stdout, ", \"line\": ", v->error.place.line);
+            oa_json_whole(stdout, ", \"column\": ", v->error.place.column);
+        }
+        oa_json_string(stdout, ", \"path\": ", v->error.path);
+        oa_json_string(stdout, ", \"cause\": ", v->error.cause);
     }
-    oa_exit_status status = def != NULL ? OA_EXIT_OK : error.is_unreadable ? OA_EXIT_USAGE : OA_EXIT_FAILED;
+    for (uint32_t i = 0; i < v->missing_count; i++) {
+        oa_json_string(stdout, i == 0 ? ", \"missing_bones\": [{\"path\": " : "}, {\"path\": ", v->missing[i].path);
+        oa_json_string(stdout, ", \"bone\": ", v->missing[i].name);
+        oa_json_string(stdout, ", \"nearest\": ", v->missing[i].nearest);
+    }
+    oa_json_raw(stdout, v->missing_count > 0 ? "}]}\n" : "}\n");
+}
+
+static void print_text(const verdict *v) {
+    const oa_profile_def *def = v->def;
+    if (def != NULL && v->missing_count == 0) {
+        printf("%s: ok: profile `%s`, %" PRIu32 " rule%s, %" PRIu32 " region%s\n", v->error.file, OA_EXCERPT(def->name),
+               def->rule_count, oa_plural(def->rule_count), def->region_count, oa_plural(def->region_count));
+        return;
+    }
+    fflush(stdout);
+    if (def == NULL) {
+        fprintf(stderr, "%s\n", v->error.text);
+    }
+    for (const missing_bone *bone = v->missing; bone < v->missing + v->missing_count; bone++) {
+        fprintf(stderr, "%s: %s: the model has no bone `%s`; the nearest is `%s`\n", v->error.file, bone->path,
+                OA_PRINTABLE(bone->name), OA_PRINTABLE(bone->nearest));
+    }
+}
+
+static oa_exit_status check(const char *path, const oa_model *model, bool as_json) {
+    oa_arena arena = {.limit = OA_PROFILE_ARENA_BYTES};
+    verdict v = {0};
+    v.def = oa_profile_file_load(&arena, path, &v.error);
+    v.def = v.error.is_warning ? NULL : v.def;
+    if (v.def != NULL && model != NULL) {
+        find_missing(&v, model);
+    }
+    if (as_json) {
+        print_json(path, &v);
+    } else {
+        print_text(&v);
+    }
     oa_arena_release(&arena);
-    return status;
+    return v.def != NULL && v.missing_count == 0 ? OA_EXIT_OK : v.error.is_unreadable ? OA_EXIT_USAGE : OA_EXIT_FAILED;
 }
 
 oa_exit_status oa_verb_check(int argc, char **argv) {
     bool as_json = false;
+    const char *model_path = NULL;
     const oa_option options[] = {
+        {"model", "MODEL", "Also name each bone of a profile that this glTF, GLB or FBX model lacks.",
+         .text = &model_path},
         {"json", NULL, "Print a line of JSON for each file.", .flag = &as_json},
         {0},
     };
@@ -59,11 +109,19 @@ oa_exit_status oa_verb_check(int argc, char **argv) {
         .options = options,
     };
     oa_exit_status worst;
-    if (oa_options_parse(&usage, argc, argv, &worst)) {
-        for (char **path = argv + 1; *path != NULL; path++) {
-            oa_exit_status status = check(*path, as_json);
-            worst = OA__MAX(worst, status);
-        }
+    if (!oa_options_parse(&usage, argc, argv, &worst)) {
+        return worst;
     }
+    oa_file_error error;
+    oa_model *model = model_path != NULL ? oa_model_load(model_path, &error) : NULL;
+    if (model_path != NULL && model == NULL) {
+        fprintf(stderr, "%s\n", error.text);
+        return OA_EXIT_USAGE;
+    }
+    for (char **path = argv + 1; *path != NULL; path++) {
+        oa_exit_status status = check(*path, model, as_json);
+        worst = OA__MAX(worst, status);
+    }
+    oa_model_destroy(model);
     return worst;
 }

@@ -94,10 +94,17 @@ void oa_frame_printer_print(oa_frame_printer *printer, const oa_world *world) {
             oa_world_silhouette(world, shown->id, &silhouette);
             line.motion_count = oa_world_motion(world, shown->id, motion, OA_REGIONS_MAX);
             oa_progress_make_way(printer->progress);
-            oa_print_component_json(stdout, &line);
+            oa_print_component_members(stdout, &line);
+            if (printer->model != NULL) {
+                oa_posed_model_print_json(printer->model, world, shown->id, stdout);
+            }
+            fputs("}\n", stdout);
         } else if (oa_is_news(shown, &line, printer->every)) {
             oa_progress_make_way(printer->progress);
             oa_print_component_text(stdout, &line);
+            if (printer->model != NULL) {
+                oa_posed_model_print_text(printer->model, world, shown->id, stdout);
+            }
         }
     }
 }

@@ -5,6 +5,7 @@
 #include "base/memory.h"
 #include "cli/progress.h"
 #include "host/print.h"
+#include "models/posed.h"
 
 #include <overanim/world.h>
 
@@ -22,11 +23,12 @@ bool oa_is_news(oa_shown_component *shown, const oa_component_line *line, uint64
 // For qsort().
 int oa_compare_ids(const void *a, const void *b);
 
-// Set the first three members, and leave the rest zero.
+// Set the first four members, and leave the rest zero.
 typedef struct oa_frame_printer {
     bool as_json;   // Every component at every tick. Text has only those with news.
     uint64_t every; // Text: ticks between two lines of a component whose values move.
     oa_progress *progress;
+    oa_posed_model *model; // May be NULL.
     OA__ARRAY(oa_shown_component) components;
     OA__ARRAY(uint64_t) noted;
 } oa_frame_printer;

@@ -13,6 +13,7 @@ static const struct verb {
 } verbs[] = {
     {"simulate", oa_verb_simulate, "Run a scenario offline."},
     {"check", oa_verb_check, "Validate profiles."},
+    {"rig", oa_verb_rig, "Find the parts of a body in a model."},
     {"play", oa_verb_play, "Play a scenario into a daemon's world."},
     {"watch", oa_verb_watch, "Show a world's components as they react."},
     {"worlds", oa_verb_worlds, "List a daemon's worlds."},

@@ -1,8 +1,10 @@
+#include "base/name.h"
 #include "cli/frame.h"
 #include "cli/verbs.h"
 #include "host/print.h"
 #include "host/profile_file.h"
 #include "host/scenario.h"
+#include "host/words.h"
 #include "model/defaults.h"
 
 #include <inttypes.h>
@@ -15,7 +17,7 @@ enum { TAIL_MAX_S = 3600, WARNINGS_MAX = 20 };
 static const oa_allocator heap = {0};
 
 typedef struct settings {
-    const char *profile_path;
+    const char *profile_path, *model_path, *clip;
     uint64_t tick_rate, ticks, every;
     bool as_json;
 } settings;
@@ -24,6 +26,7 @@ typedef struct simulation {
     settings settings;
     oa_world *world;
     oa_scenario *scenario;
+    oa_posed_model *model;  // May be NULL.
     oa_read_status reading; // OA_READ_OK while `next` holds a command.
     oa_scenario_entry next;
     oa_file_error error;
@@ -61,6 +64,13 @@ static bool apply_next(simulation *s) {
     if (s->next.warning != NULL && s->warning_count++ < WARNINGS_MAX) {
         begin_note(s);
         fprintf(stderr, "%s\n", s->next.warning);
+    }
+    const char *nearest;
+    if (s->model != NULL && !oa__name_is_none(command->contact_bone) &&
+        !oa_posed_model_has_bone(s->model, command->contact_bone, &nearest) && s->warning_count++ < WARNINGS_MAX) {
+        begin_note(s);
+        fprintf(stderr, "%s:%" PRIu64 ": warning: the model has no bone `%s`; the nearest is `%s`\n", s->error.file,
+                s->next.line, OA_EXCERPT(command->contact_bone), OA_EXCERPT(nearest));
     }
     oa_result_line line = {.tick = s->next.tick,
                            .line = s->next.line,
@@ -164,8 +174,8 @@ static oa_exit_status out_of_memory(simulation *s) {
 static oa_exit_status run(simulation *s) {
     uint64_t total = s->settings.ticks != UNTIL_SETTLED ? s->settings.ticks : oa_scenario_tick_count(s->scenario);
     s->progress = oa_progress_start("tick");
-    s->frames =
-        (oa_frame_printer){.as_json = s->settings.as_json, .every = s->settings.every, .progress = &s->progress};
+    s->frames = (oa_frame_printer){
+        .as_json = s->settings.as_json, .every = s->settings.every, .progress = &s->progress, .model = s->model};
     read_ahead(s);
     while (!is_over(s)) {
         if (!run_tick(s)) {
@@ -186,9 +196,16 @@ static bool add_profile(oa_world *world, oa_profile_def def) {
 }
 
 static oa_exit_status load_and_run(simulation *s, const char *path, oa_arena *arena) {
+    const char *model_path = s->settings.model_path;
+    if (model_path != NULL && (s->model = oa_posed_model_load(model_path, s->settings.clip, &s->error)) == NULL) {
+        fprintf(stderr, "%s\n", s->error.text);
+        return OA_EXIT_USAGE;
+    }
     const char *profile_path = s->settings.profile_path;
     const oa_profile_def *profile = profile_path != NULL ? oa_profile_file_load(arena, profile_path, &s->error) : NULL;
-    oa_file_warn(&s->error);
+    if (profile != NULL) {
+        oa_file_warn(&s->error);
+    }
     s->scenario = profile_path == NULL || profile != NULL ? oa_scenario_open(path, &s->error) : NULL;
     if (s->scenario == NULL) {
         fprintf(stderr, "%s\n", s->error.text);
@@ -211,6 +228,7 @@ static oa_exit_status simulate(const char *path, const settings *given) {
     OA__RELEASE(&heap, s.results);
     oa_frame_printer_release(&s.frames);
     oa_scenario_close(s.scenario);
+    oa_posed_model_destroy(s.model);
     oa_world_destroy(s.world);
     return status;
 }
@@ -219,6 +237,9 @@ oa_exit_status oa_verb_simulate(int argc, char **argv) {
     settings given = {.tick_rate = oa_world_def_default().tick_rate, .ticks = UNTIL_SETTLED};
     const oa_option options[] = {
         {"profile", "FILE", "A YAML or JSON profile, which becomes `default`.", .text = &given.profile_path},
+        {"model", "MODEL", "Pose each component as this glTF, GLB or FBX model.", .text = &given.model_path},
+        {"clip", "NAME", "The model's clip to play, in a loop on the game clock. Default: its rest pose.",
+         .text = &given.clip, .needs = {"model"}},
         {"tick-rate", "N", "Ticks a second, 10 to 1000. Default 60.", .whole = &given.tick_rate,
          .min = OA_TICK_RATE_MIN, .max = OA_TICK_RATE_MAX},
         {"ticks", "N", "Run ticks 0 to N - 1. Default: until the commands are done and nothing moves.",

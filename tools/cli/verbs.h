@@ -6,6 +6,7 @@
 
 oa_exit_status oa_verb_simulate(int argc, char **argv);
 oa_exit_status oa_verb_check(int argc, char **argv);
+oa_exit_status oa_verb_rig(int argc, char **argv);
 oa_exit_status oa_verb_play(int argc, char **argv);
 oa_exit_status oa_verb_watch(int argc, char **argv);
 oa_exit_status oa_verb_worlds(int argc, char **argv);

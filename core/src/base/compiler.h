@@ -46,6 +46,12 @@
 #pragma fp_contract(off)
 #endif
 
+#if defined(__x86_64__) || defined(_M_X64)
+#define OA__HAS_SSE2 1
+#else
+#define OA__HAS_SSE2 0
+#endif
+
 // The build defines OA_HAVE_AVX2 when it compiles the AVX2 kernels.
 static inline bool oa__cpu_has_avx2(void) {
 #if defined(OA_HAVE_AVX2) && defined(__GNUC__)

@@ -2,7 +2,9 @@
 
 #include "maths/vector.h"
 
-enum { SIDE = 32767, CENTRE = 32768, POINT_STEPS_PER_CM = 64 };
+#define SIDE 32767
+#define CENTRE 32768
+#define POINT_STEPS_PER_CM 64
 
 // Reflects the lower half of the octahedron into the corners of the square, or back.
 static void fold(int32_t *u, int32_t *v) {

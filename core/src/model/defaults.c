@@ -113,11 +113,11 @@ static const oa_rule_def builtin_rules[] = {
 
 // Blows turn joints, and nothing changes the body's proportions by much.
 static const oa_rule_def character_rules[] = {
-    {RULE("hit_recoil", "Combat.HitImpact"), SPRING(1.45f, 0.65f, true), RECOIL(DEFAULT_RECOIL)},
+    {RULE("hit_recoil", "Combat.HitImpact"), SPRING(1.3f, 0.65f, true), RECOIL(DEFAULT_RECOIL)},
     {RULE("hit_dent", "Combat.HitImpact"), ENVELOPE(0, 0.05f, 0.25f), DENT(3, 8)},
     {RULE("hit_lean", "Combat.HitImpact"), SUSTAINED(2.5f, 2, 0), RECOIL(0.3f, 0.02f, 0.3f, 0)},
 
-    {RULE("collision_recoil", "Collision.Impact"), SPRING(1.3f, 0.65f, true), RECOIL(0.5f, 0.03f, 0.24f, 0.1f)},
+    {RULE("collision_recoil", "Collision.Impact"), SPRING(1.2f, 0.65f, true), RECOIL(0.5f, 0.03f, 0.24f, 0.1f)},
     {RULE("collision_dent", "Collision.Impact"), ENVELOPE(0, 0.05f, 0.25f), DENT(3.5f, 12)},
 
     {RULE("swing_lean", "Combat.AttackSwing"), SPRING(2.5f, 0.55f, false), BEND(0.16f)},
@@ -130,7 +130,7 @@ static const oa_rule_def character_rules[] = {
 
     {RULE("accent_pop", "Animation.Accent"), SPRING(6, 0.45f, false), SQUASH_STRETCH(0.08f), .region = "torso"},
 
-    {RULE("preview_recoil", "Preview.Manual"), SPRING(1.45f, 0.65f, true), RECOIL(DEFAULT_RECOIL)},
+    {RULE("preview_recoil", "Preview.Manual"), SPRING(1.3f, 0.65f, true), RECOIL(DEFAULT_RECOIL)},
     {RULE("preview_lean", "Preview.Manual"), SUSTAINED(2.5f, 2, 0), RECOIL(0.3f, 0.02f, 0.3f, 0)},
 };
 

@@ -19,7 +19,9 @@ uint64_t oa__signal_name_key(const oa_command *command, const oa__profile *profi
 
 static float magnitude_of(const oa_command *command, const oa_impact_settings *settings) {
     if (command->kind == OA_COMMAND_COLLISION) {
-        oa_vec3 normal = command->has.contact_normal ? command->contact_normal : zero;
+        // A normal on a bone cannot be compared with a velocity that is not, so the whole speed counts.
+        bool is_apart = command->space == OA_SPACE_CONTACT_ON_BONE && !oa__name_is_none(command->contact_bone);
+        oa_vec3 normal = command->has.contact_normal && !is_apart ? command->contact_normal : zero;
         return oa_resolve_magnitude(settings, command->relative_velocity, command->normal_impulse, normal);
     }
     if (command->kind == OA_COMMAND_HIT && command->has.damage) {

@@ -8,8 +8,9 @@
 typedef struct oa__rest_bone {
     oa__affine map;
     oa__bone_meaning meaning;
-    float reach;   // The longest way down from it to a leaf,
-    uint32_t next; // and the child on that way, or OA__NONE. Following these gives its *line*.
+    // Its *line* follows `next`: the child that reaches furthest, but not a lone bone, such as a prop, before a chain.
+    uint32_t next;
+    float reach; // The length of that line.
 } oa__rest_bone;
 
 typedef struct oa__rest {

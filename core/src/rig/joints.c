@@ -15,6 +15,16 @@ typedef struct builder {
     uint32_t count;
 } builder;
 
+// A node that only holds the bones: it is where the first of them is, or that one leads back past it.
+static bool is_wrapper(const oa_rig *rig, const oa__rest *rest, uint32_t bone) {
+    uint32_t next = rest->bones[bone].next;
+    if (next == OA__NONE || rest->bones[next].next == OA__NONE) {
+        return false;
+    }
+    oa_vec3 way = oa__rest_way(rest, bone, next);
+    return oa__length(way) < 1e-3f * rig->size_cm || oa__dot(way, oa__rest_way(rest, next, rest->bones[next].next)) < 0;
+}
+
 static uint32_t first_bone(const oa_rig *rig, const oa__rest *rest, const oa__limb *limbs) {
     uint32_t first = OA__NONE;
     for (uint32_t i = 0; i < OA_RIG_HEAD + rig->limb_count; i++) {
@@ -30,9 +40,8 @@ static uint32_t first_bone(const oa_rig *rig, const oa__rest *rest, const oa__li
         first =
             rig->bones[bone].parent == OA__NONE && rest->bones[bone].reach > rest->bones[first].reach ? bone : first;
     }
-    for (uint32_t next; (next = rest->bones[first].next) != OA__NONE &&
-                        oa__length(oa__rest_way(rest, first, next)) < 1e-3f * rig->size_cm;) {
-        first = next;
+    while (is_wrapper(rig, rest, first)) {
+        first = rest->bones[first].next;
     }
     return first;
 }
@@ -148,7 +157,7 @@ static void link_joints(oa_rig *rig, const oa__rest *rest, const oa_bone_transfo
         oa_vec3 above = i > 0 ? signs[joint->parent] : (oa_vec3){1, 1, 1};
         oa_vec3 scale = pose[joint->bone].scale;
         signs[i] = oa__multiply(above, (oa_vec3){sign_of(scale.x), sign_of(scale.y), sign_of(scale.z)});
-        joint->mirror = oa__scale(above, above.x * above.y * above.z);
+        joint->mirror = (oa_quat){above.y * above.z, above.x * above.z, above.x * above.y, 1};
         if (i > 0) {
             const oa__rig_joint *parent = &rig->joints[joint->parent];
             joint->depth = parent->depth + oa__distance(parent->rest_position, joint->rest_position) / rig->size_cm;
@@ -174,14 +183,22 @@ static oa_vec3 span_of(const oa_rig *rig, const oa__rest *rest, const oa__rig_jo
 }
 
 static void give_flesh(oa_rig *rig, const oa__rest *rest) {
+    rig->rest_flesh.size = rig->size_cm;
+    for (uint32_t i = rig->joint_count; i < OA__JOINTS_MAX; i++) {
+        rig->radii[i] = -FLT_MAX;
+    }
     for (oa__rig_joint *joint = rig->joints; joint < rig->joints + rig->joint_count; joint++) {
         oa__affine to_bone;
         joint->rest_span = span_of(rig, rest, joint);
         if (oa__affine_invert(&rest->bones[joint->bone].map, &to_bone)) {
             joint->span = oa__affine_vector(&to_bone, joint->rest_span);
         }
+        oa__flesh_put(&rig->rest_flesh, (uint32_t)(joint - rig->joints), joint->rest_position, joint->rest_span);
         bool is_head = joint->bone == rig->parts[OA_RIG_HEAD];
-        joint->radius = joint->role == OA__TRUNK ? 0.06f : is_head ? 0.055f : joint->role == OA__LEG ? 0.035f : 0.025f;
+        rig->radii[joint - rig->joints] = joint->role == OA__TRUNK ? 0.06f
+                                          : is_head                ? 0.055f
+                                          : joint->role == OA__LEG ? 0.035f
+                                                                   : 0.025f;
     }
 }
 
@@ -193,20 +210,18 @@ static void shape_limb(oa_rig *rig, const oa__rest *rest, const oa__stance *stan
                            .tip = has_own_tip(rest, bones) ? joint_of(rig, bones->tip) : OA__NO_JOINT};
     limb->swing = limb->tip != OA__NO_JOINT || bones->tip == OA__NONE ? 1 : 0;
     const oa__frame *middle = &stance->frames[limb->middle];
-    oa_vec3 upper = oa__subtract(middle->position, stance->frames[limb->base].position);
-    oa_vec3 lower = bones->tip != OA__NONE
-                        ? oa__affine_vector(&stance->to_body, oa__rest_way(rest, bones->middle, bones->tip))
-                        : upper;
-    limb->end = oa__frame_local(middle, lower);
-    limb->length = oa__length(upper) + oa__length(lower);
+    quad upper = v_sub(middle->position, stance->frames[limb->base].position);
+    quad lower = bones->tip != OA__NONE
+                     ? v_mapped(&stance->to_body, v_of(oa__rest_way(rest, bones->middle, bones->tip)))
+                     : upper;
+    limb->end = v_vec3(oa__frame_local(middle, lower));
+    limb->length = v_length(upper) + v_length(lower);
 
     // A knee folds backward and an elbow forward, unless the rest pose clearly bends another way.
     bool is_arm = bones->base == rig->parts[OA_RIG_LEFT_UPPER_ARM] || bones->base == rig->parts[OA_RIG_RIGHT_UPPER_ARM];
-    oa_vec3 fold = oa__affine_vector(
-        &stance->to_body,
-        oa__scale(is_arm ? oa__add_scaled(rig->forward, rig->up, 0.01f) : rig->forward, is_arm ? 1.0f : -1.0f));
-    oa_vec3 hinge = oa__hinge_axis(upper, lower, oa__direction(oa__cross(upper, fold)));
-    limb->hinge = oa__rotate(oa__quat_inverse(stance->frames[rig->joints[limb->middle].parent].rotation), hinge);
+    oa_vec3 fold = is_arm ? oa__add_scaled(rig->forward, rig->up, 0.01f) : oa__scale(rig->forward, -1);
+    quad hinge = oa__hinge_axis(upper, lower, v_direction(v_cross(upper, v_mapped(&stance->to_body, v_of(fold)))));
+    limb->hinge = v_vec3(q_rotate(q_inverse(stance->frames[rig->joints[limb->middle].parent].rotation), hinge));
 
     oa_body_part region = OA_PART_NONE;
     for (oa_body_part each = OA_PART_LEFT_ARM; each <= OA_PART_RIGHT_LEG; each++) {
@@ -225,7 +240,7 @@ static void shape_limb(oa_rig *rig, const oa__rest *rest, const oa__stance *stan
         } else {
             joint->angle = 0.3f;
             joint->push = is_upper ? 2 : 0.8f;
-            joint->fold = is_upper ? 0.6f : 0.45f;
+            joint->fold = is_upper ? 0.5f : 0.3f;
         }
         i = joint->parent;
     }
@@ -269,11 +284,11 @@ static void shape_trunk(oa_rig *rig, const oa__rest *rest) {
         joint->region = joint->flex > 0 ? OA_PART_TORSO : OA_PART_NONE;
         joint->struck =
             joint->flex > 0 || is_hips || joint == rig->joints ? joint->struck : rig->joints[joint->parent].struck;
-        joint->limit = is_hips ? 0.3f : 1.4f * joint->flex;
+        joint->limit = is_hips ? 0.22f : 0.95f * joint->flex;
         joint->flex = is_hips ? 0.3f : joint->flex;
-        joint->angle = 0.25f + 0.85f * high;
+        joint->angle = 0.25f + 1.05f * high;
         joint->push = rig->is_upright ? 2.4f - 1.4f * high : 2;
-        joint->fold = 1.2f * (1 - high);
+        joint->fold = 1.35f * (1 - high);
     }
     float span = 0; // Between the legs' sockets, along the trunk.
     for (uint32_t i = 0; i < rig->leg_count; i++) {
@@ -299,8 +314,8 @@ static void shape_loose(oa_rig *rig, const oa__rest *rest) {
         } else if (joint->role == OA__LOOSE) {
             after[joint->parent] = (uint8_t)OA__MAX(after[joint->parent], after[i] + 1);
             joint->flex = 1 / (float)(before[i] + after[i]);
-            joint->limit = 0.3f + joint->flex;
-            joint->angle = 1.5f;
+            joint->limit = 0.1f + 0.75f * joint->flex;
+            joint->angle = 1.85f;
             joint->push = 0.6f;
             joint->region = oa__is_under(rest, rig->parts[OA_RIG_HEAD], joint->bone) ? OA_PART_HEAD : OA_PART_NONE;
         }

@@ -9,55 +9,63 @@
 // The cosine at STRAIGHTEST.
 #define STRAIGHTEST_COSINE ((1 - STRAIGHTEST * STRAIGHTEST) / (1 + STRAIGHTEST * STRAIGHTEST))
 
-oa_vec3 oa__hinge_axis(oa_vec3 upper, oa_vec3 lower, oa_vec3 usual) {
-    oa_vec3 bend =
-        oa__scale(oa__cross(upper, lower), 1 / sqrtf(oa__dot(upper, upper) * oa__dot(lower, lower) + 1e-36f));
-    float doubt = oa__dot(upper, lower) > 0 ? 0.25f - oa__dot(bend, bend) : 0;
-    return oa__direction(oa__add_scaled(bend, usual, OA__MAX(doubt, 0)));
+OA__INLINE quad axis_of(quad upper, quad lower, quad usual) {
+    quad bend = v_cross(upper, lower);
+    float squares = v_dot(upper, upper) * v_dot(lower, lower) + 1e-36f;
+    float doubt = v_dot(upper, lower) > 0 ? 0.25f * squares - v_dot(bend, bend) : 0;
+    return v_direction(doubt > 0 ? v_add_scaled(bend, usual, doubt / sqrtf(squares)) : bend);
 }
 
-oa__hinge oa__hinge_of(const oa__stance *stance, const oa__rig_limb *limb) {
-    oa_vec3 middle = stance->frames[limb->middle].position;
-    oa__hinge hinge = {.upper = oa__subtract(middle, stance->frames[limb->base].position),
-                       .lower = oa__subtract(oa__limb_end(stance, limb), middle)};
-    oa_quat holder = stance->frames[stance->rig->joints[limb->middle].parent].rotation;
-    hinge.axis = oa__hinge_axis(hinge.upper, hinge.lower, oa__rotate(holder, limb->hinge));
-    hinge.cosine = oa__dot(hinge.upper, oa__across(hinge.lower, hinge.axis));
-    hinge.sine = oa__dot(hinge.axis, oa__cross(hinge.upper, hinge.lower));
-    hinge.weight = sqrtf(hinge.cosine * hinge.cosine + hinge.sine * hinge.sine) + 1e-24f;
-    return hinge;
+quad oa__hinge_axis(quad upper, quad lower, quad usual) {
+    return axis_of(upper, lower, usual);
+}
+
+// Each step is taken for all the limbs in turn, as a processor can then work on them side by side.
+void oa__hinges_of(const oa__stance *stance, oa__hinge *hinges) {
+    const oa_rig *rig = stance->rig;
+    for (uint32_t i = 0; i < rig->limb_count; i++) {
+        const oa__rig_limb *limb = &rig->limbs[i];
+        quad middle = stance->frames[limb->middle].position;
+        quad holder = stance->frames[rig->joints[limb->middle].parent].rotation;
+        hinges[i].upper = v_sub(middle, stance->frames[limb->base].position);
+        hinges[i].lower = v_sub(oa__limb_end(stance, limb), middle);
+        hinges[i].axis = axis_of(hinges[i].upper, hinges[i].lower, q_rotate(holder, v_of(limb->hinge)));
+    }
+    for (oa__hinge *hinge = hinges; hinge < hinges + rig->limb_count; hinge++) {
+        float cosine = v_dot(hinge->upper, v_across(hinge->lower, hinge->axis));
+        float sine = v_dot(hinge->axis, v_cross(hinge->upper, hinge->lower));
+        hinge->weight = sqrtf(cosine * cosine + sine * sine) + 1e-24f;
+        hinge->cosine = cosine / hinge->weight;
+        hinge->sine = sine / hinge->weight;
+    }
 }
 
 float oa__hinge_allows(const oa__hinge *hinge, float angle) {
-    float flex = hinge->sine / OA__MAX(hinge->weight + hinge->cosine, 0.01f * hinge->weight);
-    float least = flex > STRAIGHTEST ? (STRAIGHTEST - flex) / (1 + STRAIGHTEST * flex) : 0;
-    float most = flex < FLATTEST ? (FLATTEST - flex) / (1 + FLATTEST * OA__MAX(flex, 0)) : 0;
-    return 2 * oa__clamp(angle / 2, least, most);
+    float sine = hinge->sine;
+    float whole = OA__MAX(1 + hinge->cosine, 0.01f); // The sine over this is the tangent of half the flex.
+    float least = sine > STRAIGHTEST * whole ? (STRAIGHTEST * whole - sine) / (whole + STRAIGHTEST * sine) : 0;
+    float most = sine < FLATTEST * whole ? (FLATTEST * whole - sine) / (whole + FLATTEST * OA__MAX(sine, 0)) : 0;
+    return oa__clamp(angle, 2 * least, 2 * most);
 }
 
 static float straightest_cosine(const oa__hinge *hinge) {
-    return OA__MAX(hinge->cosine, STRAIGHTEST_COSINE * hinge->weight);
+    return OA__MAX(hinge->cosine, STRAIGHTEST_COSINE);
 }
 
 float oa__hinge_reach(const oa__hinge *hinge) {
-    oa_vec3 way = oa__add(hinge->upper, hinge->lower);
-    return sqrtf(oa__dot(way, way) + 2 * (straightest_cosine(hinge) - hinge->cosine));
+    quad way = v_add(hinge->upper, hinge->lower);
+    return sqrtf(v_dot(way, way) + 2 * hinge->weight * (straightest_cosine(hinge) - hinge->cosine));
 }
 
-void oa__hinge_solve(const oa__hinge *hinge, oa_vec3 way, oa_quat *out_base, oa_quat *out_middle) {
-    oa_vec3 was = oa__add(hinge->upper, hinge->lower);
-    float wanted = hinge->cosine + (oa__dot(way, way) - oa__dot(was, was)) / 2;
-    float cosine =
-        oa__clamp(wanted, OA__MIN(hinge->cosine, -0.98f * hinge->weight), straightest_cosine(hinge)) / hinge->weight;
+quad oa__hinge_turn(const oa__hinge *hinge, quad way) {
+    quad was = v_add(hinge->upper, hinge->lower);
+    float wanted = hinge->cosine + (v_dot(way, way) - v_dot(was, was)) * (0.5f / hinge->weight);
+    float cosine = oa__clamp(wanted, OA__MIN(hinge->cosine, -0.98f), straightest_cosine(hinge));
     float sine = sqrtf(OA__MAX(1 - cosine * cosine, 0));
     float turn = sine * hinge->cosine - cosine * hinge->sine;
     if (hinge->sine < 0) { // The animation locks it a little backward. It eases through straight, and does not jump.
-        oa_vec3 moved = oa__subtract(way, was);
-        turn *= OA__MIN(200 * sqrtf(oa__dot(moved, moved) / oa__dot(was, was)), 1);
+        quad moved = v_sub(way, was);
+        turn *= OA__MIN(200 * sqrtf(v_dot(moved, moved) / v_dot(was, was)), 1);
     }
-    *out_middle = oa__quat_along(oa__scale(hinge->axis, turn / hinge->weight),
-                                 1 + (cosine * hinge->cosine + sine * hinge->sine) / hinge->weight);
-    oa_vec3 from = oa__direction(oa__add(hinge->upper, oa__rotate(*out_middle, hinge->lower)));
-    oa_vec3 to = oa__direction(way);
-    *out_base = oa__quat_along(oa__cross(from, to), 1 + oa__dot(from, to));
+    return q_along(v_scale(hinge->axis, turn), 1 + cosine * hinge->cosine + sine * hinge->sine);
 }

@@ -6,16 +6,17 @@
 
 // A limb as it stands, in the body's space.
 typedef struct oa__hinge {
-    oa_vec3 upper, lower;
-    oa_vec3 axis;       // Turning `lower` about it flexes the limb.
-    float cosine, sine; // Of how far it is flexed, each times `weight`.
+    quad upper, lower;
+    quad axis;          // Turning `lower` about it flexes the limb.
+    float cosine, sine; // Of how far it is flexed.
     float weight;       // The product of the two lengths, across the axis.
 } oa__hinge;
 
 // The axis of the limb's own bend, or where that is slight or a little backward, `usual`.
-oa_vec3 oa__hinge_axis(oa_vec3 upper, oa_vec3 lower, oa_vec3 usual);
+quad oa__hinge_axis(quad upper, quad lower, quad usual);
 
-oa__hinge oa__hinge_of(const oa__stance *stance, const oa__rig_limb *limb);
+// One for each of the rig's limbs.
+void oa__hinges_of(const oa__stance *stance, oa__hinge *hinges);
 
 // How much of `angle` the hinge can flex by, without straightening past its stop or folding flat.
 float oa__hinge_allows(const oa__hinge *hinge, float angle);
@@ -23,13 +24,7 @@ float oa__hinge_allows(const oa__hinge *hinge, float angle);
 // The furthest that the limb's end can be from its base.
 float oa__hinge_reach(const oa__hinge *hinge);
 
-// The turns of the base and of the middle joint that put the limb's end at `way` from its base.
-void oa__hinge_solve(const oa__hinge *hinge, oa_vec3 way, oa_quat *out_base, oa_quat *out_middle);
-
-// The unit quaternion along these.
-static inline oa_quat oa__quat_along(oa_vec3 v, float w) {
-    float factor = 1 / sqrtf(oa__dot(v, v) + w * w);
-    return (oa_quat){v.x * factor, v.y * factor, v.z * factor, w * factor};
-}
+// The turn of the hinge that puts the limb's end as far from its base as `way` is long.
+quad oa__hinge_turn(const oa__hinge *hinge, quad way);
 
 #endif

@@ -105,7 +105,8 @@ static oa__shape find_shape(const finder *f) {
     rise = oa__direction(rise);
     oa__shape shape = oa__shape_of(f->rest, rise.z > 0.3f ? OA__UP : nearest_axis(rise));
     static const oa_vec3 others[] = {{0, 1, 0}, {0, -1, 0}, {0, 0, -1}, {1, 0, 0}, {-1, 0, 0}};
-    for (size_t i = 0; i < OA__COUNT_OF(others) && oa__is_nearly_zero(rise) && shape.leg_count < 2; i++) {
+    for (size_t i = 0; i < OA__COUNT_OF(others) && oa__is_nearly_zero(rise) && !shape.is_biped && shape.leg_count < 4;
+         i++) {
         oa__shape turned = oa__shape_of(f->rest, others[i]);
         shape = turned.arms[0].base != OA__NONE ? turned : shape;
     }
@@ -186,7 +187,9 @@ static void find_hips(finder *f, uint32_t upper_body) {
         named = is_better && rest->bones[bone].meaning.rig_part == OA_RIG_HIPS ? bone : named;
     }
     settle(f, OA_RIG_HIPS, named, OA_RIG_BY_NAME);
-    settle(f, OA_RIG_HIPS, fork, OA_RIG_BY_SHAPE);
+    uint32_t both = oa__common_ancestor(&rest->skeleton, fork, upper_body); // Unless that is a root on the floor.
+    bool is_near = both != OA__NONE && oa__length(oa__rest_way(rest, both, fork)) < 0.2f * rest->bones[fork].reach;
+    settle(f, OA_RIG_HIPS, is_near ? both : fork, OA_RIG_BY_SHAPE);
 }
 
 // Some rigs hang the clavicles from the neck.

@@ -3,33 +3,51 @@
 #include "rig/recoil.h"
 #include "rig/regions.h"
 
-// The bone that a contact rides on, or OA__NONE. One that is not in a bone's space yet is put there.
-static uint32_t pin(const oa__stance *stance, oa_contact *contact) {
-    const oa_rig *rig = stance->rig;
-    uint32_t bone = oa__rig_bone_of(rig, contact->bone_key, (oa_rig_part)(contact->site & OA__SITE_PART));
-    uint8_t joint = bone != OA__NONE ? rig->bones[bone].joint : oa__nearest_joint(rig, stance, contact->point);
+// The body as the animation has it, and as it is now. Its flesh is worked out when a contact first needs it.
+typedef struct change {
+    oa__stance stance;
+    oa__flesh flesh;
+    bool has_flesh;
+    oa__frames_now now;
+    oa__affine to_component;
+} change;
+
+static uint32_t bone_of(const oa_rig *rig, const oa_contact *contact) {
+    if (contact->bone_key == 0 && contact->bone != 0) {
+        return oa__map_get(&rig->bones_by_key, OA__EXACT_NAME | contact->bone);
+    }
+    return oa__rig_bone_of(rig, contact->bone_key, (oa_rig_part)(contact->site & OA__SITE_PART));
+}
+
+// Moves a contact in the component's space as its joint has moved.
+static void carry(const oa_rig *rig, change *body, oa_contact *contact) {
+    const oa__stance *stance = &body->stance;
+    quad point = v_mapped_point(&stance->to_body, v_of(contact->point));
+    uint32_t bone = bone_of(rig, contact);
+    if (bone == OA__NONE && !body->has_flesh) {
+        oa__flesh_of(stance, &body->flesh);
+        body->has_flesh = true;
+    }
+    uint8_t joint = bone != OA__NONE ? rig->bones[bone].joint : oa__nearest_joint(rig, &body->flesh, v_vec3(point));
     const oa__frame *frame = &stance->frames[joint];
+    quad normal = oa__frame_local(frame, v_mapped(&stance->to_body, v_of(contact->normal)));
+    point = oa__frame_local(frame, v_sub(point, frame->position));
+    frame = oa__frame_now(&body->now, joint);
     contact->point =
-        oa__frame_local(frame, oa__subtract(oa__affine_point(&stance->to_body, contact->point), frame->position));
-    contact->normal = oa__frame_local(frame, oa__affine_vector(&stance->to_body, contact->normal));
-    return rig->joints[joint].bone;
+        v_vec3(v_mapped_point(&body->to_component, v_add(frame->position, oa__frame_vector(frame, point))));
+    contact->normal = v_vec3(v_direction(v_mapped(&body->to_component, oa__frame_vector(frame, normal))));
 }
 
 // Brings a contact into the component's space, where the new pose has it. False if the rig lacks its bone.
-static bool place_contact(const oa_rig *rig, const oa__stance *before, const oa_bone_transform *pose,
-                          oa_contact *contact) {
+static bool place_contact(const oa_rig *rig, change *body, const oa_bone_transform *pose, oa_contact *contact) {
     if (contact->bone != 0) {
-        uint32_t bone = contact->bone_key != 0
-                            ? oa__rig_bone_of(rig, contact->bone_key, (oa_rig_part)(contact->site & OA__SITE_PART))
-                            : oa__map_get(&rig->bones_by_key, OA__EXACT_NAME | contact->bone);
+        uint32_t bone = bone_of(rig, contact);
         if (bone == OA__NONE) {
             return false;
         }
         oa__site_from_bone(rig, pose, bone, contact->site, &contact->point, &contact->normal);
-    } else if (before != NULL) {
-        oa__affine map = oa__bone_map(rig, pose, pin(before, contact));
-        contact->point = oa__affine_point(&map, contact->point);
-        contact->normal = oa__direction(oa__affine_vector(&map, contact->normal));
+    } else if (body != NULL) {
+        carry(rig, body, contact);
     }
     contact->bone = 0;
     contact->point = oa__snap_vec3(contact->point, 1e-9f);
@@ -39,23 +57,26 @@ static bool place_contact(const oa_rig *rig, const oa__stance *before, const oa_
 
 bool oa__rig_pose(const oa_rig *rig, const oa__reaction *reaction, oa_bone_transform *pose) {
     oa_silhouette *silhouette = reaction->silhouette;
-    oa__stance stance;
+    change body;
+    body.has_flesh = false;
     bool has_changed = false;
-    if (reaction->recoil_count + silhouette->region_count > 0 && oa__stance_of(rig, pose, &stance)) {
+    if (reaction->recoil_count + silhouette->region_count > 0 && oa__stance_of(rig, pose, &body.stance)) {
         if (reaction->recoil_count > 0) {
             oa__strain strain;
-            oa__strain_of(&stance, pose, reaction->recoils, reaction->recoil_count, &strain);
-            oa__give_way(&stance, &strain, pose);
+            oa__strain_of(&body.stance, pose, reaction->recoils, reaction->recoil_count, &strain);
+            oa__give_way(&body.stance, &strain, pose);
             has_changed = true;
         }
         for (uint32_t i = silhouette->region_count; i-- > 0;) { // Backwards, so that the body comes last.
             has_changed |= oa__rig_deform_region(rig, reaction->profile, &silhouette->regions[i], pose);
         }
+        oa__frames_now_init(&body.now, rig, pose);
+        body.to_component = silhouette->region_count > 0 ? oa__body_map(rig, pose) : body.stance.to_component;
     }
     uint32_t kept = 0;
     for (uint32_t i = 0; i < silhouette->contact_count; i++) {
         silhouette->contacts[kept] = silhouette->contacts[i];
-        kept += place_contact(rig, has_changed ? &stance : NULL, pose, &silhouette->contacts[kept]);
+        kept += place_contact(rig, has_changed ? &body : NULL, pose, &silhouette->contacts[kept]);
     }
     silhouette->region_count = 0;
     silhouette->contact_count = kept;

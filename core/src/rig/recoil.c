@@ -7,109 +7,107 @@
 #define FLINCH_LIMIT 2.5f
 #define DIP 0.018f        // Of the hips at a flinch of 1, in lengths of a leg.
 #define ELBOW_FLINCH 0.2f // Radians, likewise.
+#define BUCKLE 3.5f       // Radians of an elbow, for each length of the arm by which its hand is knocked in.
 #define KICK_LIMIT 0.7f   // In lengths of the leg.
 #define NEGLIGIBLE 1e-12f
 
 enum { SETTLING_ROUNDS = 12 };
 
 // Turns a joint, and all that hangs from it, by a rotation in the body's space as the animation has it.
-static void turn_joint(const oa__stance *stance, uint8_t index, oa_quat turn, oa_bone_transform *pose) {
+OA__INLINE void turn_joint(const oa__stance *stance, uint8_t index, quad turn, oa_bone_transform *pose) {
     const oa__rig_joint *joint = &stance->rig->joints[index];
-    oa_vec3 own = oa__rotate(oa__quat_inverse(stance->frames[index].rotation), (oa_vec3){turn.x, turn.y, turn.z});
     oa_quat *rotation = &pose[joint->bone].rotation;
-    oa_quat q = oa__quat_multiply(*rotation, oa__mirrored(joint, (oa_quat){own.x, own.y, own.z, turn.w}));
-    if (fabsf(q.x + q.y + q.z + q.w) < 4) { // A bone of no length, say, makes no NaN in the game's pose.
-        *rotation = (oa_quat){oa__snap(q.x, NEGLIGIBLE), oa__snap(q.y, NEGLIGIBLE), oa__snap(q.z, NEGLIGIBLE),
-                              oa__snap(q.w, NEGLIGIBLE)};
+    quad own = oa__mirrored(joint, q_rotate(q_inverse(stance->frames[index].rotation), turn));
+    quad turned = v_snap(q_multiply(v_load(rotation), own), NEGLIGIBLE);
+    if (fabsf(V_LANE(turned, 0)) < 2) { // A bone of no length, say, makes no NaN in the game's pose.
+        memcpy(rotation, &turned, sizeof *rotation);
     }
 }
 
 // Passes to the shoulder what the elbow cannot take, and keeps the hand out of the trunk.
-static void strain_arm(const oa__stance *stance, const oa__rig_limb *arm, oa__strain *strain, oa_bone_transform *pose) {
+static void strain_arm(const oa__stance *stance, uint32_t index, const oa__hinge *elbow, oa__strain *strain,
+                       oa_bone_transform *pose) {
     const oa_rig *rig = stance->rig;
-    oa__hinge elbow = oa__hinge_of(stance, arm);
-    oa_vec3 asked = strain->turns[arm->middle];
-    float angle = oa__dot(asked, elbow.axis) + ELBOW_FLINCH * strain->flinch * strain->slack;
-    float flex = oa__hinge_allows(&elbow, angle * oa__eased(angle * angle, rig->joints[arm->middle].limit));
-    turn_joint(stance, arm->middle, oa__quat_along(oa__scale(elbow.axis, flex), 2), pose);
-    strain->turns[arm->middle] = (oa_vec3){0};
-    oa_vec3 rest = oa__add_scaled(oa__across(asked, elbow.axis), elbow.axis, OA__MIN(angle - flex, 0));
-    oa_vec3 turn = oa__add_scaled(strain->turns[arm->base], rest, 0.5f);
+    const oa__rig_limb *arm = &rig->limbs[index];
+    quad way = v_add(elbow->upper, elbow->lower);
+    float along = -v_dot(strain->knocks[index], way) / (arm->length * arm->length + 1e-24f);
+    float buckle = along > 0 ? BUCKLE * along * along / (along + 0.2f) : 0;
+    quad asked = strain->turns[arm->middle];
+    float angle = v_dot(asked, elbow->axis) + ELBOW_FLINCH * strain->flinch * strain->slack + buckle;
+    float flex = oa__hinge_allows(elbow, angle * oa__eased(angle * angle, rig->joints[arm->middle].limit));
+    turn_joint(stance, arm->middle, q_along(v_scale(elbow->axis, flex), 2), pose);
+    strain->turns[arm->middle] = V_ZERO;
+    quad rest = v_add_scaled(v_across(asked, elbow->axis), elbow->axis, OA__MIN(angle - flex, 0));
+    quad turn = v_add_scaled(strain->turns[arm->base], v_add_scaled(rest, elbow->axis, -buckle), 0.5f);
 
-    oa_vec3 way = oa__add(elbow.upper, elbow.lower);
-    oa_vec3 out = oa__across(oa__subtract(oa__limb_end(stance, arm), stance->frames[0].position), strain->up);
-    float distance = oa__length(out) + 1e-12f;
-    float inward = -oa__dot(oa__cross(turn, way), out) / distance;
+    quad out = v_across(v_sub(oa__limb_end(stance, arm), stance->frames[0].position), strain->up);
+    float distance = v_length(out) + 1e-12f;
+    float inward = -v_dot(v_cross(turn, way), out) / distance;
     float excess = inward - OA__MAX(distance - rig->half_width, 0.15f * arm->length);
     if (excess > 0) {
-        turn = oa__add_scaled(turn, oa__cross(way, out),
-                              excess / (distance * OA__MAX(oa__dot(way, way), 0.25f * arm->length * arm->length)));
+        turn = v_add_scaled(turn, v_cross(way, out),
+                            excess / (distance * OA__MAX(v_dot(way, way), 0.25f * arm->length * arm->length)));
     }
     strain->turns[arm->base] = turn;
 }
 
-static oa__frame turned_frame(const oa_rig *rig, const oa_bone_transform *pose, uint8_t index) {
-    const oa__rig_joint *joint = &rig->joints[index];
-    const oa_bone_transform *local = &pose[joint->bone];
-    if (index == 0) {
-        return (oa__frame){local->rotation, local->position, local->scale};
-    }
-    oa__frame parent = turned_frame(rig, pose, joint->parent);
-    return oa__frame_child(&parent, joint, local);
-}
-
 // A leg under the trunk that has turned.
 typedef struct footing {
-    oa__hinge knee;
-    oa_quat carried; // How the trunk has turned it.
-    oa_vec3 way;     // From its socket to where its foot belongs.
-    oa_quat tilt;    // Of the foot.
+    const oa__hinge *knee;
+    quad carried; // How the trunk has turned it.
+    quad way;     // From its socket to where its foot belongs.
+    quad tilt;    // Of the foot.
     float reach;
 } footing;
 
-// A foot that is knocked away swings up, and never goes under where it was.
-static void kick_foot(const oa__rig_limb *leg, const oa__strain *strain, oa_vec3 kick, footing *foot) {
-    kick = oa__scale(kick, oa__eased(oa__dot(kick, kick), KICK_LIMIT * leg->length));
-    oa_vec3 was = oa__add(foot->knee.upper, foot->knee.lower);
-    oa_vec3 way = oa__add(was, kick);
-    float drop = -oa__dot(way, strain->up);
-    oa_vec3 level = oa__across(way, strain->up);
-    float room = oa__dot(was, was) - oa__dot(level, level);
-    float lift = OA__MAX(drop - sqrtf(OA__MAX(room, 0)), 0) + 0.15f * oa__dot(kick, kick) / leg->length;
-    way = oa__add_scaled(way, strain->up, lift);
-    way = oa__scale(way, OA__MIN(foot->reach / (oa__length(way) + 1e-12f), 1));
-    foot->way = oa__add(foot->way, oa__subtract(way, was));
-    foot->tilt = oa__quat_along(oa__cross(kick, strain->up), 3 * leg->length);
+// A foot that is knocked away swings up, passes in front of the other leg, and never goes under where it was.
+static void kick_foot(const oa__stance *stance, uint32_t index, const oa__strain *strain, footing *foot) {
+    const oa__rig_limb *leg = &stance->rig->limbs[index];
+    quad side = v_cross(strain->up, strain->forward);
+    side = v_scale(side, v_dot(v_sub(stance->frames[leg->base].position, stance->frames[0].position), side) < 0 ? -1.0f
+                                                                                                                : 1.0f);
+    quad kick = v_across(strain->knocks[index], strain->up);
+    kick = v_add_scaled(kick, v_add(side, strain->forward), 0.4f * OA__MAX(-v_dot(kick, side), 0));
+    kick = v_scale(kick, oa__eased(v_dot(kick, kick), KICK_LIMIT * leg->length));
+    quad was = v_add(foot->knee->upper, foot->knee->lower);
+    quad way = v_add(was, kick);
+    float drop = -v_dot(way, strain->up);
+    quad level = v_across(way, strain->up);
+    float room = v_dot(was, was) - v_dot(level, level);
+    float lift = OA__MAX(drop - sqrtf(OA__MAX(room, 0)), 0) + 0.15f * v_dot(kick, kick) / leg->length;
+    way = v_add_scaled(way, strain->up, lift);
+    way = v_scale(way, OA__MIN(foot->reach / (v_length(way) + 1e-12f), 1));
+    foot->way = v_add(foot->way, v_sub(way, was));
+    foot->tilt = q_along(v_cross(kick, strain->up), 3 * leg->length);
 }
 
-static footing footing_of(const oa__stance *stance, uint32_t index, const oa__strain *strain,
-                          const oa_bone_transform *pose) {
+static footing footing_of(const oa__stance *stance, uint32_t index, const oa__hinge *knee, const oa__strain *strain,
+                          oa__frames_now *now) {
     const oa__rig_limb *leg = &stance->rig->limbs[index];
     const oa__rig_joint *base = &stance->rig->joints[leg->base];
-    oa__frame holder = turned_frame(stance->rig, pose, base->parent);
-    oa_vec3 socket = oa__add(holder.position, oa__frame_vector(&holder, pose[base->bone].position));
-    footing foot = {.knee = oa__hinge_of(stance, leg),
-                    .carried =
-                        oa__quat_multiply(holder.rotation, oa__quat_inverse(stance->frames[base->parent].rotation)),
-                    .way = oa__subtract(oa__limb_end(stance, leg), socket),
-                    .tilt = OA__NO_ROTATION};
-    foot.reach = oa__hinge_reach(&foot.knee);
-    if (oa__dot(strain->kicks[index], strain->kicks[index]) > 0) {
-        kick_foot(leg, strain, strain->kicks[index], &foot);
+    const oa__frame *holder = oa__frame_now(now, base->parent);
+    quad socket = v_add(holder->position, oa__frame_vector(holder, v_of(now->pose[base->bone].position)));
+    footing foot = {.knee = knee,
+                    .carried = q_multiply(holder->rotation, q_inverse(stance->frames[base->parent].rotation)),
+                    .way = v_sub(oa__limb_end(stance, leg), socket),
+                    .tilt = Q_NONE};
+    foot.reach = oa__hinge_reach(knee);
+    if (v_dot(strain->knocks[index], strain->knocks[index]) > 0) {
+        kick_foot(stance, index, strain, &foot);
     }
     return foot;
 }
 
 // Draws the hips toward each foot that is out of reach, until none is.
-static oa_vec3 settle(const footing *feet, uint32_t count, oa_vec3 shift) {
+static quad settle(const footing *feet, uint32_t count, quad shift) {
     bool is_settled = false;
     for (int round = 0; round < SETTLING_ROUNDS && !is_settled; round++) {
         is_settled = true;
         for (const footing *foot = feet; foot < feet + count; foot++) {
-            oa_vec3 way = oa__subtract(foot->way, shift);
-            float length = oa__length(way);
-            if (length > foot->reach) {
-                shift = oa__add_scaled(shift, way, 1 - foot->reach / length);
+            quad way = v_sub(foot->way, shift);
+            if (v_dot(way, way) > foot->reach * foot->reach) {
+                float length = v_length(way);
+                shift = v_add_scaled(shift, way, 1 - foot->reach / length);
                 is_settled &= length < 1.0002f * foot->reach;
             }
         }
@@ -117,52 +115,66 @@ static oa_vec3 settle(const footing *feet, uint32_t count, oa_vec3 shift) {
     return shift;
 }
 
-static void plant(const oa__stance *stance, const oa__rig_limb *leg, const footing *foot, oa_vec3 shift,
-                  oa_bone_transform *pose) {
-    oa_quat hip;
-    oa_quat knee;
-    oa__hinge_solve(&foot->knee, oa__rotate(oa__quat_inverse(foot->carried), oa__subtract(foot->way, shift)), &hip,
-                    &knee);
-    turn_joint(stance, leg->base, hip, pose);
-    turn_joint(stance, leg->middle, knee, pose);
-    if (leg->tip != OA__NO_JOINT) {
-        oa_quat shin = oa__quat_multiply(foot->carried, oa__quat_multiply(hip, knee));
-        turn_joint(stance, leg->tip, oa__quat_multiply(oa__quat_inverse(shin), foot->tilt), pose);
+// Bends each knee until its leg is long enough, swings the leg onto its foot's place, and turns the foot back.
+static void plant(const oa__stance *stance, footing *feet, quad shift, oa_bone_transform *pose) {
+    const oa_rig *rig = stance->rig;
+    quad knees[OA__LIMBS_MAX];
+    quad sockets[OA__LIMBS_MAX];
+    for (uint32_t i = 0; i < rig->leg_count; i++) {
+        feet[i].way = v_sub(feet[i].way, shift);
+        knees[i] = oa__hinge_turn(feet[i].knee, feet[i].way);
+    }
+    for (uint32_t i = 0; i < rig->leg_count; i++) {
+        quad from = v_add(feet[i].knee->upper, q_rotate(knees[i], feet[i].knee->lower));
+        quad to = q_rotate(q_inverse(feet[i].carried), feet[i].way);
+        sockets[i] = q_along(v_cross(from, to), sqrtf(v_dot(from, from) * v_dot(to, to)) + v_dot(from, to));
+    }
+    for (uint32_t i = 0; i < rig->leg_count; i++) {
+        const oa__rig_limb *leg = &rig->limbs[i];
+        turn_joint(stance, leg->middle, knees[i], pose);
+        turn_joint(stance, leg->base, sockets[i], pose);
+        if (leg->tip != OA__NO_JOINT) {
+            quad shin = q_multiply(feet[i].carried, q_multiply(sockets[i], knees[i]));
+            turn_joint(stance, leg->tip, q_multiply(q_inverse(shin), feet[i].tilt), pose);
+        }
     }
 }
 
-static void stand(const oa__stance *stance, const oa__strain *strain, oa_bone_transform *pose) {
+static void stand(const oa__stance *stance, const oa__hinge *knees, const oa__strain *strain, oa_bone_transform *pose) {
     const oa_rig *rig = stance->rig;
     footing feet[OA__LIMBS_MAX];
+    oa__frames_now now;
+    oa__frames_now_init(&now, rig, pose);
     for (uint32_t i = 0; i < rig->leg_count; i++) {
-        feet[i] = footing_of(stance, i, strain, pose);
+        feet[i] = footing_of(stance, i, &knees[i], strain, &now);
     }
-    oa_vec3 shift = oa__add_scaled(strain->shift, strain->up,
-                                   rig->leg_count > 0 ? -DIP * strain->flinch * rig->limbs[0].length : 0);
-    shift = settle(feet, rig->leg_count, oa__scale(shift, oa__eased(oa__dot(shift, shift), rig->shift_max)));
-    if (!oa__vec3_is_finite(shift)) {
+    quad shift =
+        v_add_scaled(strain->shift, strain->up, rig->leg_count > 0 ? -DIP * strain->flinch * rig->limbs[0].length : 0);
+    shift = settle(feet, rig->leg_count, v_scale(shift, oa__eased(v_dot(shift, shift), rig->shift_max)));
+    if (!oa__vec3_is_finite(v_vec3(shift))) {
         return;
     }
     oa_vec3 *hips = &pose[rig->joints[0].bone].position;
-    *hips = oa__add(*hips, oa__snap_vec3(shift, NEGLIGIBLE));
-    for (uint32_t i = 0; i < rig->leg_count; i++) {
-        plant(stance, &rig->limbs[i], &feet[i], shift, pose);
-    }
+    *hips = oa__add(*hips, v_vec3(v_snap(shift, NEGLIGIBLE)));
+    plant(stance, feet, shift, pose);
 }
 
 void oa__give_way(const oa__stance *stance, oa__strain *strain, oa_bone_transform *pose) {
     const oa_rig *rig = stance->rig;
+    oa__hinge hinges[OA__LIMBS_MAX];
+    oa__hinges_of(stance, hinges);
     strain->flinch *= oa__eased(strain->flinch * strain->flinch, FLINCH_LIMIT);
     for (uint32_t i = rig->leg_count; i < rig->limb_count; i++) {
-        strain_arm(stance, &rig->limbs[i], strain, pose);
+        strain_arm(stance, i, &hinges[i], strain, pose);
     }
     for (uint32_t i = 0; i < rig->joint_count; i++) {
-        oa_vec3 turn = strain->turns[i];
-        float size_squared = oa__dot(turn, turn);
+        quad turn = strain->turns[i];
+        float size_squared = v_dot(turn, turn);
         float limit = rig->joints[i].limit;
         if (size_squared > NEGLIGIBLE * NEGLIGIBLE && limit > 0) {
-            turn_joint(stance, (uint8_t)i, oa__quat_along(turn, 2 * sqrtf(1 + size_squared / (limit * limit))), pose);
+            turn_joint(stance, (uint8_t)i, q_along(v_scale(turn, limit), 2 * sqrtf(limit * limit + size_squared)),
+                       pose);
         }
     }
-    stand(stance, strain, pose);
+    stand(stance, hinges, strain, pose);
 }

@@ -7,12 +7,12 @@
 
 // What all the blows ask, in the body's space.
 typedef struct oa__strain {
-    oa_vec3 up, forward;
-    oa_vec3 shift;                 // Of the hips.
-    float flinch;                  // How hard it is hit, from any side, so that opposite blows do not cancel.
-    float slack;                   // 0 while both hands hold one thing, and 1 when the arms are free.
-    oa_vec3 kicks[OA__LIMBS_MAX];  // How far each leg's foot is knocked.
-    oa_vec3 turns[OA__JOINTS_MAX]; // Rotation vectors.
+    quad up, forward;
+    quad shift;                 // Of the hips.
+    float flinch;               // How hard it is hit, from any side, so that opposite blows do not cancel.
+    float slack;                // 0 while both hands hold one thing, and 1 when the arms are free.
+    quad knocks[OA__LIMBS_MAX]; // How far each limb's end is knocked.
+    quad turns[OA__JOINTS_MAX]; // Rotation vectors.
 } oa__strain;
 
 // blows.c

@@ -2,8 +2,6 @@
 // apart, and gives a bone one scale for its girth, which its children undo. Any other scale would shear them.
 #include "rig/regions.h"
 
-#include "rig/limb.h"
-
 #define NEGLIGIBLE 1e-12f
 
 typedef struct bone_set {
@@ -120,7 +118,8 @@ static void bend(const place *at, oa_vec3 lean, oa_bone_transform *pose) {
     oa_vec3 axis = oa__direction(oa__multiply(scale, oa__affine_vector(&at->to_bone, at->axis)));
     oa_vec3 toward = oa__direction(oa__multiply(scale, oa__affine_vector(&at->to_bone, lean)));
     oa_vec3 turn = oa__snap_vec3(oa__scale(oa__cross(axis, toward), oa__length(lean)), NEGLIGIBLE);
-    pose[at->bone].rotation = oa__quat_multiply(pose[at->bone].rotation, oa__quat_along(turn, 2));
+    pose[at->bone].rotation =
+        oa__quat_multiply(pose[at->bone].rotation, oa__quat_unit((oa_quat){turn.x, turn.y, turn.z, 2}));
 }
 
 static void move(const oa_rig *rig, uint32_t bone, oa_vec3 way, oa_bone_transform *pose) {

@@ -87,7 +87,9 @@ static void read_rest(const oa_rig *rig, const oa_bone_transform *pose, oa__rest
         uint32_t parent = rig->bones[i].parent;
         if (parent != OA__NONE && !rest->bones[i].meaning.is_helper) {
             float reach = rest->bones[i].reach + oa__length(oa__rest_way(rest, parent, i));
-            if (reach >= rest->bones[parent].reach) {
+            uint32_t rival = rest->bones[parent].next;
+            int lead = (rest->bones[i].next != OA__NONE) - (rival != OA__NONE && rest->bones[rival].next != OA__NONE);
+            if (lead > 0 || (lead == 0 && reach > 0.999f * rest->bones[parent].reach) || rival == OA__NONE) {
                 rest->bones[parent].reach = reach;
                 rest->bones[parent].next = i;
             }
@@ -250,8 +252,13 @@ int32_t oa_rig_find_bone(const oa_rig *rig, const char *name) {
 
 int32_t oa_rig_nearest_bone(const oa_rig *rig, const oa_bone_transform *pose, oa_vec3 point) {
     oa__stance stance;
-    const oa__stance *posed = oa__stance_of(rig, pose, &stance) ? &stance : NULL;
-    return (int32_t)rig->joints[oa__nearest_joint(rig, posed, oa__affine_vector(&rig->from_game, point))].bone;
+    oa__flesh flesh;
+    if (!oa__stance_of(rig, pose, &stance)) {
+        return (int32_t)rig->joints[rig->chest].bone;
+    }
+    oa__flesh_of(&stance, &flesh);
+    point = oa__affine_point(&stance.to_body, oa__affine_vector(&rig->from_game, point));
+    return (int32_t)rig->joints[oa__nearest_joint(rig, &flesh, point)].bone;
 }
 
 oa_rig_part oa_rig_bone_part(const oa_rig *rig, int32_t bone) {

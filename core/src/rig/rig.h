@@ -41,9 +41,9 @@ typedef struct oa__rig_joint {
     float angle, push;
     float fold; // The turn of the trunk above it, against the blow.
 
-    oa_vec3 mirror;                   // Signs that take its rotation past the mirrors in its parents' scales, and back.
-    oa_vec3 span;                     // From the joint to the far end of its flesh, in its own space.
-    float radius;                     // Of that flesh, in sizes of the body.
+    oa_quat mirror; // Signs that take its rotation past the mirrors in its parents' scales, and back.
+    oa_vec3 span;   // From the joint to the far end of its flesh, in its own space.
+
     oa_vec3 rest_position, rest_span; // In the component's space.
 } oa__rig_joint;
 
@@ -56,6 +56,21 @@ typedef struct oa__rig_limb {
     float length;  // In the body's space.
     float swing;   // How far a blow may lift a leg: 0 if its foot would stay behind.
 } oa__rig_limb;
+
+// Each joint's flesh, as a rod round a line. It is by column, for four joints at a time.
+typedef struct oa__flesh {
+    float size; // Of the body.
+    float start[3][OA__JOINTS_MAX], span[3][OA__JOINTS_MAX];
+} oa__flesh;
+
+static inline void oa__flesh_put(oa__flesh *flesh, uint32_t joint, oa_vec3 start, oa_vec3 span) {
+    flesh->start[0][joint] = start.x;
+    flesh->start[1][joint] = start.y;
+    flesh->start[2][joint] = start.z;
+    flesh->span[0][joint] = span.x;
+    flesh->span[1][joint] = span.y;
+    flesh->span[2][joint] = span.z;
+}
 
 // With this, a bone's id is a key too, for the contacts of simulation 1, which have no other.
 #define OA__EXACT_NAME (UINT64_C(1) << 32)
@@ -85,10 +100,16 @@ struct oa_rig {
     uint8_t chest;                     // The joint for a blow that says nothing of where it landed.
     oa__rig_joint joints[OA__JOINTS_MAX];
     oa__rig_limb limbs[OA__LIMBS_MAX];
+    float radii[OA__JOINTS_MAX]; // Of the flesh, in sizes of the body. Past the last joint, -FLT_MAX.
+    oa__flesh rest_flesh;        // In the component's space.
 };
 
 // From a bone's space to the component's, in this pose. For OA__NONE, from the game's convention.
 oa__affine oa__bone_map(const oa_rig *rig, const oa_bone_transform *pose, uint32_t bone);
+
+static inline oa__affine oa__body_map(const oa_rig *rig, const oa_bone_transform *pose) {
+    return oa__bone_map(rig, pose, rig->bones[rig->joints[0].bone].parent);
+}
 
 // The bone that a name with this key means, or else the nearest to the part that it stands for, or else OA__NONE.
 uint32_t oa__rig_bone_of(const oa_rig *rig, uint32_t key, oa_rig_part part);

@@ -28,12 +28,29 @@ static bool forks(const oa__rest *rest, uint32_t bone, float limb_length) {
     bool has_rival = false;
     OA__EACH_CHILD(rest->links, bone, child) {
         float rival = rest->bones[child].reach + oa__length(oa__rest_way(rest, bone, child));
-        has_rival |= child != next && !rest->bones[child].meaning.is_helper && rival > 0.75f * reach;
+        has_rival |= child != next && rest->bones[child].next != OA__NONE && !rest->bones[child].meaning.is_helper &&
+                     rival > 0.75f * reach;
     }
     return has_rival && reach > 0.5f * limb_length;
 }
 
-// The two bones in a row that are longest and most alike. Its length is 0 if the line is no limb.
+// The next joint on a bone's line, or with `skips_twist`, the one past a bone that only halves a straight length.
+static uint32_t next_joint(const oa__rest *rest, uint32_t bone, bool skips_twist) {
+    uint32_t next = bone != OA__NONE ? rest->bones[bone].next : OA__NONE;
+    if (!skips_twist || next == OA__NONE) {
+        return next;
+    }
+    uint32_t after = rest->bones[next].next;
+    if (after == OA__NONE || rest->links[rest->links[next].first_child].next_sibling != OA__NONE) {
+        return OA__NONE;
+    }
+    oa_vec3 whole = oa__rest_way(rest, bone, after);
+    oa_vec3 half = oa__rest_way(rest, bone, next);
+    bool is_halfway = oa__distance(half, oa__scale(whole, 0.5f)) < 0.12f * oa__length(whole);
+    return is_halfway && oa__dot(oa__direction(half), oa__direction(whole)) > 0.995f ? after : OA__NONE;
+}
+
+// The two lengths in a row that are longest and most alike. Its length is 0 if the line is no limb.
 static candidate candidate_at(const oa__rest *rest, uint32_t start) {
     candidate best = {.start = start, .limb = OA__NO_LIMB};
     uint32_t parent = rest->links[start].parent;
@@ -42,15 +59,17 @@ static candidate candidate_at(const oa__rest *rest, uint32_t start) {
         return best;
     }
     float most = 0;
-    for (oa__limb limb = {start, rest->bones[start].next, OA__NONE};
-         limb.middle != OA__NONE && (limb.tip = rest->bones[limb.middle].next) != OA__NONE;
-         limb = (oa__limb){limb.middle, limb.tip, OA__NONE}) {
-        float upper = oa__length(oa__rest_way(rest, limb.base, limb.middle));
-        float lower = oa__length(oa__rest_way(rest, limb.middle, limb.tip));
-        float score = OA__MIN(upper, 1.5f * lower) * OA__MIN(lower, 1.5f * upper);
-        if (score > 1.02f * most) {
-            most = score;
-            best = (candidate){start, limb, upper, lower, false};
+    for (uint32_t base = start; base != OA__NONE; base = rest->bones[base].next) {
+        for (unsigned twists = 0; twists < 4; twists++) {
+            oa__limb limb = {.base = base, .middle = next_joint(rest, base, twists & 1)};
+            limb.tip = next_joint(rest, limb.middle, twists & 2);
+            float upper = limb.tip != OA__NONE ? oa__length(oa__rest_way(rest, base, limb.middle)) : 0;
+            float lower = limb.tip != OA__NONE ? oa__length(oa__rest_way(rest, limb.middle, limb.tip)) : 0;
+            float score = OA__MIN(upper, 1.5f * lower) * OA__MIN(lower, 1.5f * upper);
+            if (score > 1.02f * most && (twists == 0 || fabsf(upper - lower) < 0.15f * upper)) {
+                most = score;
+                best = (candidate){start, limb, upper, lower, false};
+            }
         }
     }
     for (uint32_t bone = best.limb.tip; bone != OA__NONE && bone != parent; bone = rest->links[bone].parent) {
@@ -64,14 +83,16 @@ static candidate candidate_at(const oa__rest *rest, uint32_t start) {
 // Fingers, toes and locks of hair are too short to count.
 static uint32_t list_candidates(const oa__rest *rest, candidate *candidates) {
     float longest = 0;
+    float second = 0; // Limbs come in pairs, and a lone chain of controls may be longer than any.
     for (uint32_t bone = 0; bone < rest->skeleton.bone_count; bone++) {
         candidate c = candidate_at(rest, bone);
+        second = oa__clamp(length_of(&c), second, longest);
         longest = OA__MAX(longest, length_of(&c));
     }
     uint32_t count = 0;
     for (uint32_t bone = 0; bone < rest->skeleton.bone_count && count < CANDIDATES_MAX; bone++) {
         candidates[count] = candidate_at(rest, bone);
-        count += length_of(&candidates[count]) > 0.3f * longest;
+        count += length_of(&candidates[count]) > 0.25f * second;
     }
     return count;
 }

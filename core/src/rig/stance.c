@@ -23,10 +23,9 @@ oa__affine oa__bone_map(const oa_rig *rig, const oa_bone_transform *pose, uint32
 }
 
 bool oa__stance_of(const oa_rig *rig, const oa_bone_transform *pose, oa__stance *stance) {
-    const oa_bone_transform *first = &pose[rig->joints[0].bone];
     stance->rig = rig;
-    stance->to_component = oa__bone_map(rig, pose, rig->bones[rig->joints[0].bone].parent);
-    stance->frames[0] = (oa__frame){first->rotation, first->position, first->scale};
+    stance->to_component = oa__body_map(rig, pose);
+    stance->frames[0] = oa__frame_of(&pose[rig->joints[0].bone]);
     for (uint32_t i = 1; i < rig->joint_count; i++) {
         const oa__rig_joint *joint = &rig->joints[i];
         stance->frames[i] = oa__frame_child(&stance->frames[joint->parent], joint, &pose[joint->bone]);
@@ -34,23 +33,54 @@ bool oa__stance_of(const oa_rig *rig, const oa_bone_transform *pose, oa__stance 
     return oa__affine_invert(&stance->to_component, &stance->to_body);
 }
 
-uint8_t oa__nearest_joint(const oa_rig *rig, const oa__stance *stance, oa_vec3 point) {
-    float unit = stance != NULL ? rig->size : rig->size_cm;
-    point = stance != NULL ? oa__affine_point(&stance->to_body, point) : point;
-    uint8_t nearest = rig->chest;
-    float least = FLT_MAX;
+void oa__flesh_of(const oa__stance *stance, oa__flesh *flesh) {
+    const oa_rig *rig = stance->rig;
+    flesh->size = rig->size;
     for (uint32_t i = 0; i < rig->joint_count; i++) {
-        const oa__rig_joint *joint = &rig->joints[i];
-        oa_vec3 span = stance != NULL ? oa__frame_vector(&stance->frames[i], joint->span) : joint->rest_span;
-        oa_vec3 away = oa__subtract(point, stance != NULL ? stance->frames[i].position : joint->rest_position);
-        float along = oa__clamp(oa__dot(away, span) / (oa__dot(span, span) + 1e-24f), 0, 1);
-        float distance = oa__length(oa__add_scaled(away, span, -along)) - joint->radius * unit;
-        if (distance < least) {
-            least = distance;
-            nearest = joint->struck;
+        const oa__frame *frame = &stance->frames[i];
+        oa__flesh_put(flesh, i, v_vec3(frame->position), v_vec3(oa__frame_vector(frame, v_of(rig->joints[i].span))));
+    }
+    for (uint32_t i = rig->joint_count; i % 4 != 0; i++) {
+        oa__flesh_put(flesh, i, (oa_vec3){0}, (oa_vec3){0});
+    }
+}
+
+OA__INLINE quad dots(const quad a[3], const quad b[3]) {
+    return v_add(v_add(v_mul(a[0], b[0]), v_mul(a[1], b[1])), v_mul(a[2], b[2]));
+}
+
+// From the point to the skin of four joints.
+OA__INLINE quad distances_from(const oa_rig *rig, const oa__flesh *flesh, uint32_t first, const quad point[3]) {
+    quad span[3];
+    quad away[3];
+    for (int i = 0; i < 3; i++) {
+        span[i] = v_load(&flesh->span[i][first]);
+        away[i] = v_sub(point[i], v_load(&flesh->start[i][first]));
+    }
+    quad along = v_min(v_max(v_div(dots(away, span), v_add(dots(span, span), v_all(1e-24f))), V_ZERO), v_all(1));
+    for (int i = 0; i < 3; i++) {
+        away[i] = v_sub(away[i], v_mul(span[i], along));
+    }
+    return v_sub(v_sqrt(dots(away, away)), v_scale(v_load(&rig->radii[first]), flesh->size));
+}
+
+uint8_t oa__nearest_joint(const oa_rig *rig, const oa__flesh *flesh, oa_vec3 point) {
+    float distances[OA__JOINTS_MAX];
+    quad least = v_all(FLT_MAX);
+    for (uint32_t i = 0; i < rig->joint_count; i += 4) {
+        quad four = distances_from(rig, flesh, i, (quad[]){v_all(point.x), v_all(point.y), v_all(point.z)});
+        memcpy(&distances[i], &four, sizeof four);
+        least = v_min(four, least);
+    }
+    least = v_min(least, V_PICK(least, 2, 3, 0, 1));
+    // Two that meet at the nearest point tie, whatever the rounding.
+    float enough = OA__MIN(V_LANE(least, 0), V_LANE(least, 1)) + 1e-4f * flesh->size;
+    for (uint32_t i = 0; i < rig->joint_count; i++) {
+        if (distances[i] <= enough) {
+            return rig->joints[i].struck;
         }
     }
-    return nearest;
+    return rig->chest;
 }
 
 // A bone's space has the bone's scale, as in an engine. But one loader keeps an armature's 0.01 where another bakes it

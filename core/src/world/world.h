@@ -79,7 +79,7 @@ typedef struct oa__record {
 
 struct oa_world {
     oa__scene scene;
-    uint32_t simulation_version; // Only the verifier of a recording sets an earlier one, before any command.
+    uint32_t simulation_version; // Only the verifier of a recording sets an earlier one.
     uint32_t components_max;
     uint32_t last_generation;
     uint64_t moment; // Counts what happens, to order it.

@@ -1,0 +1,1 @@
+oa_add_suite(rig oa_test_play)

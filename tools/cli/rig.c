@@ -1,0 +1,121 @@
+#include "cli/verbs.h"
+#include "host/json.h"
+#include "host/print.h"
+#include "host/words.h"
+#include "models/model.h"
+
+#include <math.h>
+
+static const char *const evidence_names[] = {"not_found", "name", "shape", "override"};
+
+// Such as "+Y", or for a body that stands askew, the whole vector.
+static const char *axis_text(char out[48], oa_vec3 v) {
+    const float parts[] = {v.x, v.y, v.z};
+    snprintf(out, 48, "(%.2f, %.2f, %.2f)", v.x, v.y, v.z);
+    for (int i = 0; i < 3; i++) {
+        if (fabsf(parts[i]) > 0.9999f) {
+            snprintf(out, 48, "%c%c", parts[i] > 0 ? '+' : '-', 'X' + i);
+        }
+    }
+    return out;
+}
+
+#define AXIS_TEXT(v) axis_text((char[48]){0}, v)
+
+// An object's members, each part that was found with its bone or its evidence.
+static void print_json_parts(const oa_model *model, const char *key, bool gives_evidence) {
+    const char *before = "";
+    oa_json_raw(stdout, key);
+    for (oa_rig_part part = OA_RIG_HIPS; oa_rig_part_name(part) != NULL; part++) {
+        oa_rig_evidence evidence;
+        int32_t bone = oa_rig_part_bone(model->rig, part, &evidence);
+        if (bone >= 0) {
+            oa_json_string(stdout, before, oa_rig_part_name(part));
+            oa_json_string(stdout, ": ", gives_evidence ? evidence_names[evidence] : model->nodes[bone]->mName.data);
+            before = ", ";
+        }
+    }
+    oa_json_raw(stdout, "}");
+}
+
+static void print_json(const char *path, const oa_model *model) {
+    const oa_rig_info *info = &model->as_saved;
+    oa_json_string(stdout, "{\"file\": ", path);
+    oa_json_whole(stdout, ", \"bone_count\": ", model->bone_count);
+    oa_json_float(stdout, ", \"height_cm\": ", roundf(model->height_cm * 10) / 10);
+    oa_json_string(stdout, ", \"up\": ", AXIS_TEXT(info->up));
+    oa_json_string(stdout, ", \"forward\": ", AXIS_TEXT(info->forward));
+    oa_json_string(stdout, ", \"forward_evidence\": ", evidence_names[info->forward_evidence]);
+    oa_json_whole(stdout, ", \"leg_count\": ", info->leg_count);
+    print_json_parts(model, ", \"parts\": {", false);
+    print_json_parts(model, ", \"evidence\": {", true);
+    const char *before = "";
+    oa_json_raw(stdout, ", \"missing\": [");
+    for (oa_rig_part part = OA_RIG_HIPS; oa_rig_part_name(part) != NULL; part++) {
+        if (oa_rig_part_bone(model->rig, part, NULL) < 0) {
+            oa_json_string(stdout, before, oa_rig_part_name(part));
+            before = ", ";
+        }
+    }
+    oa_json_raw(stdout, "], \"clips\": [");
+    for (unsigned i = 0; i < model->scene->mNumAnimations; i++) {
+        oa_json_string(stdout, i > 0 ? ", " : "", model->scene->mAnimations[i]->mName.data);
+    }
+    oa_json_raw(stdout, "]}\n");
+}
+
+static void print_text(const char *file, const oa_model *model) {
+    const oa_rig_info *info = &model->as_saved;
+    printf("%s: %u bone%s, %.0f cm tall, on %u leg%s. In the file %s is up, and it %s %s.\n\n", file,
+           (unsigned)model->bone_count, oa_plural(model->bone_count), model->height_cm, (unsigned)info->leg_count,
+           oa_plural(info->leg_count), AXIS_TEXT(info->up),
+           info->forward_evidence != OA_RIG_NOT_FOUND ? "faces" : "shows no front, so it is taken to face",
+           AXIS_TEXT(info->forward));
+    printf("%-16s %-10s %s\n", "PART", "FOUND BY", "BONE");
+    for (oa_rig_part part = OA_RIG_HIPS; oa_rig_part_name(part) != NULL; part++) {
+        oa_rig_evidence evidence;
+        int32_t bone = oa_rig_part_bone(model->rig, part, &evidence);
+        if (bone >= 0) {
+            printf("%-16s %-10s %s\n", oa_rig_part_name(part), evidence_names[evidence],
+                   OA_PRINTABLE(model->nodes[bone]->mName.data));
+        } else {
+            printf("%-16s not found\n", oa_rig_part_name(part));
+        }
+    }
+    for (unsigned i = 0; i < model->scene->mNumAnimations; i++) {
+        printf("%s%s", i == 0 ? "\nClips: " : ", ", OA_EXCERPT(model->scene->mAnimations[i]->mName.data));
+    }
+    printf("%s", model->scene->mNumAnimations > 0 ? "\n" : "");
+}
+
+oa_exit_status oa_verb_rig(int argc, char **argv) {
+    bool as_json = false;
+    const oa_option options[] = {
+        {"json", NULL, "Print one line of JSON.", .flag = &as_json},
+        {0},
+    };
+    const oa_usage usage = {
+        .program = "overanim rig",
+        .summary = "Says which bones of a glTF, GLB or FBX model are which parts of a body, and which parts it lacks.",
+        .example = "overanim rig build/figure.glb",
+        .operand = "MODEL",
+        .options = options,
+    };
+    oa_exit_status status;
+    if (!oa_options_parse(&usage, argc, argv, &status)) {
+        return status;
+    }
+    oa_file_error error;
+    oa_model *model = oa_model_load(argv[1], &error);
+    if (model == NULL) {
+        fprintf(stderr, "%s\n", error.text);
+        return OA_EXIT_USAGE;
+    }
+    if (as_json) {
+        print_json(argv[1], model);
+    } else {
+        print_text(error.file, model);
+    }
+    oa_model_destroy(model);
+    return OA_EXIT_OK;
+}
