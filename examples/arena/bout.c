@@ -11,7 +11,8 @@ const move moves[MOVE_COUNT] = {
 
 enum { WAIT_FRAMES = 14, MOVES_IN_A_SPELL = 6 };
 
-#define RANGE 1.15 // Between fighters that spar, and what the moves reach.
+// Between fighters that spar. A move reaches 7 cm past its point, so that it still touches a body that has recoiled.
+#define RANGE 1.08
 
 static const double turn = 6.283185307179586;
 static const double walk_speed = 1.25, turn_speed = 4.5;

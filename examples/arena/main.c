@@ -227,7 +227,7 @@ static void run_frame(arena *game, int64_t frame) {
         simulate(game);
     }
     if (oa_batch_count(game->batch) > 0) {
-        oa_batch_set_tick(game->batch, game->tick);
+        oa_batch_set_tick(game->batch, frame > 0 ? game->tick : 0); // The spawns need not wait.
         oa_batch_set_game_time(game->batch, (double)frame / FRAME_RATE);
         // A full queue, while the daemon is away, only costs cosmetic effects.
         game->has_failed |= oa_client_submit(game->client, game->batch, NULL) == OA_ERR_MEMORY;

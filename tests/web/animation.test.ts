@@ -108,10 +108,13 @@ test("each of the arena's moves reaches the place of its blow as that lands, for
     pose(attacker, replica);
     pose(victim, replica);
     const point = victim.localToWorld(new Vector3(...contact.point));
+    const followThrough = victim.localToWorld(
+      new Vector3(...contact.point).addScaledVector(new Vector3(...contact.normal), -7),
+    );
     const unmoved = makeFigure(t, replica, 0n); // In its guard, and without responses.
     unmoved.follow(replica.component(struck) ?? assert.fail(), { tick: 0, tickRate: 60, isPaused: false });
     unmoved.updateMatrixWorld();
-    if (distanceToSkin(attacker, point) < 3 && distanceToSkin(unmoved, point) < 3) unseen.delete(move.rule);
+    if (distanceToSkin(attacker, followThrough) < 3 && distanceToSkin(unmoved, point) < 3) unseen.delete(move.rule);
   };
   await waitFor("each move to land", () => {
     while (unseen.size > 0 && replica.status.position < replica.status.complete_tick) {

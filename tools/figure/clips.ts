@@ -1,4 +1,5 @@
-// The figure's clips. examples/arena/bout.c has the time and the place at which each move lands, and a test holds the two together.
+// The figure's clips. examples/arena/bout.c has the time and the place at which each move lands, and
+// tests/web/animation.test.ts holds the two together.
 import { MathUtils } from "three";
 
 import type { Pose } from "./pose.js";
@@ -153,7 +154,7 @@ const HOOK: Partial<Pose> = {
   hipsTurn: [3, -40, 0],
   chestTurn: [14, -48, -10],
   headTurn: [8, -12, 0],
-  leftFist: [0.185, 1.585, 0.99],
+  leftFist: [0.13, 1.585, 0.945],
   leftElbow: [1, 0.1, -0.3],
   rightFist: [-0.15, 1.4, 0.38],
 };
@@ -198,6 +199,6 @@ export const CLIPS: Record<string, Clip> = {
     [18, CROSS], [22, CROSS], 42),
   hook: move(
     [12, { hips: [0.04, 0.87, 0.05], hipsTurn: [3, -10, 0], chestTurn: [14, 10, -8], leftFist: [0.6, 1.42, 0.45], leftElbow: [1, -0.4, -0.6] }],
-    [21, HOOK], [25, { ...HOOK, chestTurn: [14, -60, -10], leftFist: [0.02, 1.57, 0.94] }], 46),
+    [21, HOOK], [25, { ...HOOK, chestTurn: [14, -60, -10], leftFist: [0, 1.57, 0.9] }], 46),
   kick: move([16, CHAMBER], [24, KICK], [40, CHAMBER], 58),
 };
