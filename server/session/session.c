@@ -257,7 +257,9 @@ void oa_session_housekeep(oa_session *session) {
             oa_session_refuse(session, OA_REFUSAL(TIMED_OUT), "no hello came within %u ms", limits->hello_ms);
         }
     } else if (session->state == OA_SESSION_CLOSING) {
-        if (oa_has_waited(shard, session->changed_ns, LINGER_MS)) {
+        // An authority is owed its results, for as long as it takes any.
+        if (session->role == OA_ROLE(AUTHORITY) ? oa_has_waited(shard, session->wrote_ns, limits->stall_ms)
+                                                : oa_has_waited(shard, session->changed_ns, LINGER_MS)) {
             oa_session_abort(session);
         }
     } else if (session->pass != NULL && shard->now_ns >= session->expires_ns) {

@@ -85,3 +85,14 @@ def test_the_end_of_a_last_reply_waits_for_a_slow_reader(start_daemon, tmp_path)
         wait_for(lambda: metric(daemon, "socket_bytes") > len(body) / 2, "the rest to be counted")
         with peer.makefile("rb") as reader:
             assert reader.read().endswith(b"\r\n\r\n" + body)
+
+
+def test_an_authority_that_has_said_goodbye_gets_results_that_did_not_fit_in_the_kernel(daemon, connect):
+    game = connect(daemon, "authority")
+    for _ in range(5):
+        game.submit(*[{"pause": {"paused": False}}] * 15_000)
+    game.send(goodbye={})
+    clock = connect(daemon, "viewer")
+    start = clock.ping().anchor.tick
+    wait_for(lambda: clock.send(ping={}).next("pong").anchor.tick > start + 200, "over 3 s to pass")
+    assert [len(game.next("results").results) for _ in range(5)] == [15_000] * 5
