@@ -1,4 +1,4 @@
-"""Which worlds a daemon has: their names, the room that they take, and how they are listed."""
+"""Which worlds a daemon has: their names, the room that they take, how they are listed, and a crowd at one."""
 import json
 
 import pytest
@@ -51,3 +51,17 @@ def test_the_list_shows_pause_and_scale(start_api, overanim):
     rows = overanim("worlds", "--connect", api.daemon.address).stdout.splitlines()
     assert [row.split()[-3:] for row in rows] == [
         ["SCALE", "PAUSED", "WORLD"], ["0.25", "yes", "held"], ["1", "no", "running"]]
+
+
+def test_500_viewers_that_join_at_once_all_get_the_same_world(daemon, connect):
+    authority = connect(daemon, "authority")
+    authority.run(*map(spawn, range(1, 201)), *map(hit, range(1, 101)))
+    authority.run({"dilation": {"scale": 0}}, *map(hit, range(101, 151)))
+    viewers = [connect(daemon) for _ in range(500)]
+    for viewer in viewers:
+        viewer.write(hello("viewer"))
+    snapshots = [viewer.snapshot() for viewer in viewers]
+    assert len(snapshots[0]) == 200 and snapshots[0][150].response_count > 0
+    assert all(snapshot == snapshots[0] for snapshot in snapshots)
+    assert names(authority.run(hit(200))) == ["applied"]
+    assert all(viewer.component(200).response_count > 0 for viewer in viewers)

@@ -433,3 +433,42 @@ TEST(a_state_is_restored_to_its_generation_even_if_it_was_sent_before_that_was_k
     REQUIRE(generation_written(&t, COMMAND_SIGNAL, 1) == 7);
     finish(&t);
 }
+
+TEST(a_command_that_was_sent_before_its_spawns_result_is_sent_again_with_that_generation) {
+    trip t;
+    set_out(&t, OA_ROLE_AUTHORITY, 1);
+    welcome(&t, false);
+    oa_command spawn = oa_command_for(OA_COMMAND_SPAWN, 1);
+    oa_command despawn = oa_command_for(OA_COMMAND_DESPAWN, 1);
+    REQUIRE(oa_client_send(t.client, &spawn, NULL) == OA_OK && oa_client_send(t.client, &despawn, NULL) == OA_OK);
+    REQUIRE(generation_written(&t, OA_COMMAND_DESPAWN, 1) == 0);
+    answer_applied(&t, 1, 7);
+
+    lose(&t);
+    await_open(&t);
+    welcome(&t, false);
+    REQUIRE(generation_written(&t, OA_COMMAND_DESPAWN, 1) == 7);
+    finish(&t);
+}
+
+TEST(a_restore_that_fails_in_a_daemon_that_writes_no_copy_is_counted_too) {
+    trip t;
+    set_out(&t, OA_ROLE_AUTHORITY, 1);
+    welcome(&t, false);
+    oa_command spawn = oa_command_for(OA_COMMAND_SPAWN, 1);
+    REQUIRE(oa_client_send(t.client, &spawn, NULL) == OA_OK && has_written(&t, BATCH, 0));
+    answer_applied(&t, 1, 7);
+
+    lose(&t);
+    await_open(&t);
+    welcome(&t, false);
+    REQUIRE(generation_written(&t, OA_COMMAND_SPAWN, 1) == 7);
+    oa__writer *w = begin_message(&t, RESULTS);
+    oa__put_varint(w, 1, 1);
+    uint32_t result = oa__open(w, 3);
+    oa__put_varint(w, 2, OA_RESULT_OVER_LIMIT);
+    oa__close(w, result);
+    end_message(&t);
+    REQUIRE(client_status(&t).restore_failures == 1 && !client_status(&t).is_restoring);
+    finish(&t);
+}

@@ -31,6 +31,22 @@ TEST_EACH(a_confirmed_prediction_plays_once_and_ends_in_the_authoritys_values, l
     stage_close(&s);
 }
 
+// The second is a duplicate, and its refusal has the key that the first has confirmed.
+TEST_EACH(a_predicted_hit_that_is_sent_twice_plays_once_and_is_not_cut_short, gap, 4) {
+    stage s;
+    stage_open(&s, 60);
+    predict(&s, 5);
+    float dent = 1;
+    follow_dent(&s, 3, &dent);
+    apply(&s, hit_on(1, 5));
+    follow_dent(&s, gap, &dent);
+    apply(&s, hit_on(1, 5));
+    follow_dent(&s, 14, &dent);
+    REQUIRE(dent > 0 && s.seat.heard.starts == 2);
+    require_same(s.world, s.seat.replica, 1);
+    stage_close(&s);
+}
+
 TEST(a_refused_prediction_is_announced_and_fades) {
     stage s;
     stage_open(&s, 60);

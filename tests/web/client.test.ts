@@ -6,6 +6,7 @@ import {
   type ClientOptions,
   type Command,
   type ResponseStart,
+  type RestoreFailure,
   type Silhouette,
   type Transport,
   webSocket,
@@ -119,6 +120,22 @@ test("an authority restores its components in a daemon that has restarted", asyn
     replica.responses(3).map(({ rule }) => rule),
     ["dent"],
   );
+});
+
+test("an authority is told what a restore could not bring back", async (t) => {
+  const daemon = await startDaemon(t, { profile: "examples/profiles/fighter.yaml" });
+  const failures: RestoreFailure[] = [];
+  const onRestoreFailure = (failure: RestoreFailure): void => void failures.push(failure);
+  const client = makeClient(t, { role: "authority", transport: tcp(daemon.address), onRestoreFailure });
+  await client.send([{ spawn: { component: 3, profile: "fighter" } }, { spawn: { component: 4 } }]);
+  await daemon.stop("SIGKILL");
+  await startDaemon(t, { listen: daemon.address });
+  await waitFor("the failure", () => failures[0]);
+  assert.equal((await client.send({ hit: { component: 4 } })).result, "applied");
+  assert.deepEqual(failures, [
+    { kind: "spawn", component: 3n, profile: "fighter", result: "unknown_profile", field: null, detail: null },
+  ]);
+  assert.equal(client.status.restore_failures, 1);
 });
 
 test("a view follows its interest, and an admin lists the worlds", async (t) => {

@@ -124,7 +124,8 @@ typedef struct oa_client_def {
     void (*on_world)(void *context, const oa_world_info *world);
     /// Called for each node of a cluster that oa_client_list_worlds() finds, before that NULL.
     void (*on_node)(void *context, const oa_node_info *node);
-    uint64_t seed; ///< For back-off jitter and the random name. Default 0: taken from the clock and addresses.
+    uint64_t seed;  ///< For back-off jitter and the random name. Default 0: taken from the clock and addresses.
+    void *reserved; ///< Keeps the struct free of padding where a pointer has 32 bits.
     /// Called for each thing that a restore could not bring back. The world goes on without it.
     void (*on_restore_failure)(void *context, const oa_restore_failure *failure);
 } oa_client_def;

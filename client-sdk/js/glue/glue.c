@@ -8,6 +8,7 @@
 
 int64_t IMPORT(now)(void);
 void IMPORT(result)(void *listener, const oa_command_result *result);
+void IMPORT(restore_failure)(void *listener, const oa_restore_failure *failure);
 void IMPORT(state)(void *listener, oa_client_state state, const char *reason);
 void IMPORT(world)(void *listener, const oa_world_info *world);
 void IMPORT(node)(void *listener, const oa_node_info *node);
@@ -29,6 +30,7 @@ void oa__driver_destroy(oa_client *client) {
 void oa_js_listen_to_client(oa_client_def *def, void *listener) {
     def->context = listener;
     def->on_result = oa_js_result;
+    def->on_restore_failure = oa_js_restore_failure;
     def->on_state = oa_js_state;
     def->on_world = oa_js_world;
     def->on_node = oa_js_node;

@@ -72,11 +72,14 @@ static const field fields[] = {
 #undef T
 #define T oa_client_status
     SIZE F(state) F(refusal) F(reason) ID(epoch) F(tick_rate) F(queued) F(sessions) F(resumes) F(round_trip_ns)
-    F(bytes_sent) F(bytes_received) F(connections) F(redirects) F(is_restoring)
+    F(bytes_sent) F(bytes_received) F(connections) F(redirects) F(is_restoring) F(restore_failures)
 #undef T
 #define T oa_command_result
     SIZE F(ticket) F(tick) F(kind) F(tag) ID(component) ID(key) F(outcome.result) F(outcome.generation)
     F(outcome.magnitude) INNER(outcome.has_magnitude) F(outcome.field) F(outcome.detail)
+#undef T
+#define T oa_restore_failure
+    SIZE F(kind) ID(component) F(profile) F(outcome.result) F(outcome.field) F(outcome.detail)
 #undef T
 #define T oa_world_info
     SIZE F(name) ID(epoch) F(tick) F(dropped_ns) F(tick_rate) F(components) F(responses) F(authorities) F(viewers)

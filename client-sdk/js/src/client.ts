@@ -29,6 +29,9 @@ type Outcome = Pick<types.CommandResult, "generation" | "magnitude" | "field" | 
 const DEF = new Struct("oa_client_def");
 const STATUS = new Struct<types.ClientStatus>("oa_client_status");
 const RESULT = new Struct<Omit<types.CommandResult, keyof Outcome> & { outcome: Outcome }>("oa_command_result");
+const FAILURE = new Struct<
+  Omit<types.RestoreFailure, keyof Outcome> & { outcome: Pick<Outcome, "result" | "field" | "detail"> }
+>("oa_restore_failure");
 const WORLD = new Struct<types.WorldInfo>("oa_world_info");
 const NODE = new Struct<types.NodeInfo>("oa_node_info");
 const TARGET = new Struct<{ address: string | null; ip: string | null; index: number }>("oa_link_target");
@@ -73,6 +76,8 @@ export interface ClientOptions extends ReplicaCallbacks {
   /** Spare the wire the results that are `applied`. Use `submit` then, as `send` would wait for them. */
   failures_only?: boolean;
   onResult?: (result: types.CommandResult) => void;
+  /** Called for each thing that a restore could not bring back. The world goes on without it. */
+  onRestoreFailure?: (failure: types.RestoreFailure) => void;
   /** Also called for each attempt to connect that fails, but not for a redirect. */
   onState?: (state: types.ClientState, reason: string) => void;
 }
@@ -139,7 +144,7 @@ function readResult(at: Address): types.CommandResult {
 
 /**
  * One session with one world. It connects at once, and reconnects until it is closed or refused for good. A resumed
- * session's commands take effect exactly once; when it cannot resume, it restores what it owns.
+ * session's commands take effect exactly once; when it cannot resume, it restores the world as it last stood.
  */
 export class Client {
   readonly #options: ClientOptions;
@@ -182,6 +187,10 @@ export class Client {
         this.#results.get(result.ticket)?.resolve(result);
         this.#results.delete(result.ticket);
         later(() => this.#options.onResult?.(result));
+      },
+      restore_failure: (at) => {
+        const { outcome, ...rest } = FAILURE.read(at);
+        later(() => this.#options.onRestoreFailure?.({ ...rest, ...outcome, result: resultName(outcome.result) }));
       },
       state: (number, at) => {
         const [state, reason] = [nameOf(CLIENT_STATES, number), textAt(at)];

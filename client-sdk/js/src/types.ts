@@ -203,6 +203,19 @@ export interface CommandResult {
   detail: string | null;
 }
 
+/** Something that a world had, and that a restore could not bring back. */
+export interface RestoreFailure {
+  /** Of the command that would have brought it back; "none" if that is not known. */
+  kind: keyof CommandBodies | "none";
+  /** 0 for a profile, or a setting of the world. */
+  component: bigint;
+  /** The name of the profile, or of the one that a spawn needed; otherwise "". */
+  profile: string;
+  result: Result;
+  field: string | null;
+  detail: string | null;
+}
+
 // ---- Viewing
 
 export interface View {
@@ -236,6 +249,8 @@ export interface ClientStatus {
   connections: number;
   redirects: number;
   is_restoring: boolean;
+  /** How many things its restores could not bring back. */
+  restore_failures: number;
 }
 
 export interface WorldInfo {

@@ -101,6 +101,7 @@ type Exports = { memory: WebAssembly.Memory } & Functions<
 /** What C calls back, in the middle of its work. Each copies what it is given, and leaves the rest to `later`. */
 export interface Listener {
   result?(result: Address): void;
+  restore_failure?(failure: Address): void;
   state?(state: number, reason: Address): void;
   world?(world: Address): void;
   node?(node: Address): void;
@@ -160,6 +161,7 @@ const { instance } = await WebAssembly.instantiate(binary, {
   overanim: {
     now: () => nanoseconds(),
     result: (handle: number, result: Address) => listeners.get(handle)?.result?.(result),
+    restore_failure: (handle: number, failure: Address) => listeners.get(handle)?.restore_failure?.(failure),
     state: (handle: number, state: number, reason: Address) => listeners.get(handle)?.state?.(state, reason),
     world: (handle: number, world: Address) => listeners.get(handle)?.world?.(world),
     node: (handle: number, node: Address) => listeners.get(handle)?.node?.(node),
