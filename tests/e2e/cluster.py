@@ -214,7 +214,8 @@ class Node(Member):
 class Cluster:
     """Everything is running once it has been entered, and is ended when it is left."""
 
-    def __init__(self, bin_dir, folder, flags=(), nodes=3, nats_settings="", admin_token=None, servers=3, memory="256MB"):
+    def __init__(self, bin_dir, folder, flags=(), nodes=3, nats_settings="", admin_token=None, servers=3,
+                 memory="256MB"):
         """Each daemon gets `flags`, and each nats-server the lines of `nats_settings` and a store of `memory`."""
         assert NATS_SERVER, "nats-server is not installed"
         self.bin_dir, self.folder, self.memory = bin_dir, folder, memory

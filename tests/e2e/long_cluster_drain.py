@@ -4,7 +4,7 @@ import re
 import signal
 
 from credentials import Credentials
-from placing import REDIRECT, enter, wait_for_touch
+from placing import REDIRECT, enter
 from web import Api
 from wire import hit, hold, names, spawn
 
@@ -112,8 +112,8 @@ def test_a_world_that_was_made_over_http_is_handed_over(start_cluster, connect):
     cluster = started(start_cluster, nodes=2)
     first, second = cluster.nodes
     second.stop()
+    enter(connect, [first], "authority", world="probe").run({"close": {}})  # Now it places worlds.
     with contextlib.closing(Api(first)) as api:
-        wait_for_touch(first)
         assert api.run(spawn(1), {"dilation": {"scale": 0.5}}, {"pause": {"paused": True}}) == ["applied"] * 3
     second.start()
     cluster.wait_for_nodes()

@@ -115,7 +115,6 @@ def play_through(cluster, connect, fate, strike):
 def test_two_nats_servers_serve_and_a_third_gets_its_copy(start_cluster, connect):
     cluster = start_cluster(servers=2)
     epoch = enter(connect, cluster.nodes, "authority").welcome.epoch
-    assert [each["config"]["num_replicas"] for each in cluster.nats[0].buckets()] == [2, 2]
     cluster.nats.append(NatsServer(cluster, "nats3", ""))
     cluster.nats[2].start()
     wait_for(lambda: [each["state"]["messages"] for each in cluster.nats[2].buckets()] in ([1, 3], [3, 1]),

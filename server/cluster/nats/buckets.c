@@ -182,25 +182,30 @@ static bool open_bucket(oa_buckets *buckets, oa_bucket bucket) {
     return status == NATS_OK;
 }
 
-// A bucket that was made while NATS had two servers gets its third copy when there is a third. Returns whether it still
-// lacks one.
+// A bucket that was made while NATS had two servers gets its third copy when there is a third. Returns whether to look
+// again.
 static bool widen(const oa_buckets *buckets, oa_bucket bucket) {
     char stream[BUCKET_NAME_BYTES + 8];
     snprintf(stream, sizeof stream, "KV_%s", kvStore_Bucket(buckets->stores[bucket]));
     jsStreamInfo *info = NULL;
     natsStatus status = js_GetStreamInfo(&info, buckets->jetstream, stream, NULL, NULL);
-    if (status == NATS_OK && info->Config->Replicas == WISHED_REPLICAS - 1) {
-        info->Config->Replicas = WISHED_REPLICAS;
-        status = js_UpdateStream(NULL, buckets->jetstream, info->Config, NULL, NULL);
+    bool is_narrow = status == NATS_OK && info->Cluster != NULL && info->Cluster->ReplicasLen == 1; // And the leader.
+    if (is_narrow) {
+        // When two nodes make it at once, NATS 2.9 can note three copies and keep two. It acts only on a change.
+        info->Config->Replicas = info->Config->Replicas == WISHED_REPLICAS ? WISHED_REPLICAS - 1 : WISHED_REPLICAS;
+        js_UpdateStream(NULL, buckets->jetstream, info->Config, NULL, NULL);
     }
     jsStreamInfo_Destroy(info);
-    return status != NATS_OK;
+    return is_narrow || status != NATS_OK;
 }
 
 static void widen_if_due(oa_buckets *buckets) {
     int64_t began_ns = now_ns(&buckets->registry);
     if (buckets->cluster->directory->settings.cluster.replicas == 0 && began_ns >= buckets->widening_ns) {
-        bool is_narrow = widen(buckets, OA_BUCKET_NODES) || widen(buckets, OA_BUCKET_WORLDS);
+        bool is_narrow = false;
+        for (oa_bucket bucket = 0; bucket < OA_BUCKET_COUNT; bucket++) {
+            is_narrow |= widen(buckets, bucket);
+        }
         buckets->widening_ns = is_narrow ? began_ns + WIDENING_NS : INT64_MAX;
     }
 }
