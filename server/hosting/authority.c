@@ -101,9 +101,14 @@ static void apply(oa_authority *authority, const Overanim__V1__Command *message)
     oa_results_add(&authority->results, &applied.outcome, has_spawned ? &settings : NULL);
 }
 
+// An entry of a copy counts as a command.
+static size_t count_commands(const Overanim__V1__Batch *batch) {
+    return batch->n_commands + (batch->restore != NULL ? batch->restore->n_entries : 0);
+}
+
 static oa_outcome judge(const oa_authority *authority, const Overanim__V1__Batch *batch) {
     const oa_room *room = authority->room;
-    if (batch->n_commands > room->shard->limits->commands_per_tick) {
+    if (count_commands(batch) > room->shard->limits->commands_per_tick) {
         return oa__over_limit("commands_per_tick", "the batch has more commands than one tick takes");
     }
     if (batch->tick > oa_world_tick(room->world) + room->news.tick_rate) {
@@ -117,8 +122,7 @@ static bool land(oa_authority *authority, const Overanim__V1__Batch *batch) {
     oa_room *room = authority->room;
     oa_outcome verdict = judge(authority, batch);
     bool is_sound = verdict.result == OA_RESULT_APPLIED;
-    size_t count = batch->n_commands + (batch->restore != NULL ? batch->restore->n_entries : 0);
-    uint32_t cost = is_sound && count > 0 ? (uint32_t)OA__MIN(count, room->shard->limits->commands_per_tick) : 1;
+    uint32_t cost = is_sound ? (uint32_t)OA__MAX(count_commands(batch), 1) : 1;
     authority->is_over_allowance = cost > authority->allowance;
     authority->waiting_tick = is_sound ? batch->tick : 0;
     if (authority->is_over_allowance || authority->waiting_tick > oa_world_tick(room->world)) {

@@ -114,7 +114,8 @@ static oa_applied spawn(oa_room *room, oa_command *command, const Overanim__V1__
     }
     oa_applied applied = apply(room, command, OA_COMMAND_MESSAGE(SPAWN, spawn, &later), true);
     // It may have been applied in an earlier world too, and a copy of that must not bring a second.
-    if (is_sent_again && slot == OA__NONE && applied.outcome.result == OA_RESULT_APPLIED) {
+    if (is_sent_again && slot == OA__NONE && applied.outcome.result == OA_RESULT_APPLIED &&
+        room->origins.components.count < world->components_max) {
         oa_origin_put(room, (oa_origin){.component = command->component, .presence = OA_ORIGIN_DESPAWNED});
     }
     return applied;

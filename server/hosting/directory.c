@@ -111,6 +111,22 @@ void oa_directory_report_load(oa_directory *directory, uint32_t shard, uint32_t 
     pthread_mutex_unlock(&directory->lock);
 }
 
+void oa_directory_note_closed(oa_directory *directory, uint64_t epoch) {
+    pthread_mutex_lock(&directory->lock);
+    directory->closed_epochs[directory->closed_count++ % OA_CLOSED_EPOCHS] = epoch;
+    pthread_mutex_unlock(&directory->lock);
+}
+
+bool oa_directory_was_closed(oa_directory *directory, uint64_t epoch) {
+    bool was_closed = false;
+    pthread_mutex_lock(&directory->lock);
+    for (size_t i = 0; epoch != 0 && i < OA_CLOSED_EPOCHS; i++) {
+        was_closed |= directory->closed_epochs[i] == epoch;
+    }
+    pthread_mutex_unlock(&directory->lock);
+    return was_closed;
+}
+
 size_t oa_directory_list(oa_directory *directory, size_t first, oa_listing *listings, size_t capacity) {
     pthread_mutex_lock(&directory->lock);
     size_t count = 0;

@@ -13,6 +13,8 @@
 // A world counts for this much load before it has been measured, so that a burst of new ones is spread out.
 enum { OA_WORLD_PERMILLE = 5 };
 
+enum { OA_CLOSED_EPOCHS = 4096 };
+
 // A world's name, and its figures as of its thread's last housekeeping.
 typedef struct oa_listing {
     char name[OA_NAME_MAX + 1];
@@ -57,6 +59,8 @@ typedef struct oa_directory {
         uint32_t busy_permille;
     } loads[OA_THREADS_MAX];
     uint32_t last_choice;
+    uint64_t closed_epochs[OA_CLOSED_EPOCHS]; // The latest, in a ring.
+    uint32_t closed_count;
     oa_profile_set profiles;
 } oa_directory;
 
@@ -78,6 +82,10 @@ uint32_t oa_directory_find(oa_directory *directory, const char *name);
 void oa_directory_remove(oa_directory *directory, const char *name);
 void oa_directory_update(oa_directory *directory, const oa_listing *listing);
 void oa_directory_report_load(oa_directory *directory, uint32_t shard, uint32_t busy_permille);
+
+// An authority that was away when its world was closed must not restore it.
+void oa_directory_note_closed(oa_directory *directory, uint64_t epoch);
+bool oa_directory_was_closed(oa_directory *directory, uint64_t epoch);
 
 // Copies out up to `capacity` listings, from number `first` on.
 size_t oa_directory_list(oa_directory *directory, size_t first, oa_listing *listings, size_t capacity);

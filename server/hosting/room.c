@@ -98,6 +98,7 @@ static void free_world(oa_room *room) {
     oa__hub_destroy(room->hub);
     oa_visibility_clear(room);
     OA__RELEASE(room->shard->allocator, room->owners);
+    oa__map_release(&room->list_owners, room->shard->allocator);
     oa_held_states_release(&room->held_states, room->shard->allocator);
     oa_origins_release(&room->origins, room->shard->allocator);
     oa_world_destroy(room->world);
@@ -344,6 +345,7 @@ static void tick(oa_room *room) {
         oa_authority_report(authority);
     }
     if (room->is_closing) {
+        oa_directory_note_closed(room->shard->directory, room->news.epoch);
         oa_room_end_world(room, "it was closed");
     } else if (room->transit.gait == OA_ROOM_HALTING) {
         room->transit.gait = OA_ROOM_HALTED;

@@ -119,6 +119,7 @@ struct oa_room {
     LIST_HEAD(, oa_grant) grants;
     struct oa_grant *next_grant; // For oa_visibility_next().
     uint32_t grant_count;
+    oa__map list_owners;  // By a hash of the viewer.
     bool uses_visibility; // A viewer with a `sub` and no grant sees nothing.
     bool is_closing;
     bool was_started_over_http;

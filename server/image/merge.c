@@ -77,7 +77,8 @@ static bool merge_owner(merger *m, const oa_known_owner *kept) {
 
 static void merge_owners(merger *m) {
     oa_copies_note_part(m->room, OA_ENTRY_OWNERS);
-    for (oa__field field; oa_next_entry(&m->state, OA_PART_FIELD_OWNERS, &field);) {
+    oa__field field;
+    for (int i = 0; i < OA_OWNERS_MAX && oa_next_entry(&m->state, OA_PART_FIELD_OWNERS, &field); i++) {
         oa_known_owner kept;
         if (!oa_layout_read(&oa_owner_layout, field.span, &kept, &m->fault)) {
             report_fault(m, OA_COMMAND_NONE);
@@ -266,7 +267,8 @@ static void merge_states(merger *m, bool takes_those_over_http) {
         end_states_held_over_http(m);
     }
     oa__span rest = m->state;
-    for (oa__field field; oa_next_entry(&rest, OA_KEPT_STATES, &field);) {
+    oa__field field;
+    for (int i = 0; i < OA_RESPONSES_MAX + OA_REGIONS_MAX && oa_next_entry(&rest, OA_KEPT_STATES, &field); i++) {
         oa_kept_state kept;
         if (!oa_layout_read(&oa_kept_state_layout, field.span, &kept, &m->fault)) {
             report_fault(m, OA_COMMAND_SIGNAL);

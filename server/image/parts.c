@@ -44,14 +44,15 @@ const oa_layout oa_time_settings_layout = OA_LAYOUT(
 #undef OA_STRUCT
 
 #define OA_STRUCT oa_saved_room
-const oa_layout oa_room_layout = OA_LAYOUT(
-    overanim__image__v1__world_image__descriptor, {OA_MEMBER(version)}, {OA_MEMBER(simulation_version)},
-    {OA_MEMBER(name)}, {OA_MEMBER(epoch)}, {OA_MEMBER(dropped_ns), SPAN}, {OA_MEMBER(unattended_ns), SPAN},
-    {OA_MEMBER(settings_owner)}, {OA_MEMBER_AT(has_lost_grant, uses_visibility)}, {OA_MEMBER(session_count)},
-    {OA_BY_HAND(authorities)}, {OA_BY_HAND(grants)}, {OA_BY_HAND(state)}, {OA_MEMBER(recording_part), UP_TO(INT32_MAX)},
-    {OA_MEMBER(recording_start_unix_ms), UP_TO(1e14)}, {OA_BY_HAND(check)}, {OA_BY_HAND(settings)},
-    {OA_BY_HAND(owners)}, {OA_BY_HAND(held_states)}, {OA_MEMBER(era), UP_TO(OA_ERA_MAX + 1)},
-    {OA_MEMBER(generation_floor)}, {OA_BY_HAND(ancestors)}, {OA_BY_HAND(origins)}, {OA_BY_HAND(sent_profiles)});
+const oa_layout oa_room_layout =
+    OA_LAYOUT(overanim__image__v1__world_image__descriptor, {OA_MEMBER(version)}, {OA_MEMBER(simulation_version)},
+              {OA_MEMBER(name)}, {OA_MEMBER(epoch)}, {OA_MEMBER(dropped_ns), SPAN}, {OA_MEMBER(unattended_ns), SPAN},
+              {OA_MEMBER(settings_owner)}, {OA_MEMBER_AT(has_lost_grant, uses_visibility)}, {OA_MEMBER(session_count)},
+              {OA_BY_HAND(authorities)}, {OA_BY_HAND(grants)}, {OA_BY_HAND(state)},
+              {OA_MEMBER(recording_part), UP_TO(INT32_MAX)}, {OA_MEMBER(recording_start_unix_ms), UP_TO(1e14)},
+              {OA_BY_HAND(check)}, {OA_BY_HAND(settings)}, {OA_BY_HAND(owners)}, {OA_BY_HAND(held_states)},
+              {OA_MEMBER(era), UP_TO(OA_ERA_MAX + 1)}, {OA_MEMBER(generation_floor)}, {OA_BY_HAND(ancestors)},
+              {OA_BY_HAND(origins)}, {OA_BY_HAND(sent_profiles)}, {OA_BY_HAND(list_owners)});
 #undef OA_STRUCT
 
 #define OA_STRUCT oa_saved_authority

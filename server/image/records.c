@@ -2,6 +2,13 @@
 
 #include "hosting/profiles.h"
 #include "image/entries.h"
+#include "overanim/image/v1/image.pb-c.h"
+
+#define OA_STRUCT oa__map_entry
+static const oa_layout list_owner_layout =
+    OA_LAYOUT(overanim__image__v1__list_owner__descriptor, {OA_MEMBER_AT(viewer_hash, key), .low = 1, .high = 0x1p64},
+              {OA_MEMBER_AT(owner, value)});
+#undef OA_STRUCT
 
 void oa_records_save(oa__writer *w, const oa_room *room) {
     const oa_origins *origins = &room->origins;
@@ -13,6 +20,11 @@ void oa_records_save(oa__writer *w, const oa_room *room) {
         for (const oa_held_state *state = oa_held_state_first(room, room->held_states.firsts.entries[i].key);
              state != NULL; state = oa_held_state_next(room, state)) {
             oa_held_state_write(w, OA_IMAGE_HELD_STATES, state);
+        }
+    }
+    for (uint32_t i = 0; i < room->list_owners.capacity; i++) {
+        if (room->list_owners.entries[i].key != 0) {
+            oa_layout_put(w, OA_IMAGE_LIST_OWNERS, &list_owner_layout, &room->list_owners.entries[i]);
         }
     }
     oa_lineage_put(w, OA_IMAGE_ANCESTORS, &origins->ancestors);
@@ -29,6 +41,7 @@ typedef union record {
     oa_kept_state state;
     oa_origin origin;
     oa_sent_profile profile;
+    oa__map_entry list_owner;
 } record;
 
 // NULL for any other field.
@@ -38,6 +51,7 @@ static const oa_layout *layout_of(uint32_t field) {
     case OA_IMAGE_HELD_STATES: return &oa_kept_state_layout;
     case OA_IMAGE_ORIGINS: return &oa_origin_layout;
     case OA_IMAGE_SENT_PROFILES: return &oa_sent_profile_layout;
+    case OA_IMAGE_LIST_OWNERS: return &list_owner_layout;
     default: return NULL;
     }
 }
@@ -68,24 +82,31 @@ static bool install_sent_profile(oa_room *room, uint64_t key, uint64_t revision)
     return has_memory;
 }
 
+static bool install_owner(oa_room *room, const oa_known_owner *saved) {
+    oa_known_owner *owner = oa_owner_add(room, saved->number, saved->name);
+    if (owner != NULL) {
+        *owner = *saved;
+        owner->awaited_ns = room->shard->now_ns;
+    }
+    return owner != NULL;
+}
+
+static bool install_held_state(oa_room *room, const oa_kept_state *saved) {
+    bool has_memory = oa_held_state_reserve(room);
+    if (has_memory) {
+        oa_held_state_put(room, saved->id, saved->owner, saved->command);
+    }
+    return has_memory;
+}
+
 static bool install(oa_room *room, uint32_t field, const record *r) {
-    if (field == OA_IMAGE_OWNERS) {
-        oa_known_owner *owner = oa_owner_add(room, r->owner.number, r->owner.name);
-        if (owner != NULL) {
-            *owner = r->owner;
-            owner->awaited_ns = room->shard->now_ns;
-        }
-        return owner != NULL;
+    switch (field) {
+    case OA_IMAGE_OWNERS: return install_owner(room, &r->owner);
+    case OA_IMAGE_HELD_STATES: return install_held_state(room, &r->state);
+    case OA_IMAGE_ORIGINS: return oa_origin_put(room, r->origin) != NULL;
+    case OA_IMAGE_SENT_PROFILES: return install_sent_profile(room, r->profile.key, r->profile.revision);
+    default: return oa__map_put(&room->list_owners, room->shard->allocator, r->list_owner.key, r->list_owner.value);
     }
-    if (field == OA_IMAGE_HELD_STATES) {
-        bool has_memory = oa_held_state_reserve(room);
-        if (has_memory) {
-            oa_held_state_put(room, r->state.id, r->state.owner, r->state.command);
-        }
-        return has_memory;
-    }
-    return field == OA_IMAGE_ORIGINS ? oa_origin_put(room, r->origin) != NULL
-                                     : install_sent_profile(room, r->profile.key, r->profile.revision);
 }
 
 // The first release recorded none of this. A profile is taken to have been sent, unless it is one of this node's files.

@@ -46,6 +46,9 @@ static bool check(oa_session *session, const Overanim__V1__Hello *hello) {
     if (!oa_session_may_enter(session, hello->world)) {
         return false;
     }
+    if (hello->keeps_changes && oa_directory_was_closed(session->shard->directory, hello->last_epoch)) {
+        return REFUSE(WORLD_CLOSED, "the world has been closed");
+    }
     return (hello->view == NULL && hello->role != OA_ROLE(VIEWER)) || oa_session_set_view(session, hello->view);
 }
 

@@ -1,5 +1,6 @@
 // Decodes a session's messages, and answers those that follow the hello.
 #include "hosting/authority.h"
+#include "hosting/list_owners.h"
 #include "hosting/visibility.h"
 #include "session/session.h"
 
@@ -55,6 +56,9 @@ static void set_visibility(oa_session *session, const Overanim__V1__SetVisibilit
         oa_session_refuse(session, OA_REFUSAL(MALFORMED),
                           "a visibility needs a viewer of 1 to %d bytes, and may list at most %d components",
                           OA_NAME_MAX, OA_INTEREST_COMPONENTS_MAX);
+        return;
+    }
+    if (!oa_list_claim(session->authority, viewer, message->restore)) {
         return;
     }
     const char *limit =

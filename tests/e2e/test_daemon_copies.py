@@ -2,7 +2,7 @@
 import signal
 
 import pytest
-from wire import hit, names, session, spawn
+from wire import hello, hit, names, session, spawn
 
 COPY = {"features": session.FEATURE_COPY, "resumable": True}
 
@@ -61,6 +61,15 @@ def test_a_command_that_follows_its_spawn_cannot_reach_the_next_holder(daemon, c
     rival.run({"despawn": {"component": 1}}, spawn(1))
     assert names(game.run(hit(1), {"despawn": {"component": 1}}, results_seen=0)) == ["unknown_component"] * 2
     assert names(game.run(hit(1), results_seen=2)) == ["applied"]  # It has been told, so now it means that one.
+
+
+def test_an_authority_that_was_away_when_its_world_was_closed_does_not_restore_it(daemon, connect):
+    away = connect(daemon, "authority", **COPY)
+    away.run(spawn(1))
+    away.close()
+    connect(daemon, "authority").submit({"close": {}}).refusal("world_closed")
+    connect(daemon).write(hello(keeps_changes=True, last_epoch=away.welcome.epoch, **COPY)).refusal("world_closed")
+    assert connect(daemon, "authority", **COPY).welcome.epoch != away.welcome.epoch
 
 
 def test_a_resume_brings_the_changes_that_were_lost_and_no_others(daemon, connect):

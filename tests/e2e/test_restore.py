@@ -266,6 +266,30 @@ def test_a_game_whose_id_was_taken_is_told_and_does_not_command_the_new_holder(s
     assert player.run(despawn(1)) == ["unknown_component"]
 
 
+def test_a_visibility_list_that_another_authority_has_replaced_does_not_come_back(start_site, start, keys):
+    site = start_site("tls")
+    game = start("live-warden", site.daemon.address, keys.ca_file, keys.token("authority"), stdin=subprocess.PIPE,
+                 bufsize=0)
+    site.join("viewer", sub="bo").component(3)
+    game.process.stdin.write(b"show ana 1 2\nshow bo 3\n")
+    wait_for(lambda: set(site.join("viewer", sub="bo").snapshot()) == {3}, "the lists")
+    site.join("authority").send(set_visibility={"viewer": "ana", "components": [1]}).run()
+    site.daemon.stop()
+
+    site = start_site("tls", listen=site.daemon.address)
+    site.join("viewer", sub="bo").component(3)
+    assert site.join("viewer", sub="ana").snapshot() == {}
+
+
+def test_a_list_that_is_only_sent_again_yields_to_another_authoritys(start_site):
+    site = start_site()
+    old, new = site.join("authority"), site.join("authority")
+    old.send(set_visibility={"viewer": "ana", "components": [1, 2]}).run(spawn(1), spawn(2))
+    new.send(set_visibility={"viewer": "ana", "components": [1]}).run()
+    old.send(set_visibility={"viewer": "ana", "components": [1, 2], "restore": True}).run()
+    assert set(site.join("viewer", sub="ana").snapshot()) == {1}
+
+
 def test_two_names_that_share_a_hash_are_two_authorities(daemon, connect):
     first, second = (connect(daemon, "authority", name=name) for name in COLLIDING_NAMES)
     first.run(spawn(1), hold(1))

@@ -18,12 +18,20 @@ oa_status oa_client_set_token(oa_client *client, const char *token) {
     return OA_OK;
 }
 
-// NULL if there is no room.
-static oa__grant *grant_for(oa_client *client, const char *viewer) {
+static oa__grant *find(const oa_client *client, const char *viewer) {
     for (uint32_t i = 0; i < client->grants.count; i++) {
         if (strcmp(client->grants.items[i].viewer, viewer) == 0) {
             return &client->grants.items[i];
         }
+    }
+    return NULL;
+}
+
+// NULL if there is no room.
+static oa__grant *grant_for(oa_client *client, const char *viewer) {
+    oa__grant *known = find(client, viewer);
+    if (known != NULL) {
+        return known;
     }
     if (client->grants.count == GRANTS_MAX) {
         return NULL;
@@ -46,6 +54,7 @@ static oa_status change(oa_client *client, const char *viewer, const uint64_t *i
     client->uses_visibility = true;
     grant->is_default = is_default;
     grant->is_new = client->has_new_grants = true;
+    grant->has_arrived = false;
     grant->ids.count = 0;
     if (!OA__RESERVE(&client->def.allocator, grant->ids, count)) {
         return OA_ERR_MEMORY;
@@ -70,13 +79,27 @@ void oa__grants_renew(oa_client *client) {
     }
 }
 
+static void forget(oa_client *client, oa__grant *grant) {
+    OA__RELEASE(&client->def.allocator, grant->ids);
+    *grant = client->grants.items[--client->grants.count];
+}
+
 void oa__grants_confirm(oa_client *client, int64_t pinged_ns) {
     for (uint32_t i = client->grants.count; i-- > 0;) {
         oa__grant *grant = &client->grants.items[i];
-        if (grant->is_default && !grant->is_new && grant->sent_ns < pinged_ns) {
-            OA__RELEASE(&client->def.allocator, grant->ids);
-            *grant = client->grants.items[--client->grants.count];
+        grant->has_arrived |= !grant->is_new && grant->sent_ns < pinged_ns;
+        if (grant->is_default && grant->has_arrived) {
+            forget(client, grant);
         }
+    }
+}
+
+// One that has not been sent is later than the other's. One that is on its way may be too, and is then only not
+// restored.
+void oa__grants_yield(oa_client *client, const char *viewer) {
+    oa__grant *grant = find(client, viewer);
+    if (grant != NULL && (grant->has_arrived || !grant->is_new)) {
+        forget(client, grant);
     }
 }
 

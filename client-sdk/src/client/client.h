@@ -78,8 +78,9 @@ typedef struct oa__server_clock {
 // What one viewer may see.
 typedef struct oa__grant {
     char viewer[OA_NAME_MAX + 1];
-    bool is_default; // It has been cleared, and is kept only until the daemon is known to have heard that.
-    bool is_new;     // It has yet to be sent.
+    bool is_default;  // It has been cleared, and is kept only until the daemon is known to have heard that.
+    bool is_new;      // It has yet to be sent.
+    bool has_arrived; // As a pong has shown.
     int64_t sent_ns;
     OA__ARRAY(uint64_t) ids;
 } oa__grant;
@@ -138,6 +139,8 @@ void oa__client_tell(oa_client *client);
 void oa__grants_renew(oa_client *client);
 // The daemon has read all that was sent before `pinged_ns`.
 void oa__grants_confirm(oa_client *client, int64_t pinged_ns);
+// Another authority has replaced the viewer's list.
+void oa__grants_yield(oa_client *client, const char *viewer);
 void oa__grants_release(oa_client *client);
 
 // queue.c

@@ -132,6 +132,15 @@ static bool take_changes(oa_client *client, oa__span bytes) {
     return status != OA_ERR_PROTOCOL;
 }
 
+static bool take_list_replaced(oa_client *client, oa__span bytes) {
+    overanim_v1_ListReplaced m;
+    bool is_sound = OA__DECODE(ListReplaced, bytes, &m);
+    if (is_sound) {
+        oa__grants_yield(client, m.viewer);
+    }
+    return is_sound;
+}
+
 static void take_restore_failure(oa_client *client, oa__span bytes) {
     overanim_v1_RestoreFailure m;
     if (OA__DECODE(RestoreFailure, bytes, &m)) {
@@ -279,6 +288,7 @@ static bool take(oa_client *client, oa__span message) {
     switch (field.number) {
     case OA__FIELD(ServerMessage, results): return take_results(client, field.span);
     case OA__FIELD(ServerMessage, changes): return take_changes(client, field.span);
+    case OA__FIELD(ServerMessage, list_replaced): return take_list_replaced(client, field.span);
     case OA__FIELD(ServerMessage, pong): return take_pong(client, field.span);
     case OA__FIELD(ServerMessage, world_list): return take_world_list(client, field.span);
     default: return take_stream(client, message);

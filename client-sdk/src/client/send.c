@@ -299,6 +299,7 @@ static bool send_grants(oa_client *client) {
         overanim_v1_SetVisibility m = {.components = {.funcs.encode = encode_ids, .arg = &ids}};
         OA__FILL_TEXT(m, viewer, grant->viewer);
         OA__FILL(m, clear, grant->is_default);
+        OA__FILL(m, restore, grant->has_arrived);
         SEND(client, set_visibility, SetVisibility, &m);
         grant->is_new = false;
         grant->sent_ns = client->now_ns;
