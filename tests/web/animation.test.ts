@@ -9,7 +9,7 @@ import { Vector3 } from "three";
 
 import { Figure } from "../../tools/inspector/figure.js";
 import { meshesOf, Model } from "../../tools/inspector/model.js";
-import { FIGURE_GLB } from "./glb.js";
+import { changedFigure, FIGURE_GLB } from "./glb.js";
 import { makeClient, programPath, reach, startDaemon, type Test, waitFor } from "./support.js";
 
 const model = await Model.read("figure", new Uint8Array(FIGURE_GLB).buffer);
@@ -87,6 +87,17 @@ test("a figure that moves walks, and the foot that it stands on does not slide",
   const moves = steps.slice(57).map((place, i) => place.distanceTo(steps[56 + i] ?? place)); // One loop.
   assert.ok(moves.filter((move) => move < 0.1).length > 10, "it never rests");
   assert.ok(Math.max(...moves) > 5, "it never swings");
+});
+
+test("a walk that covers ground is played on the spot", async () => {
+  const travelling = changedFigure(({ animations, accessors }, append) => {
+    const hips = accessors[animations.find(({ name }) => name === "walk")?.samplers[0]?.output ?? -1] ?? assert.fail();
+    const places = Array.from({ length: hips.count }, (_, frame) => [0, 1, frame / 32]);
+    hips.bufferView = append(Buffer.from(Float32Array.from(places.flat()).buffer));
+  });
+  const { walk } = await Model.read("travelling", new Uint8Array(travelling).buffer);
+  const places = walk?.tracks.find(({ name }) => name === "Hips.position")?.values ?? assert.fail();
+  assert.ok(places.every((value, i) => Math.abs(value - (i % 3 === 1 ? 1 : 0)) < 1e-5));
 });
 
 // A stall can put one blow off its tick, so this waits until it has seen each move land.

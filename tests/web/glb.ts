@@ -7,7 +7,8 @@ export const FIGURE_GLB = readFileSync("build/figure.glb");
 export interface Gltf {
   scenes: { nodes: number[] }[];
   nodes: { name?: string; children?: number[]; skin?: number; rotation?: number[]; scale?: number[] }[];
-  animations: { name: string }[];
+  animations: { name: string; samplers: { output: number }[] }[];
+  accessors: { bufferView: number; count: number }[];
   materials: { pbrMetallicRoughness: object }[];
   buffers: { byteLength: number; uri?: string }[];
   bufferViews: { buffer: number; byteOffset: number; byteLength: number }[];

@@ -30,6 +30,8 @@ function about(profile: ProfileSummary | undefined, model: Model | undefined): s
 
 export class ModelPanel {
   readonly #opened = new Map<string, Model>();
+  /** Figures wear these until the page next asks what they should wear. */
+  readonly #replaced: Model[] = [];
   readonly #reveal: () => void;
   #profile: ProfileSummary | undefined;
   #reading = Promise.resolve();
@@ -59,7 +61,8 @@ export class ModelPanel {
 
   #wear(profile: ProfileSummary | undefined, model: Model | undefined): void {
     const key = profile?.name.toLowerCase() ?? "";
-    this.#opened.get(key)?.dispose();
+    const old = this.#opened.get(key);
+    if (old !== undefined) this.#replaced.push(old);
     if (model === undefined) this.#opened.delete(key);
     else this.#opened.set(key, model);
     setText(part("model-fault"), "");
@@ -79,8 +82,12 @@ export class ModelPanel {
       .catch((error: unknown) => setText(part("model-fault"), `Cannot use ${file.name}: ${messageOf(error)}.`));
   }
 
-  /** @param profile  the selected component's */
+  /**
+   * Call after asking wornBy() for each figure.
+   * @param profile  the selected component's
+   */
   show(profile: ProfileSummary | undefined): void {
+    for (const old of this.#replaced.splice(0)) old.dispose();
     this.#profile = profile;
     const model = this.wornBy(profile);
     setText(part("model-name"), model?.name ?? "No model");
