@@ -47,7 +47,7 @@ if (process.argv.includes("--tests")) {
   await build({ ...common, entryPoints: ["tests/web/pages/*.ts"], outdir: "build/js-tests/pages" });
   await build({
     ...common,
-    entryPoints: ["tests/web/*.test.ts"],
+    entryPoints: ["tests/web/*.test.ts", "tests/web/*.bench.ts"],
     outdir: "build/js-tests",
     outExtension: { ".js": ".mjs" },
     platform: "node",

@@ -9,7 +9,7 @@ BUILD_PACKAGES=(gcc libc6-dev cmake ninja-build pkgconf protobuf-compiler protob
     libprotobuf-dev nanopb libnanopb-dev python3-protobuf libuv1-dev liburing-dev libyaml-dev libjansson-dev
     libwslay-dev "$LLHTTP_PACKAGE" libssl-dev libjwt-dev libnats-dev libode-dev libassimp-dev)
 TEST_PACKAGES=("${BUILD_PACKAGES[@]}" g++ check glslang-tools python3-pytest python3-yaml python3-jwt
-    python3-cryptography nats-server python3-pytest-xdist curl openssl iproute2 mount protoc-gen-go)
+    python3-cryptography nats-server python3-pytest-xdist curl openssl iproute2 mount protoc-gen-go assimp-utils)
 JOBS=${OA_JOBS:-$(getconf _NPROCESSORS_ONLN)}
 
 # quietly COMMAND...: unless it is on a terminal, shows the command's output only if it fails.

@@ -31,6 +31,9 @@ namespace Overanim
         static readonly on_result onResult = OnResult;
         static readonly on_response_start onResponseStart = OnResponseStart;
 
+        internal static readonly oa_convention Unity =
+            new oa_convention { axes = oa_axes.OA_AXES_Y_UP_LEFT_HANDED, cm_per_unit = 100 };
+
         readonly Queue<Action> events = new Queue<Action>();
         GCHandle self;
         IntPtr client;
@@ -52,7 +55,7 @@ namespace Overanim
             def.role = role;
             def.replica = (IntPtr)(&replica);
             def.pulse_expiry_ms = pulseExpiryMs;
-            def.convention = new oa_convention { axes = oa_axes.OA_AXES_Y_UP_LEFT_HANDED, cm_per_unit = 100 };
+            def.convention = Unity;
             def.context = replica.context;
             def.on_state = Marshal.GetFunctionPointerForDelegate(onState);
             def.on_result = Marshal.GetFunctionPointerForDelegate(onResult);
@@ -93,12 +96,21 @@ namespace Overanim
 
         // ---- For an authority
 
-        public void Spawn(ulong component) => Send(CommandFor(oa_command_kind.OA_COMMAND_SPAWN, component));
+        public void Spawn(ulong component, string profile = "default")
+        {
+            oa_command spawn = CommandFor(oa_command_kind.OA_COMMAND_SPAWN, component);
+            fixed (byte* name = ToUtf8(profile))
+            {
+                spawn.profile_name = (IntPtr)name;
+                Send(spawn);
+            }
+        }
 
         public void Despawn(ulong component) => Send(CommandFor(oa_command_kind.OA_COMMAND_DESPAWN, component));
 
         // In world space. The normal points out of the surface that was struck.
-        public void Hit(ulong component, float damage, oa_vec3 direction, oa_position point, oa_vec3 normal)
+        public void Hit(ulong component, float damage, oa_vec3 direction, oa_position point, oa_vec3 normal,
+                        string bone = "")
         {
             oa_command hit = CommandFor(oa_command_kind.OA_COMMAND_HIT, component);
             hit.damage = damage;
@@ -106,7 +118,11 @@ namespace Overanim
             hit.contact_point = point;
             hit.contact_normal = normal;
             hit.has.damage = hit.has.contact_point = hit.has.contact_normal = 1;
-            Send(hit);
+            fixed (byte* name = ToUtf8(bone))
+            {
+                hit.contact_bone = (IntPtr)name;
+                Send(hit);
+            }
         }
 
         static oa_command CommandFor(oa_command_kind kind, ulong component)
@@ -187,17 +203,17 @@ namespace Overanim
 
         IntPtr Handle => client != IntPtr.Zero ? client : throw new ObjectDisposedException(nameof(Client));
 
-        IntPtr Replica => oa_client_replica(Handle) != IntPtr.Zero
+        internal IntPtr Replica => oa_client_replica(Handle) != IntPtr.Zero
             ? oa_client_replica(client) : throw new InvalidOperationException("this client has no view");
 
-        static void Check(oa_status status)
+        internal static void Check(oa_status status)
         {
             if (status != oa_status.OA_OK)
                 throw new InvalidOperationException(FromUtf8(oa_status_text(status)));
         }
 
-        static byte[] ToUtf8(string text) => Encoding.UTF8.GetBytes(text + "\0");
+        internal static byte[] ToUtf8(string text) => Encoding.UTF8.GetBytes(text + "\0");
 
-        static string FromUtf8(IntPtr text) => Marshal.PtrToStringUTF8(text);
+        internal static string FromUtf8(IntPtr text) => Marshal.PtrToStringUTF8(text);
     }
 }

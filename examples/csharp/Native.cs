@@ -10,6 +10,13 @@ namespace Overanim
     public enum oa_axes { OA_AXES_Y_UP_LEFT_HANDED = 3 }
     public enum oa_command_kind { OA_COMMAND_SPAWN = 1, OA_COMMAND_DESPAWN = 2, OA_COMMAND_HIT = 8 }
     public enum oa_result { OA_RESULT_APPLIED = 1 }
+    public enum oa_rig_part
+    {
+        OA_RIG_NO_PART, OA_RIG_HIPS, OA_RIG_SPINE, OA_RIG_CHEST, OA_RIG_NECK, OA_RIG_HEAD,
+        OA_RIG_LEFT_UPPER_ARM, OA_RIG_LEFT_FOREARM, OA_RIG_LEFT_HAND,
+        OA_RIG_RIGHT_UPPER_ARM, OA_RIG_RIGHT_FOREARM, OA_RIG_RIGHT_HAND,
+        OA_RIG_LEFT_THIGH, OA_RIG_LEFT_SHIN, OA_RIG_LEFT_FOOT, OA_RIG_RIGHT_THIGH, OA_RIG_RIGHT_SHIN, OA_RIG_RIGHT_FOOT,
+    }
     public enum oa_client_state { OA_CLIENT_CONNECTING, OA_CLIENT_READY, OA_CLIENT_CLOSING, OA_CLIENT_CLOSED }
 
     // These two are laid out as Unity's Vector3 and Quaternion are.
@@ -130,6 +137,28 @@ namespace Overanim
         public fixed ulong reserved[4];
     }
 
+    // As a Transform's localPosition, localRotation and localScale.
+    public struct oa_bone_transform
+    {
+        public oa_vec3 position;
+        public oa_quat rotation;
+        public oa_vec3 scale;
+    }
+
+    public struct oa_rig_override { public oa_rig_part part; public int bone; }
+
+    public unsafe struct oa_rig_def
+    {
+        public uint struct_size, bone_count;
+        public IntPtr* names;
+        public int* parents;
+        public oa_bone_transform* rest;
+        public oa_rig_override* overrides;
+        public uint override_count, reserved;
+        public oa_convention convention;
+        public oa_allocator allocator;
+    }
+
     public static unsafe class Native
     {
 #if UNITY_IOS && !UNITY_EDITOR
@@ -186,5 +215,21 @@ namespace Overanim
                                                              oa_quat rotation);
         [DllImport(Library, CallingConvention = C)]
         public static extern void oa_deform(oa_silhouette* silhouette, oa_mesh* mesh);
+
+        [DllImport(Library, CallingConvention = C)]
+        public static extern void oa_rig_def_init(oa_rig_def* def, UIntPtr size);
+        [DllImport(Library, CallingConvention = C)]
+        public static extern IntPtr oa_rig_def_fault(oa_rig_def* def);
+        [DllImport(Library, CallingConvention = C)]
+        public static extern oa_status oa_rig_create(oa_rig_def* def, IntPtr* rig);
+        [DllImport(Library, CallingConvention = C)]
+        public static extern void oa_rig_destroy(IntPtr rig);
+        [DllImport(Library, CallingConvention = C)]
+        public static extern int oa_rig_part_bone(IntPtr rig, oa_rig_part part, uint* evidence);
+        [DllImport(Library, CallingConvention = C)]
+        public static extern int oa_rig_nearest_bone(IntPtr rig, oa_bone_transform* pose, oa_vec3 point);
+        [DllImport(Library, CallingConvention = C)]
+        public static extern byte oa_replica_pose_rig(IntPtr replica, ulong id, IntPtr rig, oa_bone_transform* pose,
+                                                      oa_silhouette* contacts);
     }
 }

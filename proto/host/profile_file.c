@@ -6,6 +6,7 @@
 #include "host/profile_lint.h"
 #include "host/text_file.h"
 #include "host/words.h"
+#include "model/defaults.h"
 
 #include <string.h>
 
@@ -67,6 +68,11 @@ static const oa_profile_def *read_profile(oa_arena *arena, const oa_node *root, 
 
 const oa_profile_def *oa_profile_file_load(oa_arena *arena, const char *path, oa_file_error *error) {
     oa_text_file *file = oa_text_file_open(path, error);
+    const oa_profile_def *builtin = oa__profile_builtin(path, OA_SIMULATION_VERSION);
+    if (file == NULL && builtin != NULL) {
+        oa_file_error_init(error, path);
+        return builtin;
+    }
     const char *text = file != NULL ? oa_text_file_all(file, error) : NULL;
     oa_arena nodes = {.limit = OA_DOCUMENT_ARENA_BYTES};
     const oa_node *root = text != NULL ? oa_document_parse(&nodes, path, text, error) : NULL;

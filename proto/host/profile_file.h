@@ -12,6 +12,7 @@
 #define OA_PROFILE_ARENA_BYTES ((size_t)4 << 20)
 
 // Reads and checks a profile; "-" is standard input. The result lives in `arena`. NULL on failure.
+// Where there is no such file, the name of a built-in profile gives that.
 // A name that ends in .yaml, .yml or .json gives the format. Any other file is JSON if it starts with '{'.
 // A valid profile with a rule that will not play as meant is returned, and `error` is then a warning.
 const oa_profile_def *oa_profile_file_load(oa_arena *arena, const char *path, oa_file_error *error);

@@ -46,13 +46,9 @@ static void strike(oa_world *world, uint64_t id, const char *bone, oa_position p
 }
 
 static void prepare(subject *s) {
-    make_skeleton(MIXAMO, (skeleton_style){.convention = {OA_AXES_Y_UP_RIGHT_HANDED, 100}, .armature_scale = 0.01f},
-                  &s->skeleton);
-    oa_rig_def def = rig_def_of(&s->skeleton);
+    s->rig = make_usual_rig(&s->skeleton);
     oa_world_def world_def = oa_world_def_default();
-    insist(s->skeleton.count == 1 + 65 && oa_rig_create(&def, &s->rig) == OA_OK &&
-               oa_world_create(&world_def, &s->world) == OA_OK,
-           "no rig");
+    insist(s->skeleton.count == 1 + 65 && oa_world_create(&world_def, &s->world) == OA_OK, "no rig");
     for (uint64_t id = 1; id <= COMPONENTS; id++) {
         oa_command spawn = oa_command_for(OA_COMMAND_SPAWN, id);
         spawn.profile_name = "character";

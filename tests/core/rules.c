@@ -1,6 +1,8 @@
 // Routes, gains, timing models and the limit on responses.
 #include "fixture.h"
 
+#include <stdio.h>
+
 TEST(an_envelope_rises_holds_falls_and_ends) {
     oa_rule_def rule = envelope_rule("e", 0.1f, 0.05f, 0.2f);
     begin_with_rules(&rule, 1);
@@ -127,4 +129,19 @@ TEST(the_built_in_hit_shows_in_a_hit_stop_and_lasts_half_a_second) {
     REQUIRE(state_of(1).response_count == 2);
     step(10);
     REQUIRE(state_of(1).response_count == 0);
+}
+
+TEST(the_default_room_for_responses_grows_to_what_one_signal_starts) {
+    static char names[25][8];
+    oa_rule_def rules[25];
+    for (size_t i = 0; i < OA__COUNT_OF(rules); i++) {
+        snprintf(names[i], sizeof names[i], "r%u", (unsigned)i);
+        rules[i] = envelope_rule(names[i], 0, 1, 0);
+    }
+    begin_with_rules(rules, OA__COUNT_OF(rules));
+    for (int hit = 0; hit < 2; hit++) {
+        REQUIRE(resolve(hit_of(1)) == OA_RESULT_APPLIED && state_of(1).response_count == 25);
+        ck_assert_str_eq(response_at(0).rule, "r0");
+        step(20);
+    }
 }

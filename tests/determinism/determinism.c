@@ -4,6 +4,7 @@
 #include "shape/deform.h"
 #include "support/mannequin.h"
 #include "support/random_play.h"
+#include "support/skeletons.h"
 #include "world/world.h"
 
 #include <inttypes.h>
@@ -21,6 +22,8 @@ static const struct {
 };
 
 static const uint64_t motion_hash = 0x200e9620252267b4;
+
+static const uint64_t rig_hash = 0x5137ad5bcdb62975;
 
 // Turns flush-to-zero and denormals-are-zero on or off. False where the target has no such mode.
 static bool set_flushing(bool is_on) {
@@ -185,6 +188,43 @@ static uint64_t play_motion(const oa__kernels *kernels) {
     return hash;
 }
 
+// Each family of skeleton, in a convention of its own, under the same blows.
+static uint64_t play_rigs(const oa__kernels *kernels, bool flushes) {
+    static test_skeleton skeleton;
+    static reaction r;
+    uint64_t hash = 0;
+    for (family kind = MIXAMO; kind < FAMILIES; kind++) {
+        skeleton_style style = {.convention = {(oa_axes)(kind % 4), kind % 2 == 0 ? 100 : 1},
+                                .armature_scale = kind % 3 == 0 ? 0.01f : 1,
+                                .is_nameless = kind % 5 == 2,
+                                .has_mirrored_side = kind == DAZ};
+        make_skeleton(kind, style, &skeleton);
+        oa_rig_def rig_def = rig_def_of(&skeleton);
+        oa_world_def def = oa_world_def_default();
+        oa_rig *rig;
+        oa_world *world;
+        if (oa_rig_create(&rig_def, &rig) != OA_OK || oa_world_create(&def, &world) != OA_OK) {
+            return 0;
+        }
+        world->scene.kernels = kernels;
+        random_play play = {.seed = kind};
+        for (int tick = 0; tick < TICKS / 2; tick++) {
+            set_flushing(false);
+            oa_command command = play_character_command(&play);
+            set_flushing(flushes);
+            absorb_outcome(&hash, tick < TICKS / 4 ? oa_world_apply(world, &command) : (oa_outcome){0});
+            oa_world_step(world);
+            for (uint64_t id = 1; id <= PLAY_COMPONENTS; id++) {
+                REACT(oa_world_pose_rig, world, id, rig, skeleton, r);
+                hash = oa__hash_add(hash, hash_of_reaction(&r));
+            }
+        }
+        oa_world_destroy(world);
+        oa_rig_destroy(rig);
+    }
+    return hash;
+}
+
 static int count_mismatches(const char *name, const oa__kernels *kernels, bool flushes) {
     const char *denormals = flushes ? "flushed" : "kept";
     if (!set_flushing(flushes)) {
@@ -203,8 +243,12 @@ static int count_mismatches(const char *name, const oa__kernels *kernels, bool f
         printf("the motion scene does not give 0x%016" PRIx64 "\n", motion_hash);
         mismatches++;
     }
+    if (play_rigs(kernels, flushes) != rig_hash) {
+        printf("the rigs' scene does not give 0x%016" PRIx64 "\n", rig_hash);
+        mismatches++;
+    }
     printf("%s kernels, denormals %s: %d of %d scenes differ\n", name, denormals, mismatches,
-           (int)OA__COUNT_OF(scenes) + 1);
+           (int)OA__COUNT_OF(scenes) + 2);
     return mismatches;
 }
 
@@ -215,6 +259,7 @@ int main(int argc, char **argv) {
                    play_scene(i, &oa__portable_kernels, false));
         }
         printf("motion: 0x%016" PRIx64 "\n", play_motion(&oa__portable_kernels));
+        printf("rigs: 0x%016" PRIx64 "\n", play_rigs(&oa__portable_kernels, false));
         return 0;
     }
     int mismatches = 0;

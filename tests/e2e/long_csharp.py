@@ -21,13 +21,13 @@ def game(tmp_path_factory):
 
 @pytest.fixture
 def play(game, bin_dir, tmp_path):
-    def run(*arguments, status=0):
+    def run(*arguments, status=0, program=game):
         # The collector runs all the time, so a delegate or a handle that only C holds would be lost.
         variables = {"LD_LIBRARY_PATH": str(bin_dir.parent / "lib"), "LC_ALL": "C.UTF-8",
                      "MONO_GC_DEBUG": "collect-before-allocs=20"}
-        with Program(["mono", game, *arguments], tmp_path, cwd=tmp_path, env={**os.environ, **variables}) as program:
-            program.wait(status)
-        return program
+        with Program(["mono", program, *arguments], tmp_path, cwd=tmp_path, env={**os.environ, **variables}) as mono:
+            mono.wait(status)
+        return mono
 
     return run
 
@@ -69,6 +69,15 @@ def test_a_hit_in_unitys_units_and_axes_gives_the_pose_that_c_gets_in_ours(play,
     assert up_m == pytest.approx(float(up_cm) / 100, abs=0.001) and up_m < -0.01
     assert scaled_by == pytest.approx(float(scale), abs=0.006)
     assert 0.01 < 1.7 + up_m - height < 0.1  # The dent moves a vertex further than its bone.
+
+
+def test_a_rig_in_unitys_axes_is_knocked_backward(play, game, daemon, connect):
+    program = game.with_name("Recoil.exe")
+    succeed("mcs", "-unsafe", "-warnaserror", f"-out:{program}", ROOT / "tests/csharp/Recoil.cs",
+            *(EXAMPLE / name for name in ["Native.cs", "Client.cs", "Rig.cs"]))
+    connect(daemon, "authority", world="default").run({"dilation": {"scale": 0}})
+    bone, dents, degrees = play(daemon.address, program=program).output.split()
+    assert (bone, dents) == ("Head", "1") and -40 < int(degrees) < -20
 
 
 def test_a_refused_command_reaches_a_handler_that_may_throw(play, daemon, connect):

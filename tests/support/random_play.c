@@ -190,3 +190,27 @@ oa_command play_command(random_play *play) {
     }
     return choice < 99 ? oa_command_for(PICK(play, rare), id) : make_profile(play);
 }
+
+oa_command play_character_command(random_play *play) {
+    static const char *const channels[] = {"Combat.HitImpact", "Combat.AttackSwing", "Combat.WideSpread",
+                                           "Animation.Accent"};
+    static const char *const spellings[] = {NULL, "mixamorigHead", "mixamorig:LeftHandIndex2", "calf_r", "tail"};
+    uint64_t id = 1 + play->commands++ % PLAY_COMPONENTS;
+    if (play->commands <= PLAY_COMPONENTS) {
+        oa_command spawn = make_placing(play, OA_COMMAND_SPAWN, id);
+        spawn.profile_name = "character";
+        return spawn;
+    }
+    if (one_in(play, 10)) {
+        oa_command stop = oa_command_for(OA_COMMAND_DILATION, id);
+        OA_SET(stop, scale, tame(play, 0, 0.5f));
+        OA_SET(stop, duration, 0.1f);
+        return stop;
+    }
+    oa_command command = make_signal(play, (oa_command_kind)(OA_COMMAND_SIGNAL + below(play, 3)), id);
+    command.name = command.kind == OA_COMMAND_SIGNAL ? PICK(play, channels) : NULL;
+    command.contact_bone = one_in(play, 2) ? PICK(play, spellings) : oa_rig_part_name((oa_rig_part)below(play, 18));
+    command.space = (oa_space)below(play, 4);
+    command.contact_point.z += command.space < OA_SPACE_BONE ? 100 : 0;
+    return command;
+}

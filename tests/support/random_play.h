@@ -19,6 +19,9 @@ typedef struct random_play {
 // The first commands add a profile and spawn the components.
 oa_command play_command(random_play *play);
 
+// The same for components of the profile `character`, with blows of every kind to parts, bones and points.
+oa_command play_character_command(random_play *play);
+
 float play_between(random_play *play, float low, float high);
 oa_vec3 play_vector(random_play *play, float reach);
 

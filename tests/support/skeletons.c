@@ -1,9 +1,9 @@
 #include "support/skeletons.h"
 
+#include "base/hash.h"
 #include "base/memory.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 // clang-format off
 // Lines of descent, of `name=x y z` in centimetres. One that starts with a bare name hangs from that bone. A line that
@@ -162,4 +162,29 @@ oa_rig_def rig_def_of(const test_skeleton *skeleton) {
     def.rest = skeleton->rest;
     def.convention = skeleton->style.convention;
     return def;
+}
+
+oa_rig *make_usual_rig(test_skeleton *skeleton) {
+    make_skeleton(MIXAMO, (skeleton_style){.convention = {OA_AXES_Y_UP_RIGHT_HANDED, 100}, .armature_scale = 0.01f},
+                  skeleton);
+    oa_rig_def def = rig_def_of(skeleton);
+    oa_rig *rig;
+    if (oa_rig_create(&def, &rig) != OA_OK) {
+        abort();
+    }
+    return rig;
+}
+
+static uint64_t hash_words(uint64_t hash, const void *words, size_t size) {
+    for (size_t at = 0; at < size; at += sizeof(uint32_t)) {
+        uint32_t word;
+        memcpy(&word, (const char *)words + at, sizeof word);
+        hash = oa__hash_add(hash, word);
+    }
+    return hash;
+}
+
+uint64_t hash_of_reaction(const reaction *r) {
+    return hash_words(hash_words(r->has_changed, r->pose, sizeof r->pose), r->contacts.contacts,
+                      r->contacts.contact_count * sizeof r->contacts.contacts[0]);
 }

@@ -4,6 +4,8 @@
 
 #include "maths/affine.h"
 
+#include <string.h>
+
 enum { SKELETON_BONES_MAX = 100 };
 
 typedef enum family {
@@ -42,6 +44,22 @@ typedef struct test_skeleton {
 void make_skeleton(family kind, skeleton_style style, test_skeleton *skeleton);
 oa_rig_def rig_def_of(const test_skeleton *skeleton);
 int32_t bone_named(const test_skeleton *skeleton, const char *name);
+
+// Of a Mixamo skeleton in three.js's convention, under an armature of 0.01.
+oa_rig *make_usual_rig(test_skeleton *skeleton);
+
+// What a world or a replica makes of the rest pose, and the same for both to the bit.
+typedef struct reaction {
+    oa_bone_transform pose[SKELETON_BONES_MAX];
+    oa_silhouette contacts;
+    bool has_changed;
+} reaction;
+
+#define REACT(pose_rig, source, id, rig, skeleton, out) \
+    (memcpy((out).pose, (skeleton).rest, sizeof(out).pose), \
+     (out).has_changed = pose_rig(source, id, rig, (out).pose, &(out).contacts))
+
+uint64_t hash_of_reaction(const reaction *r);
 
 // Each bone's map into the component's space, in our convention.
 void place_skeleton(const test_skeleton *skeleton, const oa_bone_transform *pose, oa__affine *maps);

@@ -236,7 +236,8 @@ static oa_exit_status simulate(const char *path, const settings *given) {
 oa_exit_status oa_verb_simulate(int argc, char **argv) {
     settings given = {.tick_rate = oa_world_def_default().tick_rate, .ticks = UNTIL_SETTLED};
     const oa_option options[] = {
-        {"profile", "FILE", "A YAML or JSON profile, which becomes `default`.", .text = &given.profile_path},
+        {"profile", "FILE", "A YAML or JSON profile, or a built-in one's name. It becomes `default`.",
+         .text = &given.profile_path},
         {"model", "MODEL", "Pose each component as this glTF, GLB or FBX model.", .text = &given.model_path},
         {"clip", "NAME", "The model's clip to play, in a loop on the game clock. Default: its rest pose.",
          .text = &given.clip, .needs = {"model"}},

@@ -287,7 +287,7 @@ static void shape_trunk(oa_rig *rig, const oa__rest *rest) {
         joint->limit = is_hips ? 0.22f : 0.95f * joint->flex;
         joint->flex = is_hips ? 0.3f : joint->flex;
         joint->angle = 0.25f + 1.05f * high;
-        joint->push = rig->is_upright ? 2.4f - 1.4f * high : 2;
+        joint->push = rig->is_upright ? 2.4f - 1.4f * high : 4;
         joint->fold = 1.35f * (1 - high);
     }
     float span = 0; // Between the legs' sockets, along the trunk.

@@ -177,6 +177,15 @@ static void settle_named_as(finder *f, oa_rig_part part, uint32_t bone, oa_body_
     settle(f, part, bone, is_named ? OA_RIG_BY_NAME : OA_RIG_BY_SHAPE);
 }
 
+static uint32_t first_named(const oa__rest *rest, oa_rig_part part) {
+    for (uint32_t bone = 0; bone < rest->skeleton.bone_count; bone++) {
+        if (rest->bones[bone].meaning.rig_part == part && rest->bones[bone].meaning.is_rig_part) {
+            return bone;
+        }
+    }
+    return OA__NONE;
+}
+
 static void find_hips(finder *f, uint32_t upper_body) {
     const oa__rest *rest = f->rest;
     uint32_t fork = oa__common_ancestor(&rest->skeleton, limb_of(f, LEFT_LEG).base, limb_of(f, RIGHT_LEG).base);
@@ -186,7 +195,8 @@ static void find_hips(finder *f, uint32_t upper_body) {
             named == OA__NONE || (!oa__is_under(rest, upper_body, named) && oa__is_under(rest, upper_body, bone));
         named = is_better && rest->bones[bone].meaning.rig_part == OA_RIG_HIPS ? bone : named;
     }
-    settle(f, OA_RIG_HIPS, named, OA_RIG_BY_NAME);
+    settle(f, OA_RIG_HIPS, named == OA__NONE && fork == OA__NONE ? first_named(rest, OA_RIG_HIPS) : named,
+           OA_RIG_BY_NAME);
     uint32_t both = oa__common_ancestor(&rest->skeleton, fork, upper_body); // Unless that is a root on the floor.
     bool is_near = both != OA__NONE && oa__length(oa__rest_way(rest, both, fork)) < 0.2f * rest->bones[fork].reach;
     settle(f, OA_RIG_HIPS, is_near ? both : fork, OA_RIG_BY_SHAPE);
@@ -202,36 +212,60 @@ static bool is_neck(const finder *f, uint32_t bone, uint32_t head) {
            oa__length(oa__rest_way(f->rest, bone, head)) < 0.07f * oa__rest_level(f->rest, &f->shape, head);
 }
 
-static void find_trunk(finder *f) {
+// The bone that the arms hang from, or without two arms the last of the spine on the way to the head.
+static uint32_t find_chest(const finder *f, uint32_t arms_fork) {
     const oa__rest *rest = f->rest;
-    const uint32_t *parts = f->rig->parts;
-    const oa__limb arms[] = {limb_of(f, LEFT_ARM), limb_of(f, RIGHT_ARM)};
-    uint32_t chest = oa__common_ancestor(&rest->skeleton, arms[0].base, arms[1].base);
-    settle_named_as(f, OA_RIG_HEAD, oa__named_chain(&rest->naming, OA_PART_HEAD).tip, OA_PART_HEAD);
-    if (chest != OA__NONE) {
-        settle(f, OA_RIG_HEAD, oa__head_by_shape(rest, &f->shape, chest, arms), OA_RIG_BY_SHAPE);
-    } else {
-        chest = oa__named_chain(&rest->naming, OA_PART_TORSO).tip;
+    uint32_t head = f->rig->parts[OA_RIG_HEAD];
+    uint32_t chest = arms_fork;
+    if (chest == OA__NONE) {
+        chest = head != OA__NONE ? head : first_named(rest, OA_RIG_NECK);
+        while (chest != OA__NONE && (chest == head || rest->bones[chest].meaning.part != OA_PART_TORSO)) {
+            chest = rest->links[chest].parent;
+        }
     }
-    while (chest != OA__NONE && is_neck(f, chest, parts[OA_RIG_HEAD])) {
+    while (chest != OA__NONE && is_neck(f, chest, head)) {
         chest = rest->links[chest].parent;
     }
-    find_hips(f, fork_of(f, chest, parts[OA_RIG_HEAD]));
-    if (!oa__is_under(rest, parts[OA_RIG_HIPS], chest)) {
-        settle_named_as(f, OA_RIG_CHEST, chest, OA_PART_TORSO);
-    }
-    chest = parts[OA_RIG_CHEST];
-    uint32_t spine = oa__child_toward(rest, oa__common_ancestor(&rest->skeleton, parts[OA_RIG_HIPS], chest), chest);
+    return chest;
+}
+
+static void find_spine(finder *f) {
+    const oa__rest *rest = f->rest;
+    uint32_t chest = f->rig->parts[OA_RIG_CHEST];
+    uint32_t spine = oa__common_ancestor(&rest->skeleton, f->rig->parts[OA_RIG_HIPS], chest);
+    do {
+        spine = oa__child_toward(rest, spine, chest);
+    } while (spine != OA__NONE && rest->bones[spine].meaning.rig_part == OA_RIG_HIPS);
     if (spine != OA__NONE && (spine != chest || rest->bones[spine].meaning.rig_part == OA_RIG_SPINE)) {
         settle_named_as(f, OA_RIG_SPINE, spine, OA_PART_TORSO);
     }
-    uint32_t neck = OA__NONE;
-    for (uint32_t bone = parts[OA_RIG_HEAD]; bone != OA__NONE && bone != chest; bone = rest->links[bone].parent) {
-        const oa__bone_meaning *meaning = &rest->bones[bone].meaning;
-        bool is_first = rest->links[bone].parent == chest && chest != OA__NONE && neck == OA__NONE;
-        neck = bone != parts[OA_RIG_HEAD] && (meaning->rig_part == OA_RIG_NECK || is_first) ? bone : neck;
+}
+
+static void find_neck(finder *f) {
+    const oa__rest *rest = f->rest;
+    uint32_t head = f->rig->parts[OA_RIG_HEAD];
+    uint32_t neck = first_named(rest, OA_RIG_NECK);
+    if (head != OA__NONE && !oa__is_under(rest, head, neck)) {
+        neck = oa__child_toward(rest, f->rig->parts[OA_RIG_CHEST], head);
     }
-    settle_named_as(f, OA_RIG_NECK, neck, OA_PART_HEAD);
+    settle_named_as(f, OA_RIG_NECK, neck != head ? neck : OA__NONE, OA_PART_HEAD);
+}
+
+static void find_trunk(finder *f) {
+    const oa__rest *rest = f->rest;
+    const oa__limb arms[] = {limb_of(f, LEFT_ARM), limb_of(f, RIGHT_ARM)};
+    uint32_t arms_fork = oa__common_ancestor(&rest->skeleton, arms[0].base, arms[1].base);
+    settle_named_as(f, OA_RIG_HEAD, oa__named_chain(&rest->naming, OA_PART_HEAD).tip, OA_PART_HEAD);
+    if (arms_fork != OA__NONE) {
+        settle(f, OA_RIG_HEAD, oa__head_by_shape(rest, &f->shape, arms_fork, arms), OA_RIG_BY_SHAPE);
+    }
+    uint32_t chest = find_chest(f, arms_fork);
+    find_hips(f, fork_of(f, chest, f->rig->parts[OA_RIG_HEAD]));
+    if (!oa__is_under(rest, f->rig->parts[OA_RIG_HIPS], chest)) {
+        settle_named_as(f, OA_RIG_CHEST, chest, OA_PART_TORSO);
+    }
+    find_spine(f);
+    find_neck(f);
 }
 
 static bool is_upright(const finder *f) {

@@ -203,7 +203,7 @@ uint32_t oa__head_by_shape(const oa__rest *rest, const oa__shape *shape, uint32_
         uint32_t next = rest->bones[head].next;
         oa_vec3 way = oa__rest_way(rest, head, next);
         bool has_face = rest->links[rest->links[head].first_child].next_sibling != OA__NONE;
-        bool climbs = oa__dot(way, shape->up) > 0.6f * oa__length(way);
+        bool climbs = oa__dot(way, shape->up) >= 0.6f * oa__length(way) - 1e-3f * rest->bones[head].reach;
         if (has_face || !climbs || oa__length(way) > CROWN_SHARE * oa__rest_level(rest, shape, next)) {
             break;
         }
@@ -226,9 +226,12 @@ float oa__facing_by_shape(const oa__rest *rest, const oa__shape *shape, oa_vec3 
     if (shape->is_biped || shape->leg_count == 0) {
         return fabsf(toes) > 0.02f ? toes : oa__snap(knees, 0.01f);
     }
-    uint32_t highest = 0; // An animal carries its head above its tail.
+    uint32_t highest = 0; // Without a name for its neck or head, an animal is taken to carry those above its tail.
     for (uint32_t bone = 1; bone < rest->skeleton.bone_count; bone++) {
-        highest = oa__dot(oa__rest_way(rest, highest, bone), shape->up) > 0 ? bone : highest;
+        bool is_higher = oa__dot(oa__rest_way(rest, highest, bone), shape->up) > 0;
+        int lead =
+            (rest->bones[bone].meaning.part == OA_PART_HEAD) - (rest->bones[highest].meaning.part == OA_PART_HEAD);
+        highest = lead > 0 || (lead == 0 && is_higher) ? bone : highest;
     }
     return oa__dot(oa__subtract(oa__rest_position(rest, highest), centre), way);
 }

@@ -1,4 +1,4 @@
-import { type Intersection, Matrix4, Mesh, type Object3D, Quaternion, SkinnedMesh, Triangle, Vector3 } from "three";
+import { Bone, type Intersection, Matrix4, Mesh, type Object3D, SkinnedMesh, Triangle, Vector3 } from "three";
 
 import type { Replica } from "../replica.js";
 import { BONE_FLOATS, type Rig, type RigOptions } from "../rig.js";
@@ -6,7 +6,7 @@ import { toId } from "../structs.js";
 import type { Command, Id } from "../types.js";
 import { OveranimError, SHADER_BLOCK_FLOATS } from "../wasm.js";
 import { deformMaterials } from "./materials.js";
-import { nodesOf, putTransform, rigOfNodes } from "./skeleton.js";
+import { isSameTransform, nodesOf, putMatrix, putTransform, rigOfNodes } from "./skeleton.js";
 import { THREE_CONVENTION, worldToComponent } from "./space.js";
 
 export interface CharacterOptions extends Pick<RigOptions, "parts"> {
@@ -56,8 +56,10 @@ function surfaceNormal({ object, face }: Intersection, direction: Vector3): Vect
 // A rig reads a contact either way when a bone's scale is this far from 1, and centimetres survive the wire best.
 const UNIT_CHANGE = 8;
 
-const scratch = { position: new Vector3(), quaternion: new Quaternion(), scale: new Vector3() };
-const rootTransform = { position: new Vector3(), quaternion: new Quaternion(), scale: new Vector3() };
+const [AUTOMATIC, BY_HAND] = [1, 2];
+
+// Of the same class as the nodes, so that the code which reads them all stays quick.
+const rootTransform = new Bone();
 
 /**
  * Makes a skinned model react as a component does: its bones recoil, and its meshes dent, in their shadows too.
@@ -73,8 +75,9 @@ export class Character {
   readonly #animated: Float32Array;
   readonly #posed: Float32Array;
   readonly #block = new Float32Array(SHADER_BLOCK_FLOATS);
-  /** The nodes whose matrices are ours this frame, each with the `matrixAutoUpdate` that it had. */
-  readonly #taken: { node: Object3D; wasAutomatic: boolean }[] = [];
+  /** For each node whose matrix is ours this frame, how the game updates that. */
+  readonly #taken: Uint8Array;
+  #hasTaken = false;
   readonly #restoreMaterials: (() => void)[] = [];
 
   constructor(model: Object3D, replica: Replica, id: Id, { root = model, parts }: CharacterOptions = {}) {
@@ -84,6 +87,7 @@ export class Character {
     this.#nodes = nodesOf(model, root);
     this.#animated = new Float32Array(BONE_FLOATS * this.#nodes.length);
     this.#posed = this.#animated.slice();
+    this.#taken = new Uint8Array(this.#nodes.length);
     this.#readPose();
     const { convention } = replica;
     this.rig = rigOfNodes(this.#nodes, this.#animated, { convention, parts });
@@ -99,37 +103,31 @@ export class Character {
   // The component has the root's position and rotation, so only its scale is part of the pose.
   #readPose(): void {
     this.#root.updateWorldMatrix(true, false);
-    this.#root.matrixWorld.decompose(scratch.position, scratch.quaternion, rootTransform.scale);
+    rootTransform.scale.setFromMatrixScale(this.#root.matrixWorld);
+    if (this.#root.matrixWorld.determinant() < 0) rootTransform.scale.x *= -1; // As Matrix4.decompose() has it.
     let index = 0;
     for (const node of this.#nodes) putTransform(this.#animated, index, index++ === 0 ? rootTransform : node);
   }
 
   #writePose(): void {
-    const [animated, posed] = [this.#animated, this.#posed];
     for (let index = 1; index < this.#nodes.length; index++) {
-      const at = BONE_FLOATS * index;
-      let same = 0;
-      while (same < BONE_FLOATS && posed[at + same] === animated[at + same]) same++;
       const node = this.#nodes[index];
-      if (same === BONE_FLOATS || node === undefined) continue;
-      this.#taken.push({ node, wasAutomatic: node.matrixAutoUpdate });
-      const { position, quaternion, scale } = scratch;
-      node.matrix.compose(
-        position.fromArray(posed, at),
-        quaternion.fromArray(posed, at + 3),
-        scale.fromArray(posed, at + 7),
-      );
+      if (node === undefined || isSameTransform(this.#posed, this.#animated, index)) continue;
+      this.#taken[index] = node.matrixAutoUpdate ? AUTOMATIC : BY_HAND;
+      putMatrix(node.matrix.elements, this.#posed, index);
       node.matrixAutoUpdate = false;
       node.matrixWorldNeedsUpdate = true;
     }
   }
 
   #release(): void {
-    for (const { node, wasAutomatic } of this.#taken) {
-      node.matrixAutoUpdate = wasAutomatic;
-      if (!wasAutomatic) node.updateMatrix();
+    for (let index = 1; this.#hasTaken && index < this.#nodes.length; index++) {
+      const node = this.#nodes[index];
+      if (node !== undefined && this.#taken[index] === AUTOMATIC) node.matrixAutoUpdate = true;
+      if (this.#taken[index] === BY_HAND) node?.updateMatrix();
+      this.#taken[index] = 0;
     }
-    this.#taken.length = 0;
+    this.#hasTaken = false;
   }
 
   /** Call each frame, after the replica's update and the mixer's. Says whether the component is reacting. */
@@ -139,7 +137,8 @@ export class Character {
     if (!this.#replica.isBusy(this.#id)) return false;
     this.#readPose();
     this.#posed.set(this.#animated);
-    if (this.#replica.poseRig(this.#id, this.rig, this.#posed, this.#block)) this.#writePose();
+    this.#hasTaken = this.#replica.poseRig(this.#id, this.rig, this.#posed, this.#block);
+    if (this.#hasTaken) this.#writePose();
     return true;
   }
 

@@ -24,11 +24,7 @@ export function nodesOf(model: Object3D, top: Object3D): Object3D[] {
 }
 
 /** Writes a transform as bone `index` of a pose. */
-export function putTransform(
-  pose: Float32Array,
-  index: number,
-  { position, quaternion, scale }: Pick<Object3D, "position" | "quaternion" | "scale">,
-): void {
+export function putTransform(pose: Float32Array, index: number, { position, quaternion, scale }: Object3D): void {
   const at = BONE_FLOATS * index;
   pose[at] = position.x;
   pose[at + 1] = position.y;
@@ -40,6 +36,33 @@ export function putTransform(
   pose[at + 7] = scale.x;
   pose[at + 8] = scale.y;
   pose[at + 9] = scale.z;
+}
+
+export function isSameTransform(a: Float32Array, b: Float32Array, index: number): boolean {
+  for (let at = BONE_FLOATS * index; at < BONE_FLOATS * (index + 1); at++) if (a[at] !== b[at]) return false;
+  return true;
+}
+
+/** Matrix4.compose() for bone `index` of a pose, without the objects in between, which would double a frame's cost. */
+export function putMatrix(elements: number[], pose: Float32Array, index: number): void {
+  const at = BONE_FLOATS * index;
+  const x = pose[at + 3] ?? 0,
+    y = pose[at + 4] ?? 0,
+    z = pose[at + 5] ?? 0,
+    w = pose[at + 6] ?? 1;
+  const sx = pose[at + 7] ?? 1,
+    sy = pose[at + 8] ?? 1,
+    sz = pose[at + 9] ?? 1;
+  elements[0] = sx * (1 - 2 * (y * y + z * z));
+  elements[1] = sx * 2 * (x * y + w * z);
+  elements[2] = sx * 2 * (x * z - w * y);
+  elements[4] = sy * 2 * (x * y - w * z);
+  elements[5] = sy * (1 - 2 * (x * x + z * z));
+  elements[6] = sy * 2 * (y * z + w * x);
+  elements[8] = sz * 2 * (x * z + w * y);
+  elements[9] = sz * 2 * (y * z - w * x);
+  elements[10] = sz * (1 - 2 * (x * x + y * y));
+  for (let i = 0; i < 3; i++) elements[12 + i] = pose[at + i] ?? 0;
 }
 
 export function rigOfNodes(nodes: readonly Object3D[], rest: Float32Array, options: RigOptions): Rig {
