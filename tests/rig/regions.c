@@ -126,8 +126,8 @@ TEST_EACH(a_dent_rides_on_its_bone_under_any_armature, index, 5 * 4) {
     REQUIRE_NEAR(oa__distance(dent_in_our_space(), carried), 0, scale > 10 && form == 2 ? 1.5 : 0.05);
 }
 
-TEST(a_direction_in_bone_space_turns_with_the_bone) {
-    begin(MIXAMO, styles[1], NULL);
+TEST_EACH(a_direction_in_bone_space_turns_with_the_bone, is_recoil, 2) {
+    begin_with_region(1, rule_for(is_recoil ? OA_MODULE_RECOIL : OA_MODULE_OFFSET), NULL, 0);
     int32_t chest = part_bone(OA_RIG_CHEST);
     oa__affine to_chest = {0};
     oa__affine_invert(&a.before[chest], &to_chest);

@@ -34,9 +34,9 @@ OA_BEGIN_DECLS
 
 /// The version of these headers. The build takes the project's version from here.
 #define OA_VERSION_MAJOR 1
-#define OA_VERSION_MINOR 0
+#define OA_VERSION_MINOR 1
 #define OA_VERSION_PATCH 0
-#define OA_VERSION_STRING "1.0.0"
+#define OA_VERSION_STRING "1.1.0"
 
 /// Names the response curves and the built-in profiles. A later version adds to them, and changes none.
 #define OA_SIMULATION_VERSION 2
@@ -65,7 +65,7 @@ _Static_assert(sizeof(oa_status) == 4, "overanim's enums have 32 bits: build wit
 /// A few words on `status`. Never NULL.
 OA_API const char *oa_status_text(oa_status status);
 
-/// The version of the library that is running, such as "1.0.0".
+/// The version of the library that is running, such as "1.1.0".
 OA_API const char *oa_version(void);
 
 /// Where an instance gets its memory. All zero means the C library's allocator.

@@ -84,12 +84,28 @@ bool oa__rig_pose(const oa_rig *rig, const oa__reaction *reaction, oa_bone_trans
     return has_changed;
 }
 
-bool oa__rig_pose_samples(const oa_rig *rig, const oa__profile *profile, const oa__sample *samples, uint32_t count,
+// A region's axis is in a bone's space if the world could not place that bone. Recoils see to their own.
+static void place_axes(const oa_rig *rig, const oa_bone_transform *pose, oa__sample *samples, uint32_t count) {
+    for (oa__sample *sample = samples; sample < samples + count; sample++) {
+        const oa__site *site = &sample->cause->site;
+        const oa_rule_def *rule = sample->rule->def;
+        if ((site->code & OA__SITE_DIRECTION_ON_BONE) != 0 && sample->cause->axis != 0 &&
+            rule->module != OA_MODULE_RECOIL && !oa__is_contact_module(rule->module)) {
+            uint32_t bone = oa__rig_bone_of(rig, site->bone_key, (oa_rig_part)(site->code & OA__SITE_PART));
+            if (bone != OA__NONE) {
+                oa__site_from_bone(rig, pose, bone, site->code, &(oa_vec3){0}, &sample->axis);
+            }
+        }
+    }
+}
+
+bool oa__rig_pose_samples(const oa_rig *rig, const oa__profile *profile, oa__sample *samples, uint32_t count,
                           oa_bone_transform *pose, oa_silhouette *out_contacts) {
     oa__recoil recoils[OA_RESPONSES_MAX];
     oa_silhouette unwanted;
     oa__reaction reaction = {profile, recoils, oa__compose_recoils(samples, count, recoils),
                              out_contacts != NULL ? out_contacts : &unwanted};
+    place_axes(rig, pose, samples, count);
     oa__compose(profile, samples, count, reaction.silhouette);
     reaction.silhouette->contact_count = out_contacts != NULL ? out_contacts->contact_count : 0;
     return oa__rig_pose(rig, &reaction, pose);

@@ -15,7 +15,7 @@ typedef struct oa__reaction {
 
 // These give what oa_world_pose_rig() does.
 bool oa__rig_pose(const oa_rig *rig, const oa__reaction *reaction, oa_bone_transform *pose);
-bool oa__rig_pose_samples(const oa_rig *rig, const oa__profile *profile, const oa__sample *samples, uint32_t count,
+bool oa__rig_pose_samples(const oa_rig *rig, const oa__profile *profile, oa__sample *samples, uint32_t count,
                           oa_bone_transform *pose, oa_silhouette *out_contacts);
 
 static inline bool oa__rig_leave_at_rest(oa_silhouette *out_contacts) {
