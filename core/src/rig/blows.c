@@ -9,6 +9,7 @@
 #define TRUNK_SHARE_MIN 0.2f // Of a blow to a limb or the head.
 #define LAG_PER_SIZE 1.7f    // The share of the trail by which a joint follows, for its distance from the blow.
 #define CURL 0.24f           // Radians of the trunk, and as many of the neck, for each unit of flinch that is opposed.
+#define BRACE 0.55f          // Joints stiffen by this, for each unit of flinch that other blows add to the largest.
 #define WHIP 1.4f            // The head swings this much further than the chest.
 #define HAND_FOLLOW 0.5f     // A free hand goes this share of its shoulder's way, late,
 #define HAND_FLING 0.6f      // and is first flung this share of it the other way.
@@ -218,6 +219,7 @@ void oa__strain_of(const oa__stance *stance, const oa_bone_transform *pose, cons
     memset(strain->knocks, 0, rig->limb_count * sizeof *strain->knocks);
     memset(strain->turns, 0, rig->joint_count * sizeof *strain->turns);
     quad net = V_ZERO;
+    float largest = 0;
     for (const oa__recoil *recoil = recoils; recoil < recoils + count; recoil++) {
         blow b = blow_of(stance, pose, strain, recoil);
         sway sways[OA__JOINTS_MAX];
@@ -231,8 +233,11 @@ void oa__strain_of(const oa__stance *stance, const oa_bone_transform *pose, cons
         float flinch = 2 * recoil->angle * size_of(OA__MAX(b.value + b.late_value, 0) / 2);
         strain->flinch += flinch;
         net = v_add_scaled(net, b.direction, flinch);
+        largest = OA__MAX(largest, flinch);
     }
-    float opposed = 0.9f * strain->flinch - v_length(net);
+    float together = v_length(net);
+    strain->stiffness = 1 + BRACE * OA__MAX(together - largest, 0);
+    float opposed = 0.9f * strain->flinch - together;
     if (opposed > 0) {
         curl(rig, CURL * opposed * oa__eased(opposed * opposed, 2), strain);
     }

@@ -172,7 +172,8 @@ void oa__give_way(const oa__stance *stance, oa__strain *strain, oa_bone_transfor
         float size_squared = v_dot(turn, turn);
         float limit = rig->joints[i].limit;
         if (size_squared > NEGLIGIBLE * NEGLIGIBLE && limit > 0) {
-            turn_joint(stance, (uint8_t)i, q_along(v_scale(turn, limit), 2 * sqrtf(limit * limit + size_squared)),
+            float stiff = limit * strain->stiffness;
+            turn_joint(stance, (uint8_t)i, q_along(v_scale(turn, limit), 2 * sqrtf(stiff * stiff + size_squared)),
                        pose);
         }
     }

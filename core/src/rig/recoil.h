@@ -10,6 +10,7 @@ typedef struct oa__strain {
     quad up, forward;
     quad shift;                 // Of the hips.
     float flinch;               // How hard it is hit, from any side, so that opposite blows do not cancel.
+    float stiffness;            // 1 or more: a body braces under a barrage.
     float slack;                // 0 while both hands hold one thing, and 1 when the arms are free.
     quad knocks[OA__LIMBS_MAX]; // How far each limb's end is knocked.
     quad turns[OA__JOINTS_MAX]; // Rotation vectors.
