@@ -23,7 +23,7 @@ static const struct {
 
 static const uint64_t motion_hash = 0x200e9620252267b4;
 
-static const uint64_t rig_hash = 0x5137ad5bcdb62975;
+static const uint64_t rig_hash = 0xeb5f476041cdfb19;
 
 // Turns flush-to-zero and denormals-are-zero on or off. False where the target has no such mode.
 static bool set_flushing(bool is_on) {
