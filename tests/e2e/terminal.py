@@ -60,7 +60,8 @@ def furnish(folder, bin_dir):
     for name in "examples", "deploy", "proto":
         shutil.copytree(ROOT / name, folder / name, dirs_exist_ok=True)
     for link, target in {"build/bin": bin_dir, "build/lib": bin_dir.parent / "lib", "build/release": bin_dir.parent,
-                         "build/figure.glb": ROOT / "build/figure.glb", "node_modules/overanim": ROOT / "build/js"}.items():
+                         "build/figure.glb": ROOT / "build/figure.glb",
+                         "node_modules/overanim": ROOT / "build/js"}.items():
         (folder / link).parent.mkdir(exist_ok=True)
         (folder / link).symlink_to(target)
 

@@ -62,7 +62,8 @@ def test_a_skeleton_whose_names_say_nothing_is_read_by_its_shape(rig, poses, sav
     if names == "alike":
         return
     (hit, still), = poses(save(gltf), [{"contact_bone": "head", "direction": [-1, 0, 0]}], ticks=1)
-    assert len(still) == len(PERSON) and still[found["parts"]["left_hand"]]["position"] == pytest.approx([0, 72, 144], abs=0.01)
+    assert len(still) == len(PERSON)
+    assert still[found["parts"]["left_hand"]]["position"] == pytest.approx([0, 72, 144], abs=0.01)
     assert degrees_between(hit[found["parts"]["head"]], still[found["parts"]["head"]]) > 25
 
 
@@ -75,7 +76,8 @@ def test_the_same_body_saved_another_way_has_the_same_poses(poses, rig, save, fo
         gltf = gltf_of({name: (parent, [100 * each for each in place]) for name, (parent, place) in PERSON.items()})
     model = save(gltf)
     if form in ("fbx", "vrm"):
-        subprocess.run(["assimp", "export", model, model.with_suffix(f".{form}"), "-ffbxa" if form == "fbx" else "-fglb2"],
+        subprocess.run(["assimp", "export", model, model.with_suffix(f".{form}"),
+                        "-ffbxa" if form == "fbx" else "-fglb2"],
                        check=True, stdout=subprocess.DEVNULL)
         model = model.with_suffix(f".{form}")
     hits = [{"contact_point": [10, 8, 135], "direction": [-1, 0.4, 0]}]
@@ -175,7 +177,8 @@ def test_a_real_character_has_the_same_parts_without_its_names(shared, rig, save
             old_names[f"n{i}"], node["name"] = node["name"], f"n{i}"
 
     nameless = rig(save(changed_glb(model, rename), "nameless.glb"))
-    assert {part: old_names[bone].replace("wrist", "hand") for part, bone in nameless["parts"].items()} == named["parts"]
+    by_shape = {part: old_names[bone].replace("wrist", "hand") for part, bone in nameless["parts"].items()}
+    assert by_shape == named["parts"]
 
 
 @REAL
