@@ -341,7 +341,7 @@ static void set_bounds(oa_rig *rig) {
 }
 
 void oa__find_joints(oa_rig *rig, const oa__rest *rest, const oa_bone_transform *pose, const oa__limb *limbs) {
-    oa__limb kept[OA__LIMBS_MAX];
+    oa__limb kept[OA__LIMBS_MAX] = {0};
     cast_all(&(builder){.rig = rig, .rest = rest, .first = first_bone(rig, rest, limbs)}, limbs, kept);
     number_joints(rig);
     link_joints(rig, rest, pose);
