@@ -1,8 +1,8 @@
 #include "config.h"
 
+#include "common/text_file.h"
+#include "common/words.h"
 #include "host/decode.h"
-#include "host/text_file.h"
-#include "host/words.h"
 
 #include <ctype.h>
 #include <errno.h>

@@ -3,8 +3,8 @@
 #ifndef OA_CONFIG_H
 #define OA_CONFIG_H
 
+#include "common/options.h"
 #include "host/arena.h"
-#include "host/options.h"
 
 // Set the arena's limit, and leave the rest zero.
 typedef struct oa_config {

@@ -1,7 +1,7 @@
 #include "flags.h"
 
+#include "common/words.h"
 #include "host/document.h"
-#include "host/words.h"
 #include "http/sites.h"
 
 #include <overanim/world.h>

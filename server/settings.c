@@ -1,6 +1,6 @@
 #include "settings.h"
 
-#include "host/secrets.h"
+#include "common/secrets.h"
 
 #define MIB ((size_t)1 << 20)
 

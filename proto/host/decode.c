@@ -1,7 +1,7 @@
 #include "host/decode.h"
 
 #include "base/name.h"
-#include "host/words.h"
+#include "common/words.h"
 
 #include <errno.h>
 #include <inttypes.h>

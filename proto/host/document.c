@@ -1,8 +1,8 @@
 #include "host/document.h"
 
 #include "base/name.h"
-#include "host/text_file.h"
-#include "host/words.h"
+#include "common/text_file.h"
+#include "common/words.h"
 
 #include <errno.h>
 #include <stdio.h>

@@ -3,8 +3,8 @@
 #ifndef OA_HOST_DOCUMENT_H
 #define OA_HOST_DOCUMENT_H
 
+#include "common/file_error.h"
 #include "host/arena.h"
-#include "host/file_error.h"
 
 #define OA_DOCUMENT_DEPTH_MAX 16
 

@@ -1,7 +1,7 @@
 // JSON to a tree. jansson reads the escapes in strings. It cannot read the rest for us, because it keeps no positions
 // and refuses integers above 2⁶³ − 1.
+#include "common/words.h"
 #include "host/document.h"
-#include "host/words.h"
 
 #include <ctype.h>
 #include <jansson.h>

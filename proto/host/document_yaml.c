@@ -1,6 +1,6 @@
 // YAML to a tree, from libyaml's events.
+#include "common/words.h"
 #include "host/document.h"
-#include "host/words.h"
 #include "host/yaml_syntax.h"
 
 #include <ctype.h>

@@ -1,9 +1,9 @@
 #include "host/print.h"
 
 #include "base/memory.h"
-#include "host/json.h"
+#include "common/json.h"
+#include "common/words.h"
 #include "host/scenario.h"
-#include "host/words.h"
 
 #include <inttypes.h>
 

@@ -1,11 +1,11 @@
 #include "host/profile_file.h"
 
 #include "base/name.h"
+#include "common/text_file.h"
+#include "common/words.h"
 #include "host/convert.h"
 #include "host/decode.h"
 #include "host/profile_lint.h"
-#include "host/text_file.h"
-#include "host/words.h"
 #include "model/defaults.h"
 
 #include <string.h>

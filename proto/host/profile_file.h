@@ -2,8 +2,8 @@
 #ifndef OA_HOST_PROFILE_FILE_H
 #define OA_HOST_PROFILE_FILE_H
 
+#include "common/file_error.h"
 #include "host/arena.h"
-#include "host/file_error.h"
 #include "overanim/v1/profile.pb-c.h"
 
 #include <overanim/profile.h>

@@ -1,8 +1,8 @@
 #include "host/profile_lint.h"
 
 #include "base/name.h"
+#include "common/words.h"
 #include "host/decode.h"
-#include "host/words.h"
 #include "model/route.h"
 #include "overanim/v1/command.pb-c.h"
 

@@ -1,8 +1,8 @@
 #include "host/profile_yaml.h"
 
 #include "base/name.h"
+#include "common/json.h"
 #include "host/decode.h"
-#include "host/json.h"
 #include "model/profile.h"
 #include "model/profile_fields.h"
 #include "overanim/v1/profile.pb-c.h"

@@ -1,8 +1,8 @@
 #include "host/scenario.h"
 
+#include "common/words.h"
 #include "host/convert.h"
 #include "host/decode.h"
-#include "host/words.h"
 
 #include <errno.h>
 #include <inttypes.h>

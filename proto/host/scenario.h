@@ -2,7 +2,7 @@
 #ifndef OA_HOST_SCENARIO_H
 #define OA_HOST_SCENARIO_H
 
-#include "host/text_file.h"
+#include "common/text_file.h"
 
 #include <overanim/command.h>
 

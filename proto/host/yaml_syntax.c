@@ -1,8 +1,8 @@
 #include "host/yaml_syntax.h"
 
+#include "common/text_file.h"
+#include "common/words.h"
 #include "host/document.h"
-#include "host/text_file.h"
-#include "host/words.h"
 
 #include <errno.h>
 #include <inttypes.h>

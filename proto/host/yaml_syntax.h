@@ -3,7 +3,7 @@
 #ifndef OA_HOST_YAML_SYNTAX_H
 #define OA_HOST_YAML_SYNTAX_H
 
-#include "host/file_error.h"
+#include "common/file_error.h"
 
 #include <yaml.h>
 

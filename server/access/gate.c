@@ -1,7 +1,7 @@
 #include "access/gate.h"
 
 #include "access/keys.h"
-#include "host/words.h"
+#include "common/words.h"
 
 #include <pthread.h>
 #include <stdlib.h>

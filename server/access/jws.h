@@ -5,7 +5,7 @@
 #ifndef OA_ACCESS_JWS_H
 #define OA_ACCESS_JWS_H
 
-#include "host/secrets.h"
+#include "common/secrets.h"
 
 #include <jansson.h>
 #include <openssl/evp.h>

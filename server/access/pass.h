@@ -3,7 +3,7 @@
 #ifndef OA_ACCESS_PASS_H
 #define OA_ACCESS_PASS_H
 
-#include "host/secrets.h"
+#include "common/secrets.h"
 
 #include <overanim/base.h>
 

@@ -1,8 +1,8 @@
 #include "hosting/profiles.h"
 
 #include "base/name.h"
+#include "common/words.h"
 #include "host/profile_file.h"
-#include "host/words.h"
 #include "hosting/changes.h"
 #include "stream/encode.h"
 

@@ -2,8 +2,8 @@
 #ifndef OA_HOSTING_PROFILES_H
 #define OA_HOSTING_PROFILES_H
 
+#include "common/file_error.h"
 #include "host/arena.h"
-#include "host/file_error.h"
 #include "overanim/v1/command.pb-c.h"
 #include "settings.h"
 #include "shard.h"

@@ -1,7 +1,7 @@
 // Whether a request's token allows what its route does.
 #include "access/gate.h"
 #include "access/rate.h"
-#include "host/words.h"
+#include "common/words.h"
 #include "http/api.h"
 
 #include <strings.h>

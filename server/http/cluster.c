@@ -1,5 +1,5 @@
 // A request for a world that may be on another node.
-#include "host/words.h"
+#include "common/words.h"
 #include "http/api.h"
 
 #include <ctype.h>

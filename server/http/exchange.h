@@ -3,7 +3,7 @@
 #define OA_HTTP_EXCHANGE_H
 
 #include "access/pass.h"
-#include "host/file_error.h"
+#include "common/file_error.h"
 #include "hosting/room.h"
 #include "http/http.h"
 #include "http/request.h"

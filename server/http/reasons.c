@@ -1,5 +1,5 @@
 // Results in plain words, for a designer who wonders why a hit did not show.
-#include "host/words.h"
+#include "common/words.h"
 #include "http/api.h"
 
 #define SAY(...) oa_append(text, size, __VA_ARGS__)

@@ -1,6 +1,6 @@
 // The routes that list and send recordings. Only their work touches the disk, and that runs off the worlds' threads.
-#include "host/json.h"
-#include "host/words.h"
+#include "common/json.h"
+#include "common/words.h"
 #include "http/api.h"
 
 #include <dirent.h>

@@ -1,6 +1,6 @@
 // Writes replies.
-#include "host/json.h"
-#include "host/words.h"
+#include "common/json.h"
+#include "common/words.h"
 #include "http/exchange.h"
 
 #include <inttypes.h>

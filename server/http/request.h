@@ -2,7 +2,7 @@
 #ifndef OA_HTTP_REQUEST_H
 #define OA_HTTP_REQUEST_H
 
-#include "host/secrets.h"
+#include "common/secrets.h"
 #include "stream/wire.h"
 
 #include <llhttp.h>

@@ -1,5 +1,5 @@
 // From a whole request, past the checks on who sent it, to the function that answers it.
-#include "host/words.h"
+#include "common/words.h"
 #include "http/api.h"
 #include "http/sites.h"
 

@@ -1,6 +1,6 @@
 // A WebSocket as a session's link: it turns binary messages into length-delimited ones, and back.
 #include "base/name.h"
-#include "host/words.h"
+#include "common/words.h"
 #include "http/exchange.h"
 
 #include <openssl/evp.h>

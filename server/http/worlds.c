@@ -1,11 +1,11 @@
 // The routes that read worlds.
 #include "base/name.h"
 #include "cluster/census.h"
+#include "common/json.h"
+#include "common/words.h"
 #include "host/decode.h"
-#include "host/json.h"
 #include "host/print.h"
 #include "host/profile_yaml.h"
-#include "host/words.h"
 #include "hosting/visibility.h"
 #include "http/api.h"
 #include "model/time_policy.h"

@@ -1,7 +1,7 @@
 #include "support/log.h"
 
 #include "base/name.h"
-#include "host/words.h"
+#include "common/words.h"
 #include "support/condition.h"
 
 #include <errno.h>

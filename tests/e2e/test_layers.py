@@ -6,7 +6,7 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 SEARCHED = ["core/include", "core/src", "proto", "stream/include", "stream/src", "client-sdk/include", "client-sdk/src",
-            "server", "tools", "tests"]
+            "server", "tools", "tests", "."]
 # Each folder may use those before it.
 INNER_ORDERS = {
     "core/src": ["base", "maths", "kernels", "motion", "model", "shape", "rig", "scene", "world"],
@@ -34,7 +34,7 @@ def documented_uses():
             for folder, uses in re.findall(r"^\| `([\w-]+)/` \|.*\|(.*)\|$", tree, flags=re.M)}
 
 
-@pytest.mark.parametrize("part", ["core", "proto", "stream", "client-sdk", "server", "tools"])
+@pytest.mark.parametrize("part", ["core", "common", "proto", "stream", "client-sdk", "server", "tools"])
 def test_a_part_uses_only_the_parts_in_its_row(part):
     allowed = {part, *documented_uses()[part]}
     assert [(file, name) for file, name, found in includes(part) if found and found.parts[0] not in allowed] == []

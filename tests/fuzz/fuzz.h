@@ -6,7 +6,7 @@
 #ifndef OA_TESTS_FUZZ_H
 #define OA_TESTS_FUZZ_H
 
-#include "host/file_error.h"
+#include "common/file_error.h"
 #include "maths/scalar.h"
 #include "stream/wire.h"
 

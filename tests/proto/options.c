@@ -1,4 +1,4 @@
-#include "host/options.h"
+#include "common/options.h"
 #include "base/memory.h"
 #include "support/suite.h"
 

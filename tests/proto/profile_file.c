@@ -1,7 +1,7 @@
 #include "host/profile_file.h"
 #include "base/hash.h"
 #include "base/memory.h"
-#include "host/words.h"
+#include "common/words.h"
 #include "proto/files.h"
 
 static oa_arena arena = {.limit = OA_PROFILE_ARENA_BYTES};

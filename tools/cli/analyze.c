@@ -1,7 +1,7 @@
 #include "cli/progress.h"
 #include "cli/verbs.h"
+#include "common/words.h"
 #include "host/profile_file.h"
-#include "host/words.h"
 #include "maths/vector.h"
 #include "model/defaults.h"
 #include "motion/analysis.h"

@@ -1,9 +1,9 @@
 #include "base/memory.h"
 #include "cli/verbs.h"
-#include "host/json.h"
+#include "common/json.h"
+#include "common/words.h"
 #include "host/print.h"
 #include "host/profile_file.h"
-#include "host/words.h"
 #include "models/model.h"
 
 #include <inttypes.h>

@@ -1,6 +1,6 @@
 #include "base/memory.h"
 #include "cli/verbs.h"
-#include "host/words.h"
+#include "common/words.h"
 
 #include <errno.h>
 #include <stdio.h>

@@ -2,7 +2,7 @@
 
 #include "base/memory.h"
 #include "base/name.h"
-#include "host/words.h"
+#include "common/words.h"
 
 #include <signal.h>
 #include <stdio.h>

@@ -3,7 +3,7 @@
 #define OA_CLI_NETWORK_H
 
 #include "cli/progress.h"
-#include "host/options.h"
+#include "common/options.h"
 
 #include <overanim/client.h>
 

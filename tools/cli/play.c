@@ -3,10 +3,10 @@
 #include "cli/progress.h"
 #include "cli/schedule.h"
 #include "cli/verbs.h"
+#include "common/words.h"
 #include "host/print.h"
 #include "host/profile_file.h"
 #include "host/scenario.h"
-#include "host/words.h"
 #include "model/defaults.h"
 #include "motion/clip_script.h"
 

@@ -1,7 +1,7 @@
 #include "cli/verbs.h"
-#include "host/json.h"
+#include "common/json.h"
+#include "common/words.h"
 #include "host/print.h"
-#include "host/words.h"
 #include "models/model.h"
 
 #include <math.h>

@@ -1,10 +1,10 @@
 #include "base/name.h"
 #include "cli/frame.h"
 #include "cli/verbs.h"
+#include "common/words.h"
 #include "host/print.h"
 #include "host/profile_file.h"
 #include "host/scenario.h"
-#include "host/words.h"
 #include "model/defaults.h"
 
 #include <inttypes.h>

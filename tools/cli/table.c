@@ -1,7 +1,7 @@
 #include "cli/table.h"
 
 #include "cli/frame.h"
-#include "host/words.h"
+#include "common/words.h"
 
 #include <inttypes.h>
 #include <langinfo.h>

@@ -1,7 +1,7 @@
 // `overanim token`: signs a token with the first secret of a file.
 #include "base/name.h"
 #include "cli/verbs.h"
-#include "host/secrets.h"
+#include "common/secrets.h"
 
 #include <jansson.h>
 #include <jwt.h>

@@ -2,7 +2,7 @@
 #include "cli/network.h"
 #include "cli/table.h"
 #include "cli/verbs.h"
-#include "host/words.h"
+#include "common/words.h"
 
 #include <math.h>
 #include <stdio.h>

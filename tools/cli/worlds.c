@@ -1,8 +1,8 @@
 #include "base/memory.h"
 #include "cli/network.h"
 #include "cli/verbs.h"
-#include "host/json.h"
-#include "host/words.h"
+#include "common/json.h"
+#include "common/words.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 #include "load/fifo.h"
 
-#include "host/options.h"
+#include "common/options.h"
 
 #include <stdio.h>
 #include <stdlib.h>

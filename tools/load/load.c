@@ -1,7 +1,7 @@
 // overanim load: its command line.
 #include "cli/verbs.h"
+#include "common/words.h"
 #include "host/profile_file.h"
-#include "host/words.h"
 #include "load/meter.h"
 #include "load/mix.h"
 #include "load/run.h"

@@ -1,6 +1,6 @@
 #include "load/match.h"
 
-#include "host/words.h"
+#include "common/words.h"
 #include "load/failover.h"
 #include "load/viewer.h"
 #include "maths/scalar.h"

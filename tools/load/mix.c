@@ -1,6 +1,6 @@
 #include "load/mix.h"
 
-#include "host/words.h"
+#include "common/words.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 #include "load/report.h"
 
-#include "host/json.h"
-#include "host/words.h"
+#include "common/json.h"
+#include "common/words.h"
 
 #include <inttypes.h>
 #include <math.h>

@@ -1,7 +1,7 @@
 #include "load/script.h"
 
+#include "common/words.h"
 #include "host/scenario.h"
-#include "host/words.h"
 #include "model/profile.h"
 
 #include <stdio.h>

@@ -1,6 +1,6 @@
 #include "load/tally.h"
 
-#include "host/words.h"
+#include "common/words.h"
 
 #include <inttypes.h>
 #include <stdarg.h>

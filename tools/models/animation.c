@@ -1,5 +1,5 @@
 #include "base/name.h"
-#include "host/words.h"
+#include "common/words.h"
 #include "maths/vector.h"
 #include "models/model.h"
 #include "motion/bone_names.h"

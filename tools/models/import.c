@@ -1,8 +1,8 @@
 #include "models/import.h"
 
 #include "base/memory.h"
-#include "host/options.h"
-#include "host/words.h"
+#include "common/options.h"
+#include "common/words.h"
 
 #include <assimp/cimport.h>
 #include <assimp/config.h>

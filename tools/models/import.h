@@ -2,7 +2,7 @@
 #ifndef OA_TOOLS_MODEL_IMPORT_H
 #define OA_TOOLS_MODEL_IMPORT_H
 
-#include "host/file_error.h"
+#include "common/file_error.h"
 
 #include <assimp/scene.h>
 

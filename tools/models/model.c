@@ -2,7 +2,7 @@
 
 #include "base/map.h"
 #include "base/name.h"
-#include "host/words.h"
+#include "common/words.h"
 #include "maths/vector.h"
 #include "models/import.h"
 #include "motion/bone_names.h"

@@ -1,6 +1,6 @@
 #include "models/posed.h"
 
-#include "host/json.h"
+#include "common/json.h"
 #include "maths/affine.h"
 #include "models/model.h"
 

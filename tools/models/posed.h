@@ -2,7 +2,7 @@
 #ifndef OA_TOOLS_MODEL_POSED_H
 #define OA_TOOLS_MODEL_POSED_H
 
-#include "host/file_error.h"
+#include "common/file_error.h"
 
 #include <overanim/world.h>
 #include <stdio.h>

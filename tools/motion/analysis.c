@@ -1,8 +1,8 @@
 #include "motion/analysis.h"
 
-#include "host/json.h"
+#include "common/json.h"
+#include "common/words.h"
 #include "host/print.h"
-#include "host/words.h"
 
 #include <math.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 
 #include "base/compiler.h"
 #include "base/name.h"
-#include "host/words.h"
+#include "common/words.h"
 #include "maths/vector.h"
 
 #include <stdarg.h>

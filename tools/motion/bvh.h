@@ -3,7 +3,7 @@
 #define OA_TOOLS_BVH_H
 
 #include "base/memory.h"
-#include "host/file_error.h"
+#include "common/file_error.h"
 
 #include <overanim/skeleton.h>
 

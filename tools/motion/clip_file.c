@@ -1,8 +1,8 @@
 #include "motion/clip_file.h"
 
+#include "common/text_file.h"
+#include "common/words.h"
 #include "host/print.h"
-#include "host/text_file.h"
-#include "host/words.h"
 
 #include <math.h>
 #include <string.h>

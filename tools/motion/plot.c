@@ -1,6 +1,6 @@
 // An analysis as SVG: for each region, its speed and its action energy over bands of colour for the stages.
+#include "common/words.h"
 #include "host/print.h"
-#include "host/words.h"
 #include "motion/analysis.h"
 
 #include <math.h>

@@ -1,8 +1,8 @@
 #include "replay/export.h"
 
 #include "base/name.h"
+#include "common/json.h"
 #include "host/arena.h"
-#include "host/json.h"
 #include "replay/tape.h"
 
 #include <inttypes.h>

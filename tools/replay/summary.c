@@ -1,7 +1,7 @@
 #include "replay/summary.h"
 
-#include "host/json.h"
-#include "host/words.h"
+#include "common/json.h"
+#include "common/words.h"
 
 #include <errno.h>
 #include <inttypes.h>

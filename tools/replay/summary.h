@@ -2,7 +2,7 @@
 #ifndef OA_REPLAY_SUMMARY_H
 #define OA_REPLAY_SUMMARY_H
 
-#include "host/options.h"
+#include "common/options.h"
 #include "replay/tape.h"
 
 #include <stdio.h>

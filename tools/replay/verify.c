@@ -1,8 +1,8 @@
 #include "replay/verify.h"
 
+#include "common/words.h"
 #include "host/convert.h"
 #include "host/scenario.h"
-#include "host/words.h"
 #include "stream/encode.h"
 #include "world/world.h"
 

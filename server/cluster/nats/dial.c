@@ -2,7 +2,7 @@
 
 #include "cluster/nats/tls.h"
 #include "cluster/status.h"
-#include "host/text_file.h"
+#include "common/text_file.h"
 
 #include <stdio.h>
 

@@ -3,7 +3,7 @@
 #include "cluster/keeper.h"
 #include "cluster/nats/buckets.h"
 #include "cluster/nats/switchboard.h"
-#include "host/words.h"
+#include "common/words.h"
 #include "stream/address.h"
 #include "support/entropy.h"
 

@@ -1,7 +1,7 @@
-#include "host/options.h"
+#include "common/options.h"
 
 #include "base/memory.h"
-#include "host/words.h"
+#include "common/words.h"
 
 #include <assert.h>
 #include <stdarg.h>

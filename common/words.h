@@ -1,6 +1,6 @@
 // Words that people type: reading them as numbers, matching them, and showing them back safely.
-#ifndef OA_HOST_WORDS_H
-#define OA_HOST_WORDS_H
+#ifndef OA_COMMON_WORDS_H
+#define OA_COMMON_WORDS_H
 
 #include "base/compiler.h"
 

@@ -1,4 +1,4 @@
-#include "host/secrets.h"
+#include "common/secrets.h"
 
 #include "base/name.h"
 

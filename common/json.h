@@ -1,6 +1,6 @@
 // Writes JSON values. Each function first writes `before` as it is, such as `, "tick": `. None locks the stream.
-#ifndef OA_HOST_JSON_H
-#define OA_HOST_JSON_H
+#ifndef OA_COMMON_JSON_H
+#define OA_COMMON_JSON_H
 
 #include <stdbool.h>
 #include <stdint.h>

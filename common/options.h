@@ -1,6 +1,6 @@
 // Command lines, from a table: `--flag value` or `--flag=value`, in any order with the operands, and `--` to end them.
-#ifndef OA_HOST_OPTIONS_H
-#define OA_HOST_OPTIONS_H
+#ifndef OA_COMMON_OPTIONS_H
+#define OA_COMMON_OPTIONS_H
 
 #include <stdbool.h>
 #include <stddef.h>

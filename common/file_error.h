@@ -1,6 +1,6 @@
 // What is wrong with a file, and where.
-#ifndef OA_HOST_FILE_ERROR_H
-#define OA_HOST_FILE_ERROR_H
+#ifndef OA_COMMON_FILE_ERROR_H
+#define OA_COMMON_FILE_ERROR_H
 
 #include "base/compiler.h"
 

@@ -1,4 +1,4 @@
-#include "host/text_file.h"
+#include "common/text_file.h"
 
 #include "base/name.h"
 

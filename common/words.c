@@ -1,4 +1,4 @@
-#include "host/words.h"
+#include "common/words.h"
 
 #include "base/memory.h"
 #include "base/name.h"

@@ -1,8 +1,8 @@
 // Reads a file or a pipe as UTF-8 with LF line ends, however it was saved: with a BOM, CRLF or CR, or as UTF-16.
-#ifndef OA_HOST_TEXT_FILE_H
-#define OA_HOST_TEXT_FILE_H
+#ifndef OA_COMMON_TEXT_FILE_H
+#define OA_COMMON_TEXT_FILE_H
 
-#include "host/file_error.h"
+#include "common/file_error.h"
 
 #include <stddef.h>
 

@@ -1,6 +1,6 @@
-#include "host/file_error.h"
+#include "common/file_error.h"
 
-#include "host/words.h"
+#include "common/words.h"
 
 #include <inttypes.h>
 #include <stdarg.h>

@@ -1,6 +1,6 @@
 // The file of shared secrets with which tokens are signed. Nothing here puts a secret into a message.
-#ifndef OA_HOST_SECRETS_H
-#define OA_HOST_SECRETS_H
+#ifndef OA_COMMON_SECRETS_H
+#define OA_COMMON_SECRETS_H
 
 #include <stdbool.h>
 #include <stddef.h>
