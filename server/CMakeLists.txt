@@ -5,8 +5,8 @@ pkg_check_modules(openssl REQUIRED IMPORTED_TARGET GLOBAL openssl>=3)
 pkg_check_modules(libnats REQUIRED IMPORTED_TARGET GLOBAL libnats)
 
 # The daemon's logic, which needs no socket and no clock.
-file(GLOB logic CONFIGURE_DEPENDS access/*.c cluster/*.c handover/*.c hosting/*.c image/*.c
-     recording/*.c relay/*.c session/*.c support/*.c)
+file(GLOB logic CONFIGURE_DEPENDS access/*.c cluster/*.c cluster/handover/*.c hosting/*.c image/*.c
+     recording/*.c cluster/relay/*.c session/*.c support/*.c)
 add_library(oa_server STATIC config.c settings.c shard.c ${logic})
 target_include_directories(oa_server PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(oa_server PUBLIC oa_host oa_stream Threads::Threads PkgConfig::openssl)

@@ -1,8 +1,8 @@
 // overanimd: starts the workers, and answers signals.
-#include "access/gate.h"
+#include "access/verifier.h"
+#include "cluster/handover/departures.h"
 #include "cluster/nats/membership.h"
 #include "flags.h"
-#include "handover/departures.h"
 #include "hosting/profiles.h"
 #include "recording/archive.h"
 #include "transport/listener.h"
@@ -19,7 +19,7 @@ static const int ANSWERED_SIGNALS[] = {SIGINT, SIGTERM, SIGHUP};
 typedef struct daemon_state {
     oa_flags flags;
     oa_directory directory;
-    oa_crowd crowd;
+    oa_address_counts addresses;
     oa_tls_identity *identity; // NULL without TLS.
     oa_membership *membership; // NULL outside a cluster.
     oa_worker *workers;
@@ -43,14 +43,14 @@ static void hold_signals(bool is_held) {
     pthread_sigmask(is_held ? SIG_BLOCK : SIG_UNBLOCK, &signals, NULL);
 }
 
-static oa_profile_news load_profile(daemon_state *daemon, uint32_t index, oa_file_error *error) {
+static oa_profile_outcome load_profile(daemon_state *daemon, uint32_t index, oa_file_error *error) {
     const char *path = daemon->flags.profiles.items[index];
-    oa_profile_news news = oa_profiles_load(&daemon->directory, index, path, error);
-    if (news == OA_PROFILE_CHANGED && error->is_warning) {
+    oa_profile_outcome outcome = oa_profiles_load(&daemon->directory, index, path, error);
+    if (outcome == OA_PROFILE_CHANGED && error->is_warning) {
         oa_log_event_line(daemon->flags.settings.log_level, OA_LOG_WARNING, OA_EVENT("profile_doubtful", .file = path),
                           "%s", error->text);
     }
-    return news;
+    return outcome;
 }
 
 static bool load_profiles(daemon_state *daemon) {
@@ -82,12 +82,12 @@ static bool reload_profiles(daemon_state *daemon) {
             continue; // A pipe has been read to its end, and might keep this thread waiting.
         }
         oa_file_error error;
-        oa_profile_news news = load_profile(daemon, i, &error);
-        if (news == OA_PROFILE_BAD) {
+        oa_profile_outcome outcome = load_profile(daemon, i, &error);
+        if (outcome == OA_PROFILE_BAD) {
             oa_log_event_line(threshold, OA_LOG_ERROR, OA_EVENT("reload_failed", .file = path),
                               "keeping the old profile: %s", error.text);
             is_whole = false;
-        } else if (news == OA_PROFILE_CHANGED) {
+        } else if (outcome == OA_PROFILE_CHANGED) {
             oa_log_event_line(threshold, OA_LOG_INFO, OA_EVENT("profile_changed", .file = path),
                               "the profile in %s has changed", path);
         }
@@ -115,15 +115,16 @@ static bool load_credentials(daemon_state *daemon) {
     char cause[CAUSE_BYTES];
     bool is_loaded = load_identity(daemon, cause, sizeof cause);
     if (is_loaded && oa_asks_for_tokens(access)) {
-        daemon->directory.gate = oa_gate_open(access, cause, sizeof cause);
-        is_loaded = daemon->directory.gate != NULL;
+        daemon->directory.verifier = oa_verifier_open(access, cause, sizeof cause);
+        is_loaded = daemon->directory.verifier != NULL;
     }
     return is_loaded || oa_config_refuse(&daemon->flags.config, NULL, cause);
 }
 
 static bool reload_keys(daemon_state *daemon) {
     char cause[CAUSE_BYTES];
-    bool is_loaded = daemon->directory.gate == NULL || oa_gate_reload(daemon->directory.gate, cause, sizeof cause);
+    bool is_loaded =
+        daemon->directory.verifier == NULL || oa_verifier_reload(daemon->directory.verifier, cause, sizeof cause);
     if (!is_loaded) {
         oa_log_event_line(daemon->flags.settings.log_level, OA_LOG_ERROR, OA_EVENT("reload_failed"),
                           "keeping the old keys: %s", cause);
@@ -227,7 +228,7 @@ static int start_workers(daemon_state *daemon) {
     daemon->workers = calloc(count, sizeof *daemon->workers);
     int error = daemon->workers != NULL ? 0 : UV_ENOMEM;
     for (uint32_t i = 0; error == 0 && i < count; i++) {
-        daemon->workers[i].crowd = &daemon->crowd;
+        daemon->workers[i].addresses = &daemon->addresses;
         daemon->workers[i].identity = i == 0 ? daemon->identity : NULL;
         error = oa_worker_init(&daemon->workers[i], daemon->workers, &daemon->directory, i);
         daemon->worker_count += error == 0;
@@ -284,7 +285,7 @@ static oa_exit_status start_listening(daemon_state *daemon) {
         const char *address = daemon->listeners[i].is_http ? flags->settings.http : flags->listen.items[i];
         daemon->listeners[i].only_checks = flags->only_checks;
         oa_listen_result result = oa_listener_open(&daemon->listeners[i], &daemon->workers[0], address,
-                                                   flags->is_insecure || daemon->directory.gate != NULL);
+                                                   flags->is_insecure || daemon->directory.verifier != NULL);
         if (result != OA_LISTENING) {
             oa_config_refuse(&flags->config, address, daemon->listeners[i].error);
             return result == OA_LISTEN_BAD_ADDRESS ? OA_EXIT_USAGE : OA_EXIT_FAILED;
@@ -352,7 +353,7 @@ int main(int argc, char **argv) {
     fit_to_descriptors(&daemon.flags.settings);
     oa_directory_init(&daemon.directory, &daemon.flags.settings);
     status = OA_EXIT_USAGE;
-    oa_crowd_init(&daemon.crowd, daemon.flags.settings.access.connections_per_address);
+    oa_address_counts_init(&daemon.addresses, daemon.flags.settings.access.connections_per_address);
     hold_signals(false); // A file may be a pipe that keeps it waiting.
     bool is_loaded = load_credentials(&daemon) && load_profiles(&daemon);
     hold_signals(true);
@@ -361,9 +362,9 @@ int main(int argc, char **argv) {
         oa_archive_close(daemon.directory.archive);
     }
     oa_membership_destroy(daemon.membership);
-    oa_crowd_release(&daemon.crowd);
+    oa_address_counts_release(&daemon.addresses);
     oa_tls_identity_release(daemon.identity);
-    oa_gate_close(daemon.directory.gate);
+    oa_verifier_close(daemon.directory.verifier);
     oa_directory_release(&daemon.directory);
     oa_log_close();
     oa_arena_release(&daemon.flags.config.texts);

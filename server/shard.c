@@ -1,14 +1,14 @@
 // A shard's clockwork: ticks as they fall due, and slower rounds for timeouts and memory.
-#include "access/gate.h"
-#include "handover/arrivals.h"
-#include "handover/departures.h"
+#include "access/verifier.h"
+#include "cluster/handover/arrivals.h"
+#include "cluster/handover/departures.h"
+#include "cluster/relay/mirror.h"
 #include "hosting/authority.h"
 #include "hosting/changes.h"
 #include "hosting/profiles.h"
 #include "hosting/recorder.h"
 #include "hosting/waiter.h"
 #include "maths/scalar.h"
-#include "relay/mirror.h"
 #include "session/session.h"
 #include "world/world.h"
 
@@ -21,7 +21,7 @@
 enum { UNPACKED_FACTOR = 32 };
 
 static bool join_cluster(oa_shard *shard) {
-    return (shard->bus = oa_bus_create(shard)) != NULL && (shard->census_desk = oa_census_desk_create(shard)) != NULL &&
+    return (shard->bus = oa_bus_create(shard)) != NULL && (shard->lister = oa_world_lister_create(shard)) != NULL &&
            (shard->arrivals = oa_arrivals_create(shard)) != NULL &&
            (shard->departures = oa_departures_create(shard)) != NULL;
 }
@@ -65,7 +65,7 @@ void oa_shard_destroy(oa_shard *shard) {
     OA_EACH(oa_room, room, &shard->rooms, links) {
         oa_room_destroy(room);
     }
-    oa_census_desk_destroy(shard->census_desk);
+    oa_world_lister_destroy(shard->lister);
     oa_bus_destroy(shard->bus);
     oa_profiles_release(&shard->profiles);
     oa_arena_release(&shard->arena);
@@ -77,7 +77,7 @@ void oa_shard_stop(oa_shard *shard, int64_t now_ns) {
     shard->is_stopping = true;
     OA_EACH(oa_room, room, &shard->rooms, links) {
         oa_room_settle(room);
-        oa_mirror_disperse(room->mirror);
+        oa_mirror_redirect_all(room->mirror);
     }
     OA_EACH(oa_session, session, &shard->sessions, shard_links) {
         oa_session_refuse(session, OA_REFUSAL(SHUTTING_DOWN), "the daemon is stopping");
@@ -137,7 +137,7 @@ static void housekeep(oa_shard *shard) {
     }
     shard->housekeeping_ns = shard->now_ns + HOUSEKEEPING_NS;
     OA_EACH(oa_session, session, &shard->sessions, shard_links) {
-        if (session->state == OA_SESSION_OPEN && oa_gate_has_revoked(shard->directory->gate, session->pass)) {
+        if (session->state == OA_SESSION_OPEN && oa_verifier_has_revoked(shard->directory->verifier, session->claims)) {
             oa_session_refuse(session, OA_REFUSAL(UNAUTHENTICATED), "the key that signed the token has been removed");
         } else {
             oa_session_housekeep(session);

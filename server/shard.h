@@ -20,9 +20,9 @@ typedef struct oa_link {
     void (*close)(struct oa_link *link);
     // Opens a session on another shard, and gives it `unread` to start with.
     void (*move)(struct oa_link *link, uint32_t shard, oa__span unread);
-    char peer[64];     // For the log.
-    bool is_websocket; // So a redirect must give it a URL.
-    bool is_crowded;   // Its address has too many connections, so it is to be turned away.
+    char peer[64];              // For the log.
+    bool is_websocket;          // So a redirect must give it a URL.
+    bool is_over_address_limit; // Its address has too many connections, so it is to be turned away.
 } oa_link;
 
 // `seed` tells apart the authorities that have no name. `stopwatch`, which may be NULL, reads a clock in

@@ -170,7 +170,7 @@ static void deliver(oa_bus *bus, const oa_letter *letter) {
     if (letter->kind == OA_LETTER_GAP) {
         announce_gap(bus);
     } else if (letter->kind == OA_LETTER_BEGAN || letter->kind == OA_LETTER_LOST) {
-        oa_placement_take_news(bus->shard, letter);
+        oa_placement_take_letter(bus->shard, letter);
     } else if (place != OA__NONE) {
         oa_ticket *ticket = bus->tickets.items[place].ticket;
         if (ticket->deadline_ns != 0) {

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #define BUS_QUEUE_BYTES ((size_t)64 << 20)
-#define KEEPER_QUEUE_BYTES ((size_t)4 << 20)
+#define COORDINATOR_QUEUE_BYTES ((size_t)4 << 20)
 #define SHARD_QUEUE_BYTES ((size_t)32 << 20)
 
 // Loads that are closer than this differ mostly by noise, and then the number of worlds decides.
@@ -20,7 +20,7 @@ oa_cluster *oa_cluster_create(oa_directory *directory, uint64_t id) {
     cluster->is_starting = true;
     pthread_mutex_init(&cluster->lock, NULL);
     oa_mailbox_init(&cluster->to_bus, BUS_QUEUE_BYTES);
-    oa_mailbox_init(&cluster->to_keeper, KEEPER_QUEUE_BYTES);
+    oa_mailbox_init(&cluster->to_coordinator, COORDINATOR_QUEUE_BYTES);
     for (uint32_t i = 0; i < directory->settings.threads; i++) {
         oa_mailbox_init(&cluster->to_shards[i], SHARD_QUEUE_BYTES);
     }
@@ -34,7 +34,7 @@ void oa_cluster_destroy(oa_cluster *cluster) {
     for (uint32_t i = 0; i < cluster->directory->settings.threads; i++) {
         oa_mailbox_release(&cluster->to_shards[i]);
     }
-    oa_mailbox_release(&cluster->to_keeper);
+    oa_mailbox_release(&cluster->to_coordinator);
     oa_mailbox_release(&cluster->to_bus);
     pthread_mutex_destroy(&cluster->lock);
     cluster->directory->cluster = NULL;
@@ -75,7 +75,7 @@ bool oa_cluster_node_has_room(const oa_cluster_node *node) {
     return node->is_settled && !node->is_draining && node->worlds < node->worlds_max;
 }
 
-float oa_cluster_node_burden(const oa_cluster_node *node, uint32_t extra_worlds) {
+float oa_cluster_node_cost(const oa_cluster_node *node, uint32_t extra_worlds) {
     float worlds = (float)node->worlds + (float)extra_worlds;
     return floorf(node->load / LOAD_STEP) * LOAD_STEP + worlds * OA_WORLD_PERMILLE / 1e3f / (float)node->threads;
 }

@@ -27,13 +27,13 @@ typedef struct oa_cluster_node {
 typedef struct oa_cluster {
     oa_directory *directory;
     uint64_t id; // This node's.
-    oa_mailbox to_bus, to_keeper, to_shards[OA_THREADS_MAX];
+    oa_mailbox to_bus, to_coordinator, to_shards[OA_THREADS_MAX];
     atomic_bool is_bus_connected;
     atomic_bool is_in_touch;    // Its last renewal of its lease worked.
     _Atomic int64_t renewed_ns; // When one last did, with its worlds' leases checked.
     atomic_bool is_starting;    // For a moment, questions wait for it to get in touch.
     atomic_bool is_leaving;     // Its threads for NATS are to end.
-    // The keeper writes these.
+    // The coordinator writes these.
     oa_counter leases, claims, takeovers, losses, failures;
     _Atomic uint64_t bus_sent_bytes, bus_received_bytes, bus_gaps;
 
@@ -62,6 +62,6 @@ bool oa_cluster_node_find(oa_cluster *cluster, uint64_t id, oa_cluster_node *nod
 bool oa_cluster_node_has_room(const oa_cluster_node *node);
 
 // The lowest is the best place for a world. `extra_worlds` are those it was given since it described itself.
-float oa_cluster_node_burden(const oa_cluster_node *node, uint32_t extra_worlds);
+float oa_cluster_node_cost(const oa_cluster_node *node, uint32_t extra_worlds);
 
 #endif

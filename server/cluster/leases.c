@@ -1,6 +1,6 @@
 // The worlds' leases. Each names a node, and holds while that node's own lease does, so a node renews one key however
 // many worlds it has. A lease changes only by a write that expects the revision that was read.
-#include "cluster/keeper.h"
+#include "cluster/coordinator.h"
 #include "cluster/world_key.h"
 #include "maths/scalar.h"
 
@@ -13,7 +13,7 @@ enum {
     CHECKS_PER_STEP = 16,
     CREATIONS_PER_STEP = 128,
     LEASE_BYTES = OA_NAME_MAX + 32,
-    PATROL_RENEWALS = 60
+    RECHECK_RENEWALS = 60
 };
 
 typedef struct lease {
@@ -22,19 +22,20 @@ typedef struct lease {
     oa_answer answer;
 } lease;
 
-static oa_answer answer_of(const oa_keeper *keeper, const oa_cluster_node *node) {
-    return (oa_answer){.owner = node->id == keeper->cluster->id ? OA_OWNER_HERE : OA_OWNER_ELSEWHERE, .node = *node};
+static oa_answer answer_of(const oa_coordinator *coordinator, const oa_cluster_node *node) {
+    return (oa_answer){.owner = node->id == coordinator->cluster->id ? OA_OWNER_HERE : OA_OWNER_ELSEWHERE,
+                       .node = *node};
 }
 
-static lease read_lease(oa_keeper *keeper, const char *world) {
+static lease read_lease(oa_coordinator *coordinator, const char *world) {
     lease found = {.answer.why = OA_OUT_OF_TOUCH};
     oa_entry entry;
-    if (!oa_keeper_read(keeper, OA_BUCKET_WORLDS, oa_world_key(world), &entry)) {
+    if (!oa_coordinator_read(coordinator, OA_BUCKET_WORLDS, oa_world_key(world), &entry)) {
         return found;
     }
     found.revision = entry.revision;
     const Overanim__V1__WorldLease *value =
-        oa_keeper_unpack(keeper, &overanim__v1__world_lease__descriptor, (oa__span){entry.bytes, entry.size});
+        oa_coordinator_unpack(coordinator, &overanim__v1__world_lease__descriptor, (oa__span){entry.bytes, entry.size});
     if (value != NULL && value->version > OA_CLUSTER_VERSION) {
         found.answer.why = "its lease is from a later release";
         return found;
@@ -42,14 +43,14 @@ static lease read_lease(oa_keeper *keeper, const char *world) {
     found.holder = value != NULL ? value->node : 0;
     bool is_anothers = found.holder != 0 && strcmp(value->world != NULL ? value->world : "", world) != 0;
     oa_cluster_node node;
-    oa_liveness verdict = found.holder != 0 ? oa_roster_judge(keeper, found.holder, &node) : OA_NODE_DEAD;
+    oa_liveness verdict = found.holder != 0 ? oa_members_judge(coordinator, found.holder, &node) : OA_NODE_DEAD;
     if (verdict == OA_NODE_DEAD) {
         found.answer.owner = OA_OWNER_NOBODY;
     } else if (is_anothers) {
         found.answer.why = OA_SAME_KEY;
     } else if (verdict != OA_NODE_UNKNOWN) {
-        found.answer = answer_of(keeper, &node);
-    } else if (keeper->cluster->is_in_touch) {
+        found.answer = answer_of(coordinator, &node);
+    } else if (coordinator->cluster->is_in_touch) {
         found.answer.why = "its owner is not known here";
     }
     return found;
@@ -63,32 +64,33 @@ static Overanim__V1__WorldLease lease_value(const char *world, uint64_t node) {
     return value;
 }
 
-static oa_write_result write_lease(oa_keeper *keeper, const char *world, uint64_t node, const lease *old) {
+static oa_write_result write_lease(oa_coordinator *coordinator, const char *world, uint64_t node, const lease *old) {
     Overanim__V1__WorldLease value = lease_value(world, node);
-    return oa_keeper_write(keeper, OA_BUCKET_WORLDS, oa_world_key(world), node != 0 ? &value.base : NULL,
-                           old->revision);
+    return oa_coordinator_write(coordinator, OA_BUCKET_WORLDS, oa_world_key(world), node != 0 ? &value.base : NULL,
+                                old->revision);
 }
 
-static oa_holding *find(const oa_keeper *keeper, const char *world) {
-    uint32_t index = oa__map_get(&keeper->holding_index, oa_world_key(world));
-    return index != OA__NONE ? &keeper->holdings.items[index] : NULL;
+static oa_holding *find(const oa_coordinator *coordinator, const char *world) {
+    uint32_t index = oa__map_get(&coordinator->holding_index, oa_world_key(world));
+    return index != OA__NONE ? &coordinator->holdings.items[index] : NULL;
 }
 
-static void forget(oa_keeper *keeper, oa_holding *holding) {
+static void forget(oa_coordinator *coordinator, oa_holding *holding) {
     uint64_t key = oa_world_key(holding->world);
-    *holding = keeper->holdings.items[--keeper->holdings.count];
-    oa__map_put(&keeper->holding_index, keeper->allocator, oa_world_key(holding->world),
-                (uint32_t)(holding - keeper->holdings.items));
-    oa__map_remove(&keeper->holding_index, key);
+    *holding = coordinator->holdings.items[--coordinator->holdings.count];
+    oa__map_put(&coordinator->holding_index, coordinator->allocator, oa_world_key(holding->world),
+                (uint32_t)(holding - coordinator->holdings.items));
+    oa__map_remove(&coordinator->holding_index, key);
 }
 
-static void report_loss(oa_keeper *keeper, const char *world, const oa_answer *answer) {
-    oa_counter_add(&keeper->cluster->losses, 1);
-    OA_KEEPER_EVENT(keeper, OA_LOG_WARNING, OA_EVENT("world_lost", .world = world, .address = answer->node.address),
-                    "world \"%s\" is now node %s's", world, answer->node.name);
-    uint32_t shard = oa_directory_find(keeper->cluster->directory, world);
+static void report_loss(oa_coordinator *coordinator, const char *world, const oa_answer *answer) {
+    oa_counter_add(&coordinator->cluster->losses, 1);
+    OA_COORDINATOR_EVENT(coordinator, OA_LOG_WARNING,
+                         OA_EVENT("world_lost", .world = world, .address = answer->node.address),
+                         "world \"%s\" is now node %s's", world, answer->node.name);
+    uint32_t shard = oa_directory_find(coordinator->cluster->directory, world);
     if (shard != OA__NONE) {
-        oa_mailbox_post(&keeper->cluster->to_shards[shard],
+        oa_mailbox_post(&coordinator->cluster->to_shards[shard],
                         &(oa_letter){.kind = OA_LETTER_LOST,
                                      .subject = world,
                                      .bytes = {(const uint8_t *)answer, sizeof *answer},
@@ -96,38 +98,38 @@ static void report_loss(oa_keeper *keeper, const char *world, const oa_answer *a
     }
 }
 
-static void announce_beginning(oa_keeper *keeper, const char *world) {
-    Overanim__V1__ClusterNews news = OVERANIM__V1__CLUSTER_NEWS__INIT;
-    news.kind_case = OVERANIM__V1__CLUSTER_NEWS__KIND_WORLD_BEGAN;
-    news.world_began = (char *)world;
-    oa_keeper_announce(keeper, &news);
+static void announce_beginning(oa_coordinator *coordinator, const char *world) {
+    Overanim__V1__ClusterNews announcement = OVERANIM__V1__CLUSTER_NEWS__INIT;
+    announcement.kind_case = OVERANIM__V1__CLUSTER_NEWS__KIND_WORLD_BEGAN;
+    announcement.world_began = (char *)world;
+    oa_coordinator_announce(coordinator, &announcement);
 }
 
 // Brings the lease into line with the holding, or the holding with the lease. It may be forgotten, or still need a
 // check.
-static void check(oa_keeper *keeper, oa_holding *holding) {
-    lease found = read_lease(keeper, holding->world);
+static void check(oa_coordinator *coordinator, oa_holding *holding) {
+    lease found = read_lease(coordinator, holding->world);
     oa_owner owner = found.answer.owner;
-    int64_t now_ns = oa_keeper_now_ns(keeper);
-    if (!keeper->cluster->is_in_touch) {
+    int64_t now_ns = oa_coordinator_now_ns(coordinator);
+    if (!coordinator->cluster->is_in_touch) {
         return;
     }
     if (holding->has_ended) {
-        if (owner != OA_OWNER_HERE || write_lease(keeper, holding->world, 0, &found) == OA_WRITE_DONE) {
-            forget(keeper, holding);
+        if (owner != OA_OWNER_HERE || write_lease(coordinator, holding->world, 0, &found) == OA_WRITE_DONE) {
+            forget(coordinator, holding);
         }
     } else if (owner == OA_OWNER_ELSEWHERE) {
-        report_loss(keeper, holding->world, &found.answer);
-        forget(keeper, holding);
+        report_loss(coordinator, holding->world, &found.answer);
+        forget(coordinator, holding);
     } else if (owner == OA_OWNER_UNKNOWN || (owner == OA_OWNER_HERE && now_ns - holding->written_ns < REWRITE_NS)) {
         holding->needs_check = false;
-    } else if (write_lease(keeper, holding->world, keeper->cluster->id, &found) == OA_WRITE_DONE) {
+    } else if (write_lease(coordinator, holding->world, coordinator->cluster->id, &found) == OA_WRITE_DONE) {
         if (owner == OA_OWNER_NOBODY) {
-            announce_beginning(keeper, holding->world);
-            if (!keeper->is_auditing) { // The bucket has lost one unnoticed, so it may have lost all.
-                oa_leases_doubt_all(keeper);
+            announce_beginning(coordinator, holding->world);
+            if (!coordinator->is_auditing) { // The bucket has lost one unnoticed, so it may have lost all.
+                oa_leases_doubt_all(coordinator);
             }
-            keeper->expects_no_leases = found.revision == 0;
+            coordinator->expects_no_leases = found.revision == 0;
         }
         holding->written_ns = now_ns;
         holding->needs_check = false;
@@ -136,126 +138,129 @@ static void check(oa_keeper *keeper, oa_holding *holding) {
 
 // After NATS has lost its memory, this saves two round trips a world. Returns whether it wrote any. If one turns out to
 // be there, they are all left to be checked one by one.
-static bool create_some(oa_keeper *keeper) {
+static bool create_some(oa_coordinator *coordinator) {
     oa_holding *holdings[CREATIONS_PER_STEP];
     oa_new_entry entries[CREATIONS_PER_STEP];
     uint8_t values[CREATIONS_PER_STEP][LEASE_BYTES];
     size_t count = 0;
-    for (uint32_t i = 0; i < keeper->holdings.count && count < CREATIONS_PER_STEP; i++) {
-        oa_holding *holding = &keeper->holdings.items[i];
+    for (uint32_t i = 0; i < coordinator->holdings.count && count < CREATIONS_PER_STEP; i++) {
+        oa_holding *holding = &coordinator->holdings.items[i];
         if (holding->needs_check && !holding->has_ended) {
-            Overanim__V1__WorldLease value = lease_value(holding->world, keeper->cluster->id);
+            Overanim__V1__WorldLease value = lease_value(holding->world, coordinator->cluster->id);
             entries[count] = (oa_new_entry){oa_world_key(holding->world),
                                             {values[count], overanim__v1__world_lease__pack(&value, values[count])}};
             holdings[count++] = holding;
         }
     }
-    if (count == 0 || !keeper->registry->create_all(keeper->registry, OA_BUCKET_WORLDS, entries, count)) {
+    if (count == 0 || !coordinator->registry->create_all(coordinator->registry, OA_BUCKET_WORLDS, entries, count)) {
         return false;
     }
     for (size_t i = 0; i < count; i++) {
         holdings[i]->needs_check = false;
-        holdings[i]->written_ns = oa_keeper_now_ns(keeper);
+        holdings[i]->written_ns = oa_coordinator_now_ns(coordinator);
     }
     return true;
 }
 
-bool oa_leases_check_some(oa_keeper *keeper) {
-    keeper->expects_no_leases = keeper->expects_no_leases && keeper->cluster->is_in_touch && create_some(keeper);
-    if (keeper->expects_no_leases) {
+bool oa_leases_check_some(oa_coordinator *coordinator) {
+    coordinator->expects_no_leases =
+        coordinator->expects_no_leases && coordinator->cluster->is_in_touch && create_some(coordinator);
+    if (coordinator->expects_no_leases) {
         return true;
     }
     uint32_t checks = 0;
     bool has_more = false;
-    for (uint32_t i = keeper->holdings.count; i-- > 0 && keeper->cluster->is_in_touch;) {
-        if (keeper->holdings.items[i].needs_check) {
+    for (uint32_t i = coordinator->holdings.count; i-- > 0 && coordinator->cluster->is_in_touch;) {
+        if (coordinator->holdings.items[i].needs_check) {
             has_more = true;
             if (checks++ == CHECKS_PER_STEP) {
                 break;
             }
-            check(keeper, &keeper->holdings.items[i]);
+            check(coordinator, &coordinator->holdings.items[i]);
         }
     }
     return has_more;
 }
 
-void oa_leases_hold(oa_keeper *keeper, const char *world) {
-    // Its lease may be an old one that was left here, so the first patrol to come by writes it again.
-    oa_holding fresh = {.written_ns = oa_keeper_now_ns(keeper) - REWRITE_NS + OA__NS_PER_S, .needs_check = true};
+void oa_leases_hold(oa_coordinator *coordinator, const char *world) {
+    // Its lease may be an old one that was left here, so the first recheck to come by writes it again.
+    oa_holding fresh = {.written_ns = oa_coordinator_now_ns(coordinator) - REWRITE_NS + OA__NS_PER_S,
+                        .needs_check = true};
     snprintf(fresh.world, sizeof fresh.world, "%s", world);
-    oa_holding *holding = find(keeper, world);
+    oa_holding *holding = find(coordinator, world);
     if (holding != NULL) {
         *holding = fresh;
-    } else if (OA__RESERVE(keeper->allocator, keeper->holdings, 1) &&
-               oa__map_put(&keeper->holding_index, keeper->allocator, oa_world_key(world), keeper->holdings.count)) {
-        keeper->holdings.items[keeper->holdings.count++] = fresh;
+    } else if (OA__RESERVE(coordinator->allocator, coordinator->holdings, 1) &&
+               oa__map_put(&coordinator->holding_index, coordinator->allocator, oa_world_key(world),
+                           coordinator->holdings.count)) {
+        coordinator->holdings.items[coordinator->holdings.count++] = fresh;
     }
-    announce_beginning(keeper, world);
+    announce_beginning(coordinator, world);
 }
 
-void oa_leases_let_go(oa_keeper *keeper, const char *world) {
-    oa_holding *holding = find(keeper, world);
+void oa_leases_let_go(oa_coordinator *coordinator, const char *world) {
+    oa_holding *holding = find(coordinator, world);
     if (holding != NULL) {
         holding->has_ended = holding->needs_check = true;
     }
 }
 
-void oa_leases_doubt_all(oa_keeper *keeper) {
-    keeper->is_auditing = true;
-    for (uint32_t i = 0; i < keeper->holdings.count; i++) {
-        keeper->holdings.items[i].needs_check = true;
+void oa_leases_doubt_all(oa_coordinator *coordinator) {
+    coordinator->is_auditing = true;
+    for (uint32_t i = 0; i < coordinator->holdings.count; i++) {
+        coordinator->holdings.items[i].needs_check = true;
     }
 }
 
-void oa_leases_patrol(oa_keeper *keeper) {
-    uint32_t count = keeper->holdings.count;
-    for (uint32_t i = 0; i < (count + PATROL_RENEWALS - 1) / PATROL_RENEWALS; i++) {
-        keeper->next_patrolled = (keeper->next_patrolled + 1) % count;
-        keeper->holdings.items[keeper->next_patrolled].needs_check = true;
+void oa_leases_recheck_some(oa_coordinator *coordinator) {
+    uint32_t count = coordinator->holdings.count;
+    for (uint32_t i = 0; i < (count + RECHECK_RENEWALS - 1) / RECHECK_RENEWALS; i++) {
+        coordinator->next_rechecked = (coordinator->next_rechecked + 1) % count;
+        coordinator->holdings.items[coordinator->next_rechecked].needs_check = true;
     }
 }
 
 // Each of these returns false if another write came first.
-static bool claim(oa_keeper *keeper, const char *world, const lease *found, oa_answer *answer) {
-    oa_member *chosen = oa_roster_choose(keeper);
+static bool claim(oa_coordinator *coordinator, const char *world, const lease *found, oa_answer *answer) {
+    oa_member *chosen = oa_members_choose(coordinator);
     if (chosen == NULL) {
-        *answer = (oa_answer){.why = keeper->cluster->is_in_touch ? "no node has room for it" : OA_OUT_OF_TOUCH};
+        *answer = (oa_answer){.why = coordinator->cluster->is_in_touch ? "no node has room for it" : OA_OUT_OF_TOUCH};
         return true;
     }
-    oa_write_result result = write_lease(keeper, world, chosen->node.id, found);
-    *answer = result == OA_WRITE_DONE ? answer_of(keeper, &chosen->node) : (oa_answer){.why = OA_OUT_OF_TOUCH};
+    oa_write_result result = write_lease(coordinator, world, chosen->node.id, found);
+    *answer = result == OA_WRITE_DONE ? answer_of(coordinator, &chosen->node) : (oa_answer){.why = OA_OUT_OF_TOUCH};
     if (result == OA_WRITE_DONE) {
         chosen->given_worlds++;
-        oa_counter_add(&keeper->cluster->claims, 1);
-        oa_counter_add(&keeper->cluster->takeovers, found->holder != 0 && found->answer.owner == OA_OWNER_NOBODY);
+        oa_counter_add(&coordinator->cluster->claims, 1);
+        oa_counter_add(&coordinator->cluster->takeovers, found->holder != 0 && found->answer.owner == OA_OWNER_NOBODY);
     }
     return result != OA_WRITE_OUTRUN;
 }
 
-static bool move(oa_keeper *keeper, const char *world, uint64_t to, const lease *found, oa_answer *answer) {
+static bool move(oa_coordinator *coordinator, const char *world, uint64_t to, const lease *found, oa_answer *answer) {
     oa_cluster_node node;
-    if (oa_roster_judge(keeper, to, &node) != OA_NODE_ANSWERS) {
+    if (oa_members_judge(coordinator, to, &node) != OA_NODE_ANSWERS) {
         *answer = (oa_answer){.why = "the node that was to have it does not answer"};
         return true;
     }
-    oa_write_result result = write_lease(keeper, world, to, found);
-    *answer = result == OA_WRITE_DONE ? answer_of(keeper, &node) : (oa_answer){.why = OA_OUT_OF_TOUCH};
+    oa_write_result result = write_lease(coordinator, world, to, found);
+    *answer = result == OA_WRITE_DONE ? answer_of(coordinator, &node) : (oa_answer){.why = OA_OUT_OF_TOUCH};
     return result != OA_WRITE_OUTRUN;
 }
 
 // A world that was sent here, and has not begun, goes on if this node has since filled up or begun to drain.
-static bool needs_a_place(const oa_keeper *keeper, const lease *found, bool is_running) {
-    const oa_directory *directory = keeper->cluster->directory;
+static bool needs_a_place(const oa_coordinator *coordinator, const lease *found, bool is_running) {
+    const oa_directory *directory = coordinator->cluster->directory;
     return found->answer.owner == OA_OWNER_NOBODY ||
            (found->answer.owner == OA_OWNER_HERE && !is_running &&
             (directory->is_draining || directory->worlds >= directory->settings.limits.worlds));
 }
 
-bool oa_leases_answer(oa_keeper *keeper, const char *world, const oa_question *question, oa_answer *answer) {
-    oa_holding *holding = find(keeper, world);
+bool oa_leases_answer(oa_coordinator *coordinator, const char *world, const oa_question *question, oa_answer *answer) {
+    oa_holding *holding = find(coordinator, world);
     if (holding != NULL && holding->needs_check) {
-        check(keeper, holding);
-        holding = find(keeper, world);
+        check(coordinator, holding);
+        holding = find(coordinator, world);
     }
     if (holding != NULL && strcmp(holding->world, world) != 0) {
         *answer = (oa_answer){.why = OA_SAME_KEY};
@@ -264,26 +269,26 @@ bool oa_leases_answer(oa_keeper *keeper, const char *world, const oa_question *q
     bool is_running = holding != NULL && !holding->has_ended;
     bool is_done = false;
     for (uint32_t i = 0; !is_done && i < TRIES; i++) {
-        lease found = read_lease(keeper, world);
+        lease found = read_lease(coordinator, world);
         bool is_free = found.answer.owner == OA_OWNER_NOBODY;
         *answer = found.answer;
         is_done = true;
         if (question->kind == OA_ASK_MOVE) {
             if (is_free || (found.answer.owner != OA_OWNER_UNKNOWN && found.holder == question->from)) {
-                is_done = move(keeper, world, question->to, &found, answer);
+                is_done = move(coordinator, world, question->to, &found, answer);
             }
         } else if (is_free && is_running) {
-            is_done = move(keeper, world, keeper->cluster->id, &found, answer);
-        } else if (question->kind == OA_ASK_CLAIM && needs_a_place(keeper, &found, is_running)) {
-            if (is_free && !oa_roster_is_settled(keeper)) {
+            is_done = move(coordinator, world, coordinator->cluster->id, &found, answer);
+        } else if (question->kind == OA_ASK_CLAIM && needs_a_place(coordinator, &found, is_running)) {
+            if (is_free && !oa_members_is_settled(coordinator)) {
                 *answer = (oa_answer){.why = "the nodes are still reclaiming their worlds"};
                 return false;
             }
-            is_done = claim(keeper, world, &found, answer);
+            is_done = claim(coordinator, world, &found, answer);
         }
     }
     if (holding != NULL && question->kind == OA_ASK_MOVE && answer->owner == OA_OWNER_ELSEWHERE) {
-        forget(keeper, holding); // The asker sees to its sessions.
+        forget(coordinator, holding); // The asker sees to its sessions.
     }
     return true;
 }

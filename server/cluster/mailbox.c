@@ -18,9 +18,9 @@ void oa_mailbox_release(oa_mailbox *mailbox) {
     pthread_mutex_destroy(&mailbox->lock);
 }
 
-void oa_mailbox_set_bell(oa_mailbox *mailbox, void (*ring)(void *context), void *context) {
+void oa_mailbox_set_waker(oa_mailbox *mailbox, void (*wake)(void *context), void *context) {
     pthread_mutex_lock(&mailbox->lock);
-    mailbox->ring = ring;
+    mailbox->wake = wake;
     mailbox->context = context;
     pthread_mutex_unlock(&mailbox->lock);
 }
@@ -58,8 +58,8 @@ bool oa_mailbox_post(oa_mailbox *mailbox, const oa_letter *letter) {
         mailbox->has_overflowed = true;
         free(copy);
     }
-    if (was_empty && mailbox->ring != NULL) {
-        mailbox->ring(mailbox->context);
+    if (was_empty && mailbox->wake != NULL) {
+        mailbox->wake(mailbox->context);
     } else if (was_empty) {
         pthread_cond_signal(&mailbox->has_mail);
     }

@@ -13,11 +13,11 @@ typedef enum oa_letter_kind {
     OA_LETTER_PUBLISH,
     OA_LETTER_SUBSCRIBE,
     OA_LETTER_UNSUBSCRIBE,
-    // To the keeper. The subject of the first three is a world's name.
+    // To the coordinator. The subject of the first three is a world's name.
     OA_LETTER_QUESTION, // Holds an oa_question.
     OA_LETTER_BEGAN,    // Also to a shard, when the world has begun on another node.
     OA_LETTER_ENDED,
-    OA_LETTER_NEWS, // Holds a ClusterNews, as it came from NATS.
+    OA_LETTER_ANNOUNCEMENT, // Holds a ClusterNews, as it came from NATS.
     // To a shard.
     OA_LETTER_MESSAGE,
     OA_LETTER_NO_RESPONDERS,
@@ -42,7 +42,7 @@ typedef struct oa_mailbox {
     oa_letter *first, *last;
     size_t bytes, bytes_max;
     bool has_overflowed;
-    void (*ring)(void *context);
+    void (*wake)(void *context);
     void *context;
 } oa_mailbox;
 
@@ -50,7 +50,7 @@ void oa_mailbox_init(oa_mailbox *mailbox, size_t bytes_max);
 void oa_mailbox_release(oa_mailbox *mailbox);
 
 // For a reader that does not wait here: `ring`, or NULL, is called under the lock when an empty mailbox gets a letter.
-void oa_mailbox_set_bell(oa_mailbox *mailbox, void (*ring)(void *context), void *context);
+void oa_mailbox_set_waker(oa_mailbox *mailbox, void (*wake)(void *context), void *context);
 
 // Copies the letter. Once it has returned false, it refuses all but vital ones until the next take.
 bool oa_mailbox_post(oa_mailbox *mailbox, const oa_letter *letter);

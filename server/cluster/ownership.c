@@ -25,7 +25,7 @@ bool oa_query_ask(oa_bus *bus, oa_query *query, const char *world, oa_question q
                         .ticket = ticket->number,
                         .subject = world,
                         .bytes = {(const uint8_t *)&question, sizeof question}};
-    if (!oa_mailbox_post(&cluster->to_keeper, &letter)) {
+    if (!oa_mailbox_post(&cluster->to_coordinator, &letter)) {
         oa_ticket_close(ticket);
     }
     return ticket->bus != NULL;

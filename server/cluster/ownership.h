@@ -1,4 +1,4 @@
-// A shard's questions about who owns a world. The keeper answers them from the leases, on a thread of its own.
+// A shard's questions about who owns a world. The coordinator answers them from the leases, on a thread of its own.
 //
 // A world may be started only after an answer of OA_OWNER_HERE. Its lease is then kept from oa_room_start_world() to
 // its end, when it is given up unless it has moved. If it turns out to be another node's, oa_placement_lose() is

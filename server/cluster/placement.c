@@ -1,12 +1,12 @@
 #include "cluster/placement.h"
 
+#include "cluster/relay/broadcast.h"
+#include "cluster/relay/mirror.h"
 #include "hosting/authority.h"
 #include "maths/scalar.h"
-#include "relay/broadcast.h"
-#include "relay/mirror.h"
 #include "session/session.h"
 
-// How often a room asks after the world that its viewers wait for, in case it missed the news.
+// How often a room asks after the world that its viewers wait for, in case it missed the announcement.
 enum { ASK_AGAIN_MS = 3000 };
 
 // How long a hello waits for a mirror to be whole, so that its welcome can tell of the world.
@@ -151,20 +151,20 @@ static void ask_for_viewers(oa_room *room) {
     oa_query_ask(room->shard->bus, &placement->query, room->name, (oa_question){.kind = OA_ASK_LOCATE});
 }
 
-static void tell_keeper(const oa_room *room, oa_letter_kind kind) {
+static void tell_coordinator(const oa_room *room, oa_letter_kind kind) {
     oa_cluster *cluster = room->shard->directory->cluster;
     if (cluster != NULL) {
-        oa_mailbox_post(&cluster->to_keeper, &(oa_letter){.kind = kind, .subject = room->name, .is_vital = true});
+        oa_mailbox_post(&cluster->to_coordinator, &(oa_letter){.kind = kind, .subject = room->name, .is_vital = true});
     }
 }
 
 void oa_placement_world_began(oa_room *room) {
     oa_query_cancel(&room->placement.query);
-    tell_keeper(room, OA_LETTER_BEGAN);
+    tell_coordinator(room, OA_LETTER_BEGAN);
 }
 
 void oa_placement_world_ended(oa_room *room) {
-    tell_keeper(room, OA_LETTER_ENDED);
+    tell_coordinator(room, OA_LETTER_ENDED);
 }
 
 void oa_placement_housekeep(oa_room *room) {
@@ -182,7 +182,7 @@ void oa_placement_housekeep(oa_room *room) {
     }
 }
 
-void oa_placement_take_news(oa_shard *shard, const oa_letter *letter) {
+void oa_placement_take_letter(oa_shard *shard, const oa_letter *letter) {
     oa_room *room = oa_room_find(shard, letter->subject);
     if (room != NULL && room->transit.is_changing_hands) {
         return; // Its hand-over will hear where the lease is.

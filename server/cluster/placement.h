@@ -36,6 +36,6 @@ void oa_placement_world_ended(oa_room *room);
 void oa_placement_housekeep(oa_room *room);
 
 // For the bus: an OA_LETTER_BEGAN or an OA_LETTER_LOST.
-void oa_placement_take_news(struct oa_shard *shard, const oa_letter *letter);
+void oa_placement_take_letter(struct oa_shard *shard, const oa_letter *letter);
 
 #endif

@@ -1,4 +1,5 @@
-// What the keeper needs of the outside: NATS, a probe and a clock. Each call may block, for about a second at most.
+// What the coordinator needs of the outside: NATS, a probe and a clock. Each call may block, for about a second at
+// most.
 #ifndef OA_CLUSTER_REGISTRY_H
 #define OA_CLUSTER_REGISTRY_H
 
@@ -22,7 +23,7 @@ typedef struct oa_entry {
 typedef enum oa_write_result { OA_WRITE_DONE, OA_WRITE_OUTRUN, OA_WRITE_FAILED } oa_write_result;
 typedef enum oa_probe_result {
     OA_PROBE_ANSWERED,
-    OA_PROBE_ONLY_CONNECTED, // For a knock: its machine takes the connection, and nothing more happens.
+    OA_PROBE_ONLY_CONNECTED, // For an address: its machine takes the connection, and nothing more happens.
     OA_PROBE_NOBODY_THERE,
     OA_PROBE_SILENT,
 } oa_probe_result;
@@ -42,11 +43,11 @@ typedef struct oa_registry {
                              uint64_t revision);
     // Writes each key that is absent, without waiting between them. Returns whether it wrote them all.
     bool (*create_all)(struct oa_registry *registry, oa_bucket bucket, const oa_new_entry *entries, size_t count);
-    // Sends a ClusterNews to the other nodes' keepers.
-    void (*announce)(struct oa_registry *registry, oa__span news);
+    // Sends a ClusterNews to the other nodes' coordinators.
+    void (*announce)(struct oa_registry *registry, oa__span announcement);
     // Asks a node for a sign of life: through NATS, and at the address where its clients reach it.
     oa_probe_result (*ping)(struct oa_registry *registry, uint64_t node);
-    oa_probe_result (*knock)(struct oa_registry *registry, const oa_cluster_node *node);
+    oa_probe_result (*probe_address)(struct oa_registry *registry, const oa_cluster_node *node);
 } oa_registry;
 
 #endif

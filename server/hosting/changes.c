@@ -1,11 +1,11 @@
 #include "hosting/changes.h"
 
+#include "cluster/relay/broadcast.h"
 #include "host/convert.h"
 #include "hosting/authority.h"
 #include "hosting/recorder.h"
 #include "maths/scalar.h"
 #include "model/defaults.h"
-#include "relay/broadcast.h"
 #include "world/world.h"
 
 // What a command for a component changes for good.

@@ -19,7 +19,7 @@ enum { OA_CLOSED_EPOCHS = 4096 };
 typedef struct oa_listing {
     char name[OA_NAME_MAX + 1];
     uint32_t shard;
-    uint32_t node;  // In a census.
+    uint32_t node;  // In a list.
     uint64_t epoch; // 0 while viewers wait for a world that does not exist.
     uint64_t tick;
     int64_t dropped_ns;
@@ -40,9 +40,9 @@ typedef struct oa_directory {
     int64_t (*unix_ms)(void); // The calendar.
     oa_budget budget;
     oa_allocator allocator, backlog_allocator;
-    struct oa_archive *archive; // NULL unless the daemon records.
-    struct oa_gate *gate;       // NULL unless it asks for tokens.
-    struct oa_cluster *cluster; // NULL unless it is a node of one.
+    struct oa_archive *archive;   // NULL unless the daemon records.
+    struct oa_verifier *verifier; // NULL unless it asks for tokens.
+    struct oa_cluster *cluster;   // NULL unless it is a node of one.
     atomic_uint connections, worlds, mirrors;
     atomic_uint authorities; // That are connected.
     atomic_uint http_worlds; // That a request over HTTP has started.

@@ -55,8 +55,8 @@ static bool are_equal(oa__span a, oa__span b) {
     return a.size == b.size && memcmp(a.bytes, b.bytes, a.size) == 0;
 }
 
-static oa_profile_news compare(const oa_profile_set *set, uint32_t slot, const oa_shared_profile *profile,
-                               oa_file_error *error) {
+static oa_profile_outcome compare(const oa_profile_set *set, uint32_t slot, const oa_shared_profile *profile,
+                                  oa_file_error *error) {
     for (uint32_t i = 0; i < set->count; i++) {
         if (i != slot && oa__name_equal(set->items[i]->def->name, profile->def->name)) {
             oa_file_fail(error, (oa_place){0}, "name", "another --profile has the same name, `%s`",
@@ -69,13 +69,13 @@ static oa_profile_news compare(const oa_profile_set *set, uint32_t slot, const o
     return is_same ? OA_PROFILE_SAME : OA_PROFILE_CHANGED;
 }
 
-oa_profile_news oa_profiles_load(oa_directory *directory, uint32_t slot, const char *path, oa_file_error *error) {
+oa_profile_outcome oa_profiles_load(oa_directory *directory, uint32_t slot, const char *path, oa_file_error *error) {
     oa_profile_set *set = &directory->profiles;
     oa_shared_profile *profile = read_file(&directory->allocator, path, error);
-    oa_profile_news news = profile != NULL ? compare(set, slot, profile, error) : OA_PROFILE_BAD;
-    if (news != OA_PROFILE_CHANGED) {
+    oa_profile_outcome outcome = profile != NULL ? compare(set, slot, profile, error) : OA_PROFILE_BAD;
+    if (outcome != OA_PROFILE_CHANGED) {
         let_go(profile);
-        return news;
+        return outcome;
     }
     pthread_mutex_lock(&directory->lock);
     oa_shared_profile *old = set->items[slot];
@@ -84,7 +84,7 @@ oa_profile_news oa_profiles_load(oa_directory *directory, uint32_t slot, const c
     directory->profile_revision++;
     pthread_mutex_unlock(&directory->lock);
     let_go(old);
-    return news;
+    return outcome;
 }
 
 bool oa_profiles_include(const oa_shard *shard, const oa_profile_def *def) {

@@ -17,11 +17,11 @@ typedef struct oa_shared_profile {
     oa__span encoded;                     // and its bytes.
 } oa_shared_profile;
 
-typedef enum oa_profile_news { OA_PROFILE_CHANGED, OA_PROFILE_SAME, OA_PROFILE_BAD } oa_profile_news;
+typedef enum oa_profile_outcome { OA_PROFILE_CHANGED, OA_PROFILE_SAME, OA_PROFILE_BAD } oa_profile_outcome;
 
 // Reads the file for `slot`, which is in use or the next free one. Only one thread may call this.
 // A bad file changes nothing, and fills in `error`.
-oa_profile_news oa_profiles_load(oa_directory *directory, uint32_t slot, const char *path, oa_file_error *error);
+oa_profile_outcome oa_profiles_load(oa_directory *directory, uint32_t slot, const char *path, oa_file_error *error);
 
 // Takes up whatever has been loaded since the last call, and gives it to the shard's worlds, but for those that have
 // been sent a profile of that name. With nothing new, this is one atomic read. It resets the shard's arena.

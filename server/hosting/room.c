@@ -1,6 +1,8 @@
 #include "hosting/room.h"
 
 #include "base/name.h"
+#include "cluster/relay/broadcast.h"
+#include "cluster/relay/mirror.h"
 #include "hosting/authority.h"
 #include "hosting/changes.h"
 #include "hosting/profiles.h"
@@ -9,8 +11,6 @@
 #include "hosting/waiter.h"
 #include "maths/scalar.h"
 #include "model/defaults.h"
-#include "relay/broadcast.h"
-#include "relay/mirror.h"
 #include "session/session.h"
 #include "support/entropy.h"
 #include "world/world.h"
@@ -189,14 +189,14 @@ const char *oa_room_adopt_world(oa_room *room, const oa_adoption *adoption) {
         room->hub = oa__hub_create(&room->world->scene, &room->news, shard->limits->viewer_queue_bytes);
     }
     bool has_hub = room->hub != NULL && oa__hub_take_up(room->hub);
-    const char *limit = has_hub ? adoption->furnish(room, adoption->context) : "memory";
+    const char *limit = has_hub ? adoption->restore_room(room, adoption->context) : "memory";
     limit = limit == NULL && !oa_broadcast_begin(room) ? "memory" : limit;
     if (limit != NULL) {
         destroy_authorities(room);
         free_world(room);
         return limit;
     }
-    room->transit.gait = OA_ROOM_GATHERING;
+    room->transit.run_state = OA_ROOM_GATHERING;
     room->transit.awaited_sessions = adoption->session_count - (was_follower && adoption->session_count > 0);
     room->transit.gathering_ends_ns = shard->now_ns + GATHERING_NS;
     open_world(room, adoption->series);
@@ -214,9 +214,9 @@ void oa_room_catch_up(oa_room *room) {
 }
 
 void oa_room_greet(oa_room *room, oa_session *session, bool is_back) {
-    if (room->transit.gait == OA_ROOM_GATHERING) {
+    if (room->transit.run_state == OA_ROOM_GATHERING) {
         room->transit.awaited_sessions -= is_back && room->transit.awaited_sessions > 0;
-        // Or what the next tick starts would reach it as old news, in its snapshot.
+        // Or what the next tick starts would reach it late, in its snapshot.
         if (session != NULL && session->viewer != NULL) {
             oa__viewer_catch_up(session->viewer);
         }
@@ -224,7 +224,7 @@ void oa_room_greet(oa_room *room, oa_session *session, bool is_back) {
 }
 
 void oa_room_halt(oa_room *room) {
-    room->transit.gait = OA_ROOM_HALTING;
+    room->transit.run_state = OA_ROOM_HALTING;
 }
 
 static void begin_tick(oa_room *room) {
@@ -241,7 +241,7 @@ static void carry_on(oa_room *room) {
 
 void oa_room_resume(oa_room *room) {
     bool stood_still = oa_room_stands_still(room);
-    room->transit.gait = OA_ROOM_RUNNING;
+    room->transit.run_state = OA_ROOM_RUNNING;
     if (stood_still) {
         begin_tick(room);
         carry_on(room);
@@ -262,10 +262,10 @@ static void end_gathering(oa_room *room) {
 
 int64_t oa_room_due_ns(const oa_room *room) {
     const oa_transit *transit = &room->transit;
-    if (room->world == NULL || transit->gait == OA_ROOM_HALTED) {
+    if (room->world == NULL || transit->run_state == OA_ROOM_HALTED) {
         return INT64_MAX;
     }
-    bool awaits = transit->gait == OA_ROOM_GATHERING && transit->awaited_sessions > 0;
+    bool awaits = transit->run_state == OA_ROOM_GATHERING && transit->awaited_sessions > 0;
     return awaits ? transit->gathering_ends_ns : oa_room_anchor(room).time_ns;
 }
 
@@ -334,7 +334,7 @@ static bool is_empty(const oa_room *room) {
 // A world that nobody commands and that has nothing to lose must not keep a new one out.
 static bool is_in_the_way(const oa_room *room) {
     const oa_shard *shard = room->shard;
-    return is_unattended(room) && room->transit.gait == OA_ROOM_RUNNING && !room->transit.is_leaving &&
+    return is_unattended(room) && room->transit.run_state == OA_ROOM_RUNNING && !room->transit.is_leaving &&
            shard->directory->worlds > shard->limits->worlds / 2 && is_empty(room);
 }
 
@@ -347,8 +347,8 @@ static void tick(oa_room *room) {
     if (room->is_closing) {
         oa_directory_note_closed(room->shard->directory, room->news.epoch);
         oa_room_end_world(room, "it was closed");
-    } else if (room->transit.gait == OA_ROOM_HALTING) {
-        room->transit.gait = OA_ROOM_HALTED;
+    } else if (room->transit.run_state == OA_ROOM_HALTING) {
+        room->transit.run_state = OA_ROOM_HALTED;
     } else {
         begin_tick(room);
     }
@@ -362,7 +362,7 @@ void oa_room_service(oa_room *room) {
     int64_t started_ns = shard->stopwatch != NULL ? shard->stopwatch() : 0;
     int64_t allowed_ns = 0;
     uint64_t ticks = 0;
-    if (room->transit.gait == OA_ROOM_GATHERING) {
+    if (room->transit.run_state == OA_ROOM_GATHERING) {
         end_gathering(room);
     }
     drop_stall(room);

@@ -26,7 +26,7 @@ struct oa_shard {
     const oa_allocator *allocator;
     oa_counters *counters;
     oa_bus *bus; // NULL outside a cluster, as are the next three.
-    struct oa_census_desk *census_desk;
+    struct oa_world_lister *lister;
     struct oa_arrivals *arrivals;
     struct oa_departures *departures;
     uint32_t index;
@@ -55,16 +55,16 @@ static inline bool oa_has_waited(const oa_shard *shard, int64_t since_ns, uint32
     return shard->now_ns - OA__MAX(since_ns, shard->awake_since_ns) >= (int64_t)limit_ms * 1000000;
 }
 
-typedef enum oa_gait {
+typedef enum oa_run_state {
     OA_ROOM_RUNNING,
     OA_ROOM_HALTING,   // It halts when the open tick has run.
     OA_ROOM_HALTED,    // Between two ticks. Nothing lands, and its authorities are not read.
     OA_ROOM_GATHERING, // The same, on a new node, while its sessions follow it there.
-} oa_gait;
+} oa_run_state;
 
 // A room's part in its world's move between nodes.
 typedef struct oa_transit {
-    oa_gait gait;
+    oa_run_state run_state;
     bool is_expected;       // Another node is sending its world.
     bool is_leaving;        // It has been offered to one,
     bool is_changing_hands; // and its lease may be on either,
@@ -90,7 +90,7 @@ typedef struct oa_adoption {
     uint32_t session_count;
     oa_series series;
     // Gives the room its authorities and grants before anyone sees it. Returns NULL, or the limit that prevents that.
-    const char *(*furnish)(oa_room *room, const void *context);
+    const char *(*restore_room)(oa_room *room, const void *context);
     const void *context;
 } oa_adoption;
 
@@ -152,12 +152,12 @@ void oa_room_halt(oa_room *room);
 void oa_room_resume(oa_room *room);
 
 static inline bool oa_room_stands_still(const oa_room *room) {
-    return room->transit.gait >= OA_ROOM_HALTED;
+    return room->transit.run_state >= OA_ROOM_HALTED;
 }
 
 // Whether a change to its world might be left behind, or a new world take the place of one that is on its way.
 static inline bool oa_room_is_in_transit(const oa_room *room) {
-    return room->transit.gait == OA_ROOM_HALTED || room->transit.is_expected;
+    return room->transit.run_state == OA_ROOM_HALTED || room->transit.is_expected;
 }
 
 #define OA_IN_TRANSIT "the world is moving to another node"

@@ -1,7 +1,7 @@
 #include "hosting/visibility.h"
 
 #include "base/name.h"
-#include "relay/broadcast.h"
+#include "cluster/relay/broadcast.h"
 #include "session/session.h"
 
 #include <stdio.h>
@@ -60,7 +60,7 @@ void oa_visibility_begin(oa_room *room) {
     }
     room->uses_visibility = true;
     OA_EACH(oa_session, session, &room->sessions, room_links) {
-        if (!oa_pass_has(session->pass, OA_RIGHT_OVERVIEW)) {
+        if (!oa_claims_has(session->claims, OA_RIGHT_OVERVIEW)) {
             oa_session_apply_visibility(session);
         }
     }
@@ -86,20 +86,20 @@ const char *oa_visibility_set(oa_room *room, const char *viewer, const uint64_t 
     }
     oa_broadcast_grant(room->broadcast, viewer, grant != NULL && !should_clear ? &grant->ids : NULL);
     OA_EACH(oa_session, session, &room->sessions, room_links) {
-        if (session->pass != NULL && strcmp(session->pass->subject, viewer) == 0) {
+        if (session->claims != NULL && strcmp(session->claims->subject, viewer) == 0) {
             oa_session_apply_visibility(session);
         }
     }
     return limit;
 }
 
-const oa__map *oa_visibility_of(const oa_room *room, const oa_pass *pass) {
+const oa__map *oa_visibility_of(const oa_room *room, const oa_claims *claims) {
     static const oa__map nothing = {0};
-    if (oa_pass_has(pass, OA_RIGHT_OVERVIEW)) {
+    if (oa_claims_has(claims, OA_RIGHT_OVERVIEW)) {
         return NULL;
     }
-    const oa_grant *grant = find(room, pass->subject);
-    return grant != NULL ? &grant->ids : pass->is_granted_only || room->uses_visibility ? &nothing : NULL;
+    const oa_grant *grant = find(room, claims->subject);
+    return grant != NULL ? &grant->ids : claims->is_granted_only || room->uses_visibility ? &nothing : NULL;
 }
 
 void oa_visibility_rewind(oa_room *room) {

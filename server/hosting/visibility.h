@@ -2,7 +2,7 @@
 #ifndef OA_HOSTING_VISIBILITY_H
 #define OA_HOSTING_VISIBILITY_H
 
-#include "access/pass.h"
+#include "access/claims.h"
 #include "hosting/room.h"
 
 enum { OA_GRANTS_MAX = 16384 }; // In a world.
@@ -25,8 +25,8 @@ bool oa_visibility_is_used(const oa_room *room);
 // NULL, or the limit that prevents it, and then the viewer sees no more than it was meant to.
 const char *oa_visibility_set(oa_room *room, const char *viewer, const uint64_t *ids, size_t count, bool should_clear);
 
-// The ids that the pass may see, or NULL for all. The map lasts until the next call above for its viewer.
-const oa__map *oa_visibility_of(const oa_room *room, const oa_pass *pass);
+// The ids that the token may see, or NULL for all. The map lasts until the next call above for its viewer.
+const oa__map *oa_visibility_of(const oa_room *room, const oa_claims *claims);
 
 // One walk over the grants, which may be spread over ticks. It leaves out those that are added meanwhile, and ends with
 // NULL.

@@ -2,7 +2,7 @@
 #ifndef OA_HTTP_EXCHANGE_H
 #define OA_HTTP_EXCHANGE_H
 
-#include "access/pass.h"
+#include "access/claims.h"
 #include "common/file_error.h"
 #include "hosting/room.h"
 #include "http/http.h"
@@ -45,10 +45,10 @@ struct oa_http {
     oa__writer inbox, outbox;
     size_t sent; // Of the outbox.
     oa_request request;
-    bool has_continued;    // It has answered `Expect: 100-continue`.
-    bool is_origin_proven; // The request has an Origin, which is allowed.
-    const oa_pass *pass;   // Of the request, once that is authorized. NULL if the daemon asks for no tokens.
-    oa_pass pass_storage;
+    bool has_continued;      // It has answered `Expect: 100-continue`.
+    bool is_origin_proven;   // The request has an Origin, which is allowed.
+    const oa_claims *claims; // Of the request, once that is authorized. NULL if the daemon asks for no tokens.
+    oa_claims claims_storage;
     int64_t paid_until_ns; // For its rate of requests.
     oa_http_task *task;
     const oa_answer *answer; // While a request that waited to hear which node has its world is routed again.
@@ -73,7 +73,7 @@ typedef enum oa_route_access {
     OA_FOR_OVERSEERS,   // Those who may have every world's totals.
     OA_FOR_AUTHORITIES, // Of the world in the path.
     OA_FOR_VIEWERS,     // Likewise.
-    OA_FOR_ANY_TOKEN,   // The route itself leaves out what the pass does not allow.
+    OA_FOR_ANY_TOKEN,   // The route itself leaves out what the claims do not allow.
     OA_FOR_ANYONE,
 } oa_route_access;
 

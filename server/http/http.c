@@ -1,7 +1,7 @@
 // A connection's life and its bytes. Requests are answered one at a time, in order.
 #include "http/exchange.h"
 
-#include "access/gate.h"
+#include "access/verifier.h"
 #include "base/name.h"
 
 enum { HEAD_MS = 10000, REQUEST_MS = 30000, IDLE_MS = 60000, KEPT_BUFFER_BYTES = 256 * 1024 };
@@ -169,7 +169,7 @@ void oa_http_attach(oa_http *http, oa_shard *shard, oa_link *link, int64_t now_n
         http->state = OA_HTTP_WEBSOCKET;
     } else if (http->has_moved) {
         oa_http_route(http);
-    } else if (link->is_crowded) {
+    } else if (link->is_over_address_limit) {
         oa_reply_over_limit(http, "connections from one address");
     }
     oa_http_advance(http);
@@ -235,7 +235,7 @@ void oa_http_housekeep(oa_http *http, int64_t now_ns) {
         return;
     }
     http->shard->now_ns = now_ns;
-    if (http->state == OA_HTTP_WAITING && oa_gate_has_revoked(http->directory->gate, http->pass)) {
+    if (http->state == OA_HTTP_WAITING && oa_verifier_has_revoked(http->directory->verifier, http->claims)) {
         close_at_once(http); // It may be in the middle of a recording.
     } else if (http->outbox.count > 0 || http->carrier->is_sending(http->link)) {
         if (oa_has_waited(http->shard, http->wrote_ns, http->shard->limits->stall_ms)) {

@@ -66,7 +66,7 @@ static bool admit(oa_http *http, bool is_open) {
     const char *host = oa_request_header(&http->request, OA_HEADER_HOST);
     const char *origin = oa_request_header(&http->request, OA_HEADER_ORIGIN);
     // A stranger's page has no token, so with tokens it gains nothing by posing as the daemon's own.
-    bool is_host_allowed = host != NULL && (http->directory->gate != NULL || oa_host_is_allowed(settings, host));
+    bool is_host_allowed = host != NULL && (http->directory->verifier != NULL || oa_host_is_allowed(settings, host));
     http->is_origin_proven = is_host_allowed && origin != NULL && oa_origin_is_allowed(settings, origin, host);
     if (is_open || (is_host_allowed && (origin == NULL || http->is_origin_proven))) {
         return true;

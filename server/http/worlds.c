@@ -1,6 +1,6 @@
 // The routes that read worlds.
 #include "base/name.h"
-#include "cluster/census.h"
+#include "cluster/world_list.h"
 #include "common/json.h"
 #include "common/words.h"
 #include "host/decode.h"
@@ -73,8 +73,8 @@ oa_room *oa_api_room(oa_http *http, bool may_start) {
 }
 
 // Leaves the object open.
-static void put_listing(FILE *out, const oa_listing *listing, const oa_pass *pass) {
-    bool has_overview = oa_pass_has(pass, OA_RIGHT_OVERVIEW);
+static void put_listing(FILE *out, const oa_listing *listing, const oa_claims *claims) {
+    bool has_overview = oa_claims_has(claims, OA_RIGHT_OVERVIEW);
     oa_json_string(out, "{\"name\": ", listing->name);
     oa_json_epoch(out, ", \"epoch\": ", listing->epoch);
     oa_json_whole(out, ", \"tick\": ", listing->tick);
@@ -89,10 +89,10 @@ static void put_listing(FILE *out, const oa_listing *listing, const oa_pass *pas
     oa_json_flag(out, ", \"paused\": ", listing->is_paused);
 }
 
-static void put_nodes(FILE *out, const oa_census *census) {
+static void put_nodes(FILE *out, const oa_world_list *all) {
     oa_json_raw(out, ", \"nodes\": [");
-    for (uint32_t i = 0; i < census->nodes.count; i++) {
-        const oa_cluster_node *node = &census->nodes.items[i];
+    for (uint32_t i = 0; i < all->nodes.count; i++) {
+        const oa_cluster_node *node = &all->nodes.items[i];
         oa_json_string(out, i > 0 ? ", {\"name\": " : "{\"name\": ", node->name);
         oa_json_string(out, ", \"address\": ", node->address);
         oa_json_string(out, ", \"http_url\": ", node->http_url);
@@ -106,43 +106,43 @@ static void put_nodes(FILE *out, const oa_census *census) {
     oa_json_raw(out, "]");
 }
 
-static void put_census(FILE *out, const oa_census *census, const oa_pass *pass) {
+static void put_list(FILE *out, const oa_world_list *all, const oa_claims *claims) {
     oa_json_raw(out, "{\"worlds\": [");
-    for (uint32_t i = 0, shown = 0; i < census->worlds.count; i++) {
-        const oa_listing *listing = &census->worlds.items[i];
-        if (oa_pass_covers(pass, listing->name)) {
+    for (uint32_t i = 0, shown = 0; i < all->worlds.count; i++) {
+        const oa_listing *listing = &all->worlds.items[i];
+        if (oa_claims_covers(claims, listing->name)) {
             oa_json_raw(out, shown++ > 0 ? ", " : "");
-            put_listing(out, listing, pass);
-            if (census->nodes.count > 0) {
-                oa_json_string(out, ", \"node\": ", census->nodes.items[listing->node].name);
+            put_listing(out, listing, claims);
+            if (all->nodes.count > 0) {
+                oa_json_string(out, ", \"node\": ", all->nodes.items[listing->node].name);
             }
             oa_json_raw(out, "}");
         }
     }
     oa_json_raw(out, "]");
-    if (census->nodes.count > 0 && oa_pass_has(pass, OA_RIGHT_OVERVIEW)) {
-        put_nodes(out, census);
+    if (all->nodes.count > 0 && oa_claims_has(claims, OA_RIGHT_OVERVIEW)) {
+        put_nodes(out, all);
     }
     oa_json_raw(out, "}\n");
 }
 
 typedef struct list_task {
     oa_http_task task; // First, so that a task is its list_task.
-    oa_census_wait wait;
+    oa_world_list_wait wait;
 } list_task;
 
 static void release_list(oa_http_task *task) {
     list_task *list = (list_task *)task;
     const oa_http *http = list->wait.context;
-    oa_census_cancel(&list->wait);
+    oa_world_list_cancel(&list->wait);
     oa__free(&http->directory->allocator, list, sizeof *list);
 }
 
-static void on_census(oa_census_wait *wait, const oa_census *census) {
+static void on_list(oa_world_list_wait *wait, const oa_world_list *all) {
     oa_http *http = wait->context;
     oa_draft draft = {0};
-    if (census != NULL && oa_draft_open(&draft) != NULL) {
-        put_census(draft.out, census, http->pass);
+    if (all != NULL && oa_draft_open(&draft) != NULL) {
+        put_list(draft.out, all, http->claims);
     }
     oa_reply_draft(http, json_reply, &draft);
     if (http->shard->bus != NULL) { // Otherwise the request is still being routed.
@@ -156,16 +156,16 @@ void oa_serve_worlds(oa_http *http) {
         oa_reply_over_limit(http, "memory");
         return;
     }
-    *list = (list_task){.task.release = release_list, .wait = {.on_census = on_census, .context = http}};
+    *list = (list_task){.task.release = release_list, .wait = {.on_list = on_list, .context = http}};
     http->task = &list->task;
     http->state = OA_HTTP_WAITING;
-    oa_census_begin(http->shard, &list->wait);
+    oa_world_list_begin(http->shard, &list->wait);
 }
 
-static void put_world(FILE *out, const oa_room *room, const oa_pass *pass) {
+static void put_world(FILE *out, const oa_room *room, const oa_claims *claims) {
     const oa_world *world = room->world;
     oa_listing listing = oa_room_listing(room);
-    put_listing(out, &listing, pass);
+    put_listing(out, &listing, claims);
     oa_cluster_node self;
     if (room->shard->bus != NULL && oa_cluster_node_at(room->shard->directory->cluster, 0, &self)) {
         oa_json_string(out, ", \"node\": ", self.name);
@@ -183,7 +183,7 @@ void oa_serve_world(oa_http *http) {
     if (room != NULL) {
         oa_draft draft;
         if (oa_draft_open(&draft) != NULL) {
-            put_world(draft.out, room, http->pass);
+            put_world(draft.out, room, http->claims);
         }
         oa_reply_draft(http, json_reply, &draft);
     }
@@ -235,9 +235,9 @@ static void put_line(FILE *out, const oa_world *world, uint64_t id, bool with_mo
                                });
 }
 
-static void put_component(FILE *out, const oa_world *world, uint64_t id, uint32_t slot, const oa_pass *pass) {
+static void put_component(FILE *out, const oa_world *world, uint64_t id, uint32_t slot, const oa_claims *claims) {
     const oa__time_state *time = &oa__world_class(world, slot)->state;
-    put_line(out, world, id, oa_pass_has(pass, OA_RIGHT_POSES));
+    put_line(out, world, id, oa_claims_has(claims, OA_RIGHT_POSES));
     oa_json_string(out, ", \"profile\": ", oa__scene_profile(&world->scene, slot)->def.name);
     oa_json_flag(out, ", \"enabled\": ", time->is_enabled);
     oa_json_float(out, ", \"base_scale\": ", time->base_scale);
@@ -246,7 +246,7 @@ static void put_component(FILE *out, const oa_world *world, uint64_t id, uint32_
     OA__EACH_TIME_SETTING(PUT)
     oa_json_raw(out, "}, \"recent_signals\": [");
     oa__entry entries[SIGNALS_SHOWN];
-    size_t count = oa_pass_has(pass, OA_RIGHT_SIGNALS) ? oa__journal_list(world, id, entries, SIGNALS_SHOWN) : 0;
+    size_t count = oa_claims_has(claims, OA_RIGHT_SIGNALS) ? oa__journal_list(world, id, entries, SIGNALS_SHOWN) : 0;
     for (size_t i = 0; i < count; i++) {
         oa_json_raw(out, i > 0 ? ", " : "");
         put_signal(out, world, &entries[i]);
@@ -266,14 +266,14 @@ void oa_serve_component(oa_http *http) {
         return;
     }
     uint32_t slot = oa__scene_find(&room->world->scene, id);
-    const oa__map *visible = oa_visibility_of(room, http->pass);
+    const oa__map *visible = oa_visibility_of(room, http->claims);
     if (slot == OA__NONE || (visible != NULL && oa__map_get(visible, id) == OA__NONE)) {
         oa_reply_error(http, 404, "the world has no component %" PRIu64, id);
         return;
     }
     oa_draft draft;
     if (oa_draft_open(&draft) != NULL) {
-        put_component(draft.out, room->world, id, slot, http->pass);
+        put_component(draft.out, room->world, id, slot, http->claims);
     }
     oa_reply_draft(http, json_reply, &draft);
 }

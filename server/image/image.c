@@ -1,11 +1,11 @@
 #include "image/image.h"
 
+#include "cluster/relay/broadcast.h"
 #include "hosting/authority.h"
 #include "hosting/recorder.h"
 #include "hosting/visibility.h"
 #include "image/records.h"
 #include "image/state.h"
-#include "relay/broadcast.h"
 #include "session/session.h"
 #include "stream/record_file.h"
 
@@ -263,7 +263,7 @@ static const char *grant(oa_room *room, oa__span bytes) {
     return limit;
 }
 
-static const char *furnish(oa_room *room, const void *context) {
+static const char *restore_room(oa_room *room, const void *context) {
     const oa_image *image = context;
     const char *limit = oa_records_install(room, &image->room, image->bytes) ? NULL : "memory";
     oa__span rest = image->bytes;
@@ -293,7 +293,7 @@ bool oa_image_install(oa_image *image, oa_room *room, int64_t overdue_ns, oa_ima
                             .overdue_ns = overdue_ns,
                             .session_count = saved->session_count,
                             .series = {saved->recording_part + 1, saved->recording_start_unix_ms},
-                            .furnish = furnish,
+                            .restore_room = restore_room,
                             .context = image};
     image->world = NULL;
     const char *limit = oa_room_adopt_world(room, &adoption);

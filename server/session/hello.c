@@ -74,7 +74,7 @@ static bool find_room(oa_session *session, const char *name, oa_room **room) {
 // The image has counted the sessions that are to follow it. A viewer may wait where a world is expected.
 static bool is_open_to(oa_session *session, const oa_room *room) {
     bool must_wait =
-        session->role == OA_ROLE(AUTHORITY) ? oa_room_is_in_transit(room) : room->transit.gait == OA_ROOM_HALTED;
+        session->role == OA_ROLE(AUTHORITY) ? oa_room_is_in_transit(room) : room->transit.run_state == OA_ROOM_HALTED;
     return !must_wait || REFUSE(UNAVAILABLE, OA_IN_TRANSIT);
 }
 

@@ -3,14 +3,14 @@
 
 enum { WORLDS_PER_MESSAGE = 64, LISTS_DUE_MAX = 16 };
 
-static Overanim__V1__WorldInfo describe_world(const oa_census *census, oa_listing *listing, const oa_pass *pass) {
+static Overanim__V1__WorldInfo describe_world(const oa_world_list *all, oa_listing *listing, const oa_claims *claims) {
     Overanim__V1__WorldInfo info = OVERANIM__V1__WORLD_INFO__INIT;
     info.name = listing->name;
-    info.node = census->nodes.count > 0 ? census->nodes.items[listing->node].name : NULL;
+    info.node = all->nodes.count > 0 ? all->nodes.items[listing->node].name : NULL;
     OA_FILL(info, epoch, listing->epoch);
     OA_FILL(info, tick, listing->tick);
     OA_FILL(info, tick_rate, listing->tick_rate);
-    if (oa_pass_has(pass, OA_RIGHT_OVERVIEW)) {
+    if (oa_claims_has(claims, OA_RIGHT_OVERVIEW)) {
         OA_FILL(info, components, listing->components);
         OA_FILL(info, responses, listing->responses);
     }
@@ -36,51 +36,51 @@ static Overanim__V1__NodeInfo describe_node(oa_cluster_node *node, bool is_local
 }
 
 // False if there is no memory.
-static bool add_nodes(Overanim__V1__WorldList *list, const oa_census *census, oa_arena *arena) {
+static bool add_nodes(Overanim__V1__WorldList *list, const oa_world_list *all, oa_arena *arena) {
     oa_arena_reset(arena);
-    list->n_nodes = census->nodes.count;
+    list->n_nodes = all->nodes.count;
     list->nodes = oa_arena_allocate(arena, list->n_nodes * sizeof(void *));
     Overanim__V1__NodeInfo *infos = oa_arena_allocate(arena, list->n_nodes * sizeof *infos);
     for (size_t i = 0; !arena->has_refused && i < list->n_nodes; i++) {
-        infos[i] = describe_node(&census->nodes.items[i], i == 0);
+        infos[i] = describe_node(&all->nodes.items[i], i == 0);
         list->nodes[i] = &infos[i];
     }
     return !arena->has_refused;
 }
 
-static bool send_list(oa_session *session, const oa_census *census) {
+static bool send_list(oa_session *session, const oa_world_list *all) {
     Overanim__V1__WorldInfo infos[WORLDS_PER_MESSAGE];
     Overanim__V1__WorldInfo *pointers[WORLDS_PER_MESSAGE];
     Overanim__V1__WorldList list = OVERANIM__V1__WORLD_LIST__INIT;
     list.worlds = pointers;
-    if (census->nodes.count > 0 && oa_pass_has(session->pass, OA_RIGHT_OVERVIEW) &&
-        !add_nodes(&list, census, &session->shard->arena)) {
+    if (all->nodes.count > 0 && oa_claims_has(session->claims, OA_RIGHT_OVERVIEW) &&
+        !add_nodes(&list, all, &session->shard->arena)) {
         return false;
     }
     uint32_t next = 0;
     do {
-        for (; next < census->worlds.count && list.n_worlds < WORLDS_PER_MESSAGE; next++) {
-            if (oa_pass_covers(session->pass, census->worlds.items[next].name)) {
-                infos[list.n_worlds] = describe_world(census, &census->worlds.items[next], session->pass);
+        for (; next < all->worlds.count && list.n_worlds < WORLDS_PER_MESSAGE; next++) {
+            if (oa_claims_covers(session->claims, all->worlds.items[next].name)) {
+                infos[list.n_worlds] = describe_world(all, &all->worlds.items[next], session->claims);
                 pointers[list.n_worlds] = &infos[list.n_worlds];
                 list.n_worlds++;
             }
         }
-        OA_FILL(list, partial, next < census->worlds.count);
+        OA_FILL(list, partial, next < all->worlds.count);
         oa_session_reply(session, OA_SERVER_MESSAGE(WORLD_LIST, world_list, &list));
         list.n_worlds = list.n_nodes = 0;
     } while (list.partial);
     return true;
 }
 
-static void on_census(oa_census_wait *wait, const oa_census *census) {
+static void on_list(oa_world_list_wait *wait, const oa_world_list *all) {
     oa_session *session = wait->context;
-    if (census == NULL || !send_list(session, census)) {
+    if (all == NULL || !send_list(session, all)) {
         oa_session_refuse_for_limit(session, "memory");
         return;
     }
     if (--session->lists_due > 0) {
-        oa_census_begin(session->shard, wait);
+        oa_world_list_begin(session->shard, wait);
     }
     if (session->shard->bus != NULL) { // The request was handled earlier, so nothing else would send this.
         oa_session_after_ticks(session);
@@ -91,7 +91,7 @@ void oa_session_list_worlds(oa_session *session) {
     if (session->lists_due == LISTS_DUE_MAX) {
         oa_session_refuse_for_limit(session, "lists that one session may wait for");
     } else if (session->lists_due++ == 0) {
-        session->census = (oa_census_wait){.on_census = on_census, .context = session};
-        oa_census_begin(session->shard, &session->census);
+        session->list = (oa_world_list_wait){.on_list = on_list, .context = session};
+        oa_world_list_begin(session->shard, &session->list);
     }
 }

@@ -28,7 +28,7 @@ oa_session *oa_session_open(oa_shard *shard, oa_link *link, bool has_moved, int6
     LIST_INSERT_HEAD(&shard->sessions, session, shard_links);
     if (shard->is_stopping) {
         oa_session_refuse(session, OA_REFUSAL(SHUTTING_DOWN), "the daemon is stopping");
-    } else if (link->is_crowded) {
+    } else if (link->is_over_address_limit) {
         oa_session_refuse_for_limit(session, "connections from one address");
     } else if (!session->is_counted) {
         oa_session_refuse_for_limit(session, "connections");
@@ -38,7 +38,7 @@ oa_session *oa_session_open(oa_shard *shard, oa_link *link, bool has_moved, int6
 
 static void leave_room(oa_session *session) {
     oa_placement_forget(session);
-    oa_census_cancel(&session->census);
+    oa_world_list_cancel(&session->list);
     oa_session_end_view(session);
     if (session->authority != NULL) {
         session->shard->directory->authorities--;
@@ -70,7 +70,7 @@ void oa_session_free(oa_session *session) {
     oa__writer_release(&session->held_hello);
     oa__writer_release(&session->outbox.buffer);
     OA__RELEASE(allocator, session->interest_ids);
-    oa__free(allocator, session->pass, session->pass != NULL ? sizeof *session->pass : 0);
+    oa__free(allocator, session->claims, session->claims != NULL ? sizeof *session->claims : 0);
     oa__free(allocator, session, sizeof *session);
 }
 
@@ -262,7 +262,7 @@ void oa_session_housekeep(oa_session *session) {
                                                 : oa_has_waited(shard, session->changed_ns, LINGER_MS)) {
             oa_session_abort(session);
         }
-    } else if (session->pass != NULL && shard->now_ns >= session->expires_ns) {
+    } else if (session->claims != NULL && shard->now_ns >= session->expires_ns) {
         oa_session_refuse(session, OA_REFUSAL(TOKEN_EXPIRED), "the token has expired");
     } else if (session->is_blocked) {
         if (oa_has_waited(shard, session->wrote_ns, limits->stall_ms)) {

@@ -2,8 +2,8 @@
 #ifndef OA_SESSION_SESSION_H
 #define OA_SESSION_SESSION_H
 
-#include "access/pass.h"
-#include "cluster/census.h"
+#include "access/claims.h"
+#include "cluster/world_list.h"
 #include "hosting/room.h"
 #include "overanim/v1/session.pb-c.h"
 
@@ -37,8 +37,8 @@ struct oa_session {
     int64_t changed_ns; // When it entered its state.
     int64_t heard_ns, wrote_ns;
 
-    oa_pass *pass;         // NULL if the daemon asks for no tokens.
-    int64_t expires_ns;    // With a pass.
+    oa_claims *claims;     // NULL if the daemon asks for no tokens.
+    int64_t expires_ns;    // With claims.
     int64_t paid_until_ns; // For its rate of requests.
 
     oa_query query; // These four are for a session that is placing.
@@ -47,7 +47,7 @@ struct oa_session {
     bool has_awaited_mirror;
     const oa_answer *answer; // While that hello is handled again.
 
-    oa_census_wait census; // An admin's, while lists are due.
+    oa_world_list_wait list; // An admin's, while lists are due.
     uint32_t lists_due;
 
     oa_room *room;
@@ -102,7 +102,7 @@ void oa_session_list_worlds(oa_session *session);
 bool oa_session_allow(oa_session *session, bool is_allowed, const char *refusal);
 bool oa_session_take_token(oa_session *session, const char *token);
 void oa_session_refresh_token(oa_session *session, const char *token);
-// Whether its pass allows its role in this world, and its view and interest.
+// Whether its claims allow its role in this world, and its view and interest.
 bool oa_session_may_enter(oa_session *session, const char *world);
 bool oa_session_may_view(oa_session *session);
 // Counts something as so many requests, unless it comes from an authority.

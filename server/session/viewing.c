@@ -6,7 +6,7 @@
 bool oa_session_apply_visibility(oa_session *session) {
     const oa_interest *interest = session->has_interest ? &session->interest : NULL;
     if (session->viewer != NULL &&
-        !oa__viewer_set_scope(session->viewer, interest, oa_visibility_of(session->room, session->pass))) {
+        !oa__viewer_set_scope(session->viewer, interest, oa_visibility_of(session->room, session->claims))) {
         oa_session_refuse_for_limit(session, "memory");
         return false;
     }
@@ -69,7 +69,7 @@ void oa_session_begin_view(oa_session *session) {
     session->has_seen_world = true;
     if (session->viewer == NULL) {
         oa_session_refuse_for_limit(session, "memory");
-    } else if (session->pass != NULL) {
+    } else if (session->claims != NULL) {
         oa_session_apply_visibility(session);
     }
 }

@@ -65,6 +65,6 @@ void oa_budget_count_socket(oa_budget *budget, size_t old_size, size_t new_size)
     atomic_fetch_add_explicit(&budget->socket_used, change, memory_order_relaxed);
 }
 
-bool oa_budget_is_crowded(const oa_budget *budget) {
+bool oa_budget_is_short(const oa_budget *budget) {
     return budget->used + budget->backlog_used / CROWDED_RATIO > budget->limit;
 }

@@ -18,13 +18,13 @@ oa_allocator oa_budget_allocator(oa_budget *budget);
 oa_allocator oa_budget_reserve_allocator(oa_budget *budget);
 
 // For what viewers have yet to read, which can be dropped. Large blocks may together hold no more than is still free,
-// so a crowd of viewers cannot take the memory that a world needs.
+// so many viewers cannot take the memory that a world needs.
 oa_allocator oa_budget_backlog_allocator(oa_budget *budget);
 
 // What the kernel holds for a socket. It is a backlog too, but cannot be refused.
 void oa_budget_count_socket(oa_budget *budget, size_t old_size, size_t new_size);
 
 // Whether backlogs hold over three times what is still free, as sockets and small blocks can bring about.
-bool oa_budget_is_crowded(const oa_budget *budget);
+bool oa_budget_is_short(const oa_budget *budget);
 
 #endif

@@ -37,11 +37,13 @@ static bool prepare_tcp(oa_connection *connection) {
     uv_tcp_nodelay(&connection->socket.tcp, 1);
     uv_tcp_keepalive(&connection->socket.tcp, 1, KEEPALIVE_S);
     oa_address_text(&address, connection->link.peer, sizeof connection->link.peer);
-    connection->link.is_crowded = !oa_crowd_join(worker->crowd, (struct sockaddr *)&address, &connection->crowd_place);
+    connection->link.is_over_address_limit =
+        !oa_address_counts_add(worker->addresses, (struct sockaddr *)&address, &connection->address_key);
     if (worker->identity == NULL) {
         return true;
     }
-    if (connection->link.is_crowded) { // Telling it why would take a handshake, which is what the limit is to spare.
+    if (connection->link
+            .is_over_address_limit) { // Telling it why would take a handshake, which is what the limit is to spare.
         oa_connection_note_refusal(connection, "connections from one address");
         return false;
     }

@@ -30,8 +30,8 @@ static void on_closed(uv_handle_t *handle) {
     }
     oa_http_destroy(connection->http, oa_clock_ns());
     oa_tls_destroy(connection->tls);
-    oa_crowd_leave(connection->worker->crowd, connection->crowd_place);
-    oa_connection_stop_dozing(connection);
+    oa_address_counts_remove(connection->worker->addresses, connection->address_key);
+    oa_connection_stop_polling(connection);
     LIST_REMOVE(connection, links);
     free(connection);
 }
@@ -97,25 +97,25 @@ static void close_link(oa_link *link) {
 static void move_link(oa_link *link, uint32_t shard, oa__span unread) {
     oa_connection *connection = (oa_connection *)link;
     connection->session = NULL;
-    oa_connection_await_courier(connection);
-    oa_parcel *parcel = malloc(sizeof *parcel + unread.size);
-    int socket = parcel != NULL && !connection->is_dropped ? fcntl(connection->descriptor, F_DUPFD_CLOEXEC, 0) : -1;
+    oa_connection_flush_batch(connection);
+    oa_transfer *transfer = malloc(sizeof *transfer + unread.size);
+    int socket = transfer != NULL && !connection->is_dropped ? fcntl(connection->descriptor, F_DUPFD_CLOEXEC, 0) : -1;
     oa_connection_drop(connection);
-    if (parcel == NULL || socket < 0) {
-        free(parcel);
+    if (transfer == NULL || socket < 0) {
+        free(transfer);
         return;
     }
-    *parcel = (oa_parcel){
+    *transfer = (oa_transfer){
         .socket = socket, .is_unix = connection->socket.handle.type == UV_NAMED_PIPE, .unread_size = unread.size};
-    memcpy(parcel->peer, link->peer, sizeof parcel->peer);
-    memcpy(parcel->unread, unread.bytes, unread.size);
-    parcel->http = connection->http;
-    parcel->tls = connection->tls;
-    parcel->crowd_place = connection->crowd_place;
+    memcpy(transfer->peer, link->peer, sizeof transfer->peer);
+    memcpy(transfer->unread, unread.bytes, unread.size);
+    transfer->http = connection->http;
+    transfer->tls = connection->tls;
+    transfer->address_key = connection->address_key;
     connection->http = NULL;
-    connection->crowd_place = 0;
+    connection->address_key = 0;
     oa_connection_use_tls(connection, NULL);
-    oa_worker_post(&connection->worker->all[shard], parcel);
+    oa_worker_post(&connection->worker->all[shard], transfer);
 }
 
 oa_connection *oa_connection_create(oa_worker *worker, bool is_unix) {
@@ -149,7 +149,7 @@ bool oa_connection_begin(oa_connection *connection, bool has_moved) {
 
 static bool is_sending(const oa_link *link) {
     const oa_connection *connection = (const oa_connection *)link;
-    oa_connection_await_courier(connection);
+    oa_connection_flush_batch(connection);
     return connection->is_writing;
 }
 
@@ -195,22 +195,22 @@ void oa_connection_begin_http(oa_connection *connection) {
     attach_http(connection, oa_http_create(connection->worker->directory, &carrier));
 }
 
-void oa_connection_adopt(oa_worker *worker, const oa_parcel *parcel) {
-    oa_connection *connection = oa_connection_create(worker, parcel->is_unix);
-    if (connection == NULL || (parcel->is_unix ? uv_pipe_open(&connection->socket.pipe, parcel->socket)
-                                               : uv_tcp_open(&connection->socket.tcp, parcel->socket)) != 0) {
-        oa_parcel_discard(parcel, worker->crowd);
+void oa_connection_adopt(oa_worker *worker, const oa_transfer *transfer) {
+    oa_connection *connection = oa_connection_create(worker, transfer->is_unix);
+    if (connection == NULL || (transfer->is_unix ? uv_pipe_open(&connection->socket.pipe, transfer->socket)
+                                                 : uv_tcp_open(&connection->socket.tcp, transfer->socket)) != 0) {
+        oa_transfer_discard(transfer, worker->addresses);
         if (connection != NULL) {
             oa_connection_drop(connection);
         }
         return;
     }
-    memcpy(connection->link.peer, parcel->peer, sizeof parcel->peer);
-    connection->crowd_place = parcel->crowd_place;
-    oa_connection_use_tls(connection, parcel->tls);
-    if (parcel->http != NULL) {
-        attach_http(connection, parcel->http);
+    memcpy(connection->link.peer, transfer->peer, sizeof transfer->peer);
+    connection->address_key = transfer->address_key;
+    oa_connection_use_tls(connection, transfer->tls);
+    if (transfer->http != NULL) {
+        attach_http(connection, transfer->http);
     } else if (oa_connection_begin(connection, true)) {
-        oa_session_receive(connection->session, (oa__span){parcel->unread, parcel->unread_size}, oa_clock_ns());
+        oa_session_receive(connection->session, (oa__span){transfer->unread, transfer->unread_size}, oa_clock_ns());
     }
 }

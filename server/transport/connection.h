@@ -17,16 +17,16 @@ void oa_address_text(const struct sockaddr_storage *address, char *text, size_t 
 // False if there is no memory. The listener then hears of no more connections until this has been called again.
 bool oa_connection_accept(oa_worker *worker, uv_stream_t *listener, bool is_http);
 
-// Takes over the parcel's socket.
-void oa_connection_adopt(oa_worker *worker, const oa_parcel *parcel);
+// Takes over the transfer's socket.
+void oa_connection_adopt(oa_worker *worker, const oa_transfer *transfer);
 
-// Reads the dozing connections whose ticks are due.
-void oa_connections_collect(oa_worker *worker, int64_t now_ns);
+// Reads the polled connections whose ticks are due.
+void oa_connections_poll(oa_worker *worker, int64_t now_ns);
 
 // Counts what the kernel holds for them. If that is too much, it drops those whose peers do not read.
 void oa_connections_measure(oa_worker *worker);
 
-oa_receipt oa_connection_take_receipt;
+oa_on_sent oa_connection_on_sent;
 
 // Closes all of a worker's connections at once. Their sessions must be gone.
 void oa_connections_drop(oa_worker *worker);

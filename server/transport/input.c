@@ -5,14 +5,14 @@
 #include <errno.h>
 
 // Waking for a hit costs more than the hit does, and it cannot land before the tick anyway. So after this many small
-// reads in quick succession an authority's connection dozes: it is read only as each of its ticks falls due.
-enum { DOZE_AFTER_READS = 4, QUICK_MS = 250, COLLECTED_READS_MAX = 32 };
+// reads in quick succession an authority's connection is polled: it is read only as each of its ticks falls due.
+enum { POLL_AFTER_READS = 4, QUICK_MS = 250, POLLED_READS_MAX = 32 };
 
-void oa_connection_stop_dozing(oa_connection *connection) {
-    if (connection->is_dozing) {
-        LIST_REMOVE(connection, dozing_links);
+void oa_connection_stop_polling(oa_connection *connection) {
+    if (connection->is_polled) {
+        LIST_REMOVE(connection, polled_links);
     }
-    connection->is_dozing = false;
+    connection->is_polled = false;
     connection->quick_reads = 0;
 }
 
@@ -71,11 +71,11 @@ static void on_read(uv_stream_t *stream, ssize_t size, const uv_buf_t *buffer) {
         oa_session_input_ended(connection->session, oa_clock_ns());
     } else if (size > 0 && connection->session != NULL) {
         receive(connection, (size_t)size, oa_clock_ns());
-        if (connection->quick_reads >= DOZE_AFTER_READS && connection->session != NULL &&
+        if (connection->quick_reads >= POLL_AFTER_READS && connection->session != NULL &&
             oa_session_input_due_ns(connection->session) != 0) {
             uv_read_stop(stream);
-            connection->is_dozing = true;
-            LIST_INSERT_HEAD(&connection->worker->dozing, connection, dozing_links);
+            connection->is_polled = true;
+            LIST_INSERT_HEAD(&connection->worker->polled, connection, polled_links);
         }
     } else if (size == UV_EOF && connection->http != NULL) {
         oa_http_input_ended(connection->http, oa_clock_ns());
@@ -89,7 +89,7 @@ static void on_read(uv_stream_t *stream, ssize_t size, const uv_buf_t *buffer) {
 
 void oa_connection_set_reading(oa_link *link, bool is_reading) {
     oa_connection *connection = (oa_connection *)link;
-    oa_connection_stop_dozing(connection);
+    oa_connection_stop_polling(connection);
     if (!is_reading) {
         uv_read_stop(&connection->socket.stream);
     } else if (!connection->has_input_ended) {
@@ -97,30 +97,30 @@ void oa_connection_set_reading(oa_link *link, bool is_reading) {
     }
 }
 
-static void collect(oa_connection *connection, int64_t now_ns) {
+static void poll_input(oa_connection *connection, int64_t now_ns) {
     ssize_t size = OA_READ_BYTES;
-    bool should_wake = false;
-    for (int i = 0; i < COLLECTED_READS_MAX && size == OA_READ_BYTES && connection->is_dozing; i++) {
+    bool should_stop = false;
+    for (int i = 0; i < POLLED_READS_MAX && size == OA_READ_BYTES && connection->is_polled; i++) {
         size = recv(connection->descriptor, connection->worker->read_buffer, OA_READ_BYTES, 0);
         if (size < 0 && errno != EAGAIN && errno != EINTR) {
-            oa_connection_stop_dozing(connection);
+            oa_connection_stop_polling(connection);
             oa_connection_drop(connection);
         } else if (size > 0) {
             receive(connection, (size_t)size, now_ns);
         }
-        should_wake |= size == 0 || size == OA_READ_BYTES; // libuv will find the end of the input again.
+        should_stop |= size == 0 || size == OA_READ_BYTES; // libuv will find the end of the input again.
     }
-    if (connection->is_dozing && (should_wake || !is_quick(connection, now_ns))) {
+    if (connection->is_polled && (should_stop || !is_quick(connection, now_ns))) {
         oa_connection_set_reading(&connection->link, true);
     }
 }
 
-void oa_connections_collect(oa_worker *worker, int64_t now_ns) {
-    OA_EACH(oa_connection, connection, &worker->dozing, dozing_links) {
+void oa_connections_poll(oa_worker *worker, int64_t now_ns) {
+    OA_EACH(oa_connection, connection, &worker->polled, polled_links) {
         // What was read from an earlier one may have ended this one's session.
-        if (connection->is_dozing && !connection->is_dropped &&
+        if (connection->is_polled && !connection->is_dropped &&
             oa_session_input_due_ns(connection->session) <= now_ns) {
-            collect(connection, now_ns);
+            poll_input(connection, now_ns);
         }
     }
 }

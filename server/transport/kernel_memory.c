@@ -59,7 +59,7 @@ void oa_connections_measure(oa_worker *worker) {
         bool is_behind =
             connection->is_writing || (connection->queue == &worker->lingering && oa_connection_has_unsent(connection));
         if (is_behind && (connection->is_stalled || connection->kernel_bytes > SLOW_READER_BYTES_MAX) &&
-            oa_budget_is_crowded(&worker->directory->budget)) {
+            oa_budget_is_short(&worker->directory->budget)) {
             oa_connection_note_refusal(connection, "memory, and this peer does not read");
             oa_connection_reset(connection);
         }

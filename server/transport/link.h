@@ -10,10 +10,10 @@ typedef struct oa_connection {
     oa_worker *worker;
     oa_session *session; // NULL once that is gone.
     int descriptor;
-    bool is_writing, is_with_courier, is_dozing, has_input_ended, is_shut_down, is_dropped;
+    bool is_writing, is_in_batch, is_polled, has_input_ended, is_shut_down, is_dropped;
     uint32_t quick_reads;
     int64_t read_ns;
-    LIST_ENTRY(oa_connection) dozing_links, links;
+    LIST_ENTRY(oa_connection) polled_links, links;
     struct oa_connection_queue *queue; // The one that it is in, or NULL.
     TAILQ_ENTRY(oa_connection) queue_links;
     oa_socket socket;
@@ -23,7 +23,7 @@ typedef struct oa_connection {
     oa_http *http;    // Instead of a session.
     uv_work_t work;
     oa_tls *tls; // NULL for a plain connection.
-    uint64_t crowd_place;
+    uint64_t address_key;
     size_t kernel_bytes; // As last measured.
     bool is_stalled;     // It was behind then, and no write has finished since.
     int64_t closed_ns;   // When it began to linger.
@@ -50,7 +50,7 @@ void oa_connection_requeue(oa_connection *connection, struct oa_connection_queue
 
 // input.c
 void oa_connection_set_reading(oa_link *link, bool is_reading);
-void oa_connection_stop_dozing(oa_connection *connection);
+void oa_connection_stop_polling(oa_connection *connection);
 
 // kernel_memory.c
 void oa_connection_limit_sending(const oa_connection *connection);
@@ -65,8 +65,8 @@ void oa_connection_use_tls(oa_connection *connection, oa_tls *tls);
 // While a write is under way the output waits, and follows it.
 void oa_connection_send_tls_output(oa_connection *connection);
 void oa_connection_tell_writable(oa_connection *connection);
-// What the courier has must go out before anything else is done with the socket.
-void oa_connection_await_courier(const oa_connection *connection);
+// What the send batch has must go out before anything else is done with the socket.
+void oa_connection_flush_batch(const oa_connection *connection);
 // Hands over the last bytes, ahead of a shutdown.
 void oa_connection_end_output(oa_connection *connection);
 

@@ -1,4 +1,4 @@
-// Writing to a connection: at once, through the courier or through libuv's queue, and plainly or with TLS.
+// Writing to a connection: at once, in a batch or through libuv's queue, and plainly or with TLS.
 #include "transport/link.h"
 
 #include <errno.h>
@@ -65,28 +65,28 @@ static size_t follow_up(oa_connection *connection, oa__span bytes, long result, 
 }
 
 // The session has been told that all of these bytes were taken.
-void oa_connection_take_receipt(void *sender, oa__span bytes, long result) {
+void oa_connection_on_sent(void *sender, oa__span bytes, long result) {
     oa_connection *connection = sender;
-    connection->is_with_courier = false;
+    connection->is_in_batch = false;
     follow_up(connection, bytes, result, SIZE_MAX);
 }
 
-void oa_connection_await_courier(const oa_connection *connection) {
-    if (connection->is_with_courier) {
-        oa_courier_flush(connection->worker->courier);
+void oa_connection_flush_batch(const oa_connection *connection) {
+    if (connection->is_in_batch) {
+        oa_send_batch_flush(connection->worker->send_batch);
     }
 }
 
 static bool may_send(const oa_connection *connection) {
-    oa_connection_await_courier(connection);
+    oa_connection_flush_batch(connection);
     return !connection->is_writing && !connection->is_dropped;
 }
 
 static size_t transmit(oa_connection *connection, oa__span bytes, size_t queued_max) {
     oa_worker *worker = connection->worker;
-    connection->is_with_courier =
-        worker->is_gathering && oa_courier_take(worker->courier, connection, connection->descriptor, bytes);
-    return connection->is_with_courier
+    connection->is_in_batch =
+        worker->is_batching && oa_send_batch_add(worker->send_batch, connection, connection->descriptor, bytes);
+    return connection->is_in_batch
                ? bytes.size
                : follow_up(connection, bytes, oa_send_now(connection->descriptor, bytes), queued_max);
 }
@@ -125,7 +125,7 @@ void oa_connection_use_tls(oa_connection *connection, oa_tls *tls) {
 }
 
 void oa_connection_end_output(oa_connection *connection) {
-    oa_connection_await_courier(connection);
+    oa_connection_flush_batch(connection);
     if (connection->tls != NULL && !connection->is_dropped) {
         oa_tls_finish(connection->tls);
         if (oa_tls_output(connection->tls).size > 0) {

@@ -13,44 +13,44 @@
 #define GRACE_NS (500 * OA__NS_PER_MS)
 #define MEASURING_NS (250 * OA__NS_PER_MS)
 
-void oa_parcel_discard(const oa_parcel *parcel, oa_crowd *crowd) {
-    oa_http_destroy(parcel->http, oa_clock_ns());
-    oa_tls_destroy(parcel->tls);
-    oa_crowd_leave(crowd, parcel->crowd_place);
-    close(parcel->socket);
+void oa_transfer_discard(const oa_transfer *transfer, oa_address_counts *addresses) {
+    oa_http_destroy(transfer->http, oa_clock_ns());
+    oa_tls_destroy(transfer->tls);
+    oa_address_counts_remove(addresses, transfer->address_key);
+    close(transfer->socket);
 }
 
-static void discard(const oa_worker *worker, oa_parcel *parcel) {
-    oa_parcel_discard(parcel, worker->crowd);
-    free(parcel);
+static void discard(const oa_worker *worker, oa_transfer *transfer) {
+    oa_transfer_discard(transfer, worker->addresses);
+    free(transfer);
 }
 
-static oa_parcel *take_parcels(oa_worker *worker, bool is_closing) {
+static oa_transfer *take_transfers(oa_worker *worker, bool is_closing) {
     pthread_mutex_lock(&worker->lock);
-    oa_parcel *parcels = worker->parcels;
-    worker->parcels = NULL;
+    oa_transfer *transfers = worker->transfers;
+    worker->transfers = NULL;
     worker->is_closed = is_closing;
     pthread_mutex_unlock(&worker->lock);
-    return parcels;
+    return transfers;
 }
 
-static void on_doorbell(uv_async_t *doorbell) {
-    oa_worker *worker = doorbell->data;
-    for (oa_parcel *parcel = take_parcels(worker, false), *next; parcel != NULL; parcel = next) {
-        next = parcel->next;
-        oa_connection_adopt(worker, parcel);
-        free(parcel);
+static void on_wakeup(uv_async_t *wakeup) {
+    oa_worker *worker = wakeup->data;
+    for (oa_transfer *transfer = take_transfers(worker, false), *next; transfer != NULL; transfer = next) {
+        next = transfer->next;
+        oa_connection_adopt(worker, transfer);
+        free(transfer);
     }
 }
 
-void oa_worker_post(oa_worker *worker, oa_parcel *parcel) {
+void oa_worker_post(oa_worker *worker, oa_transfer *transfer) {
     pthread_mutex_lock(&worker->lock);
     if (worker->is_closed) {
-        discard(worker, parcel);
+        discard(worker, transfer);
     } else {
-        parcel->next = worker->parcels;
-        worker->parcels = parcel;
-        uv_async_send(&worker->doorbell);
+        transfer->next = worker->transfers;
+        worker->transfers = transfer;
+        uv_async_send(&worker->wakeup);
     }
     pthread_mutex_unlock(&worker->lock);
 }
@@ -59,7 +59,7 @@ void oa_worker_stop(oa_worker *worker) {
     pthread_mutex_lock(&worker->lock);
     worker->should_stop = true;
     if (!worker->is_closed) {
-        uv_async_send(&worker->doorbell);
+        uv_async_send(&worker->wakeup);
     }
     pthread_mutex_unlock(&worker->lock);
 }
@@ -76,21 +76,21 @@ static int start_alarm(oa_worker *worker) {
     return error != 0 ? error : uv_poll_start(&worker->alarm_watcher, UV_READABLE, on_alarm);
 }
 
-static void ring(void *doorbell) {
-    uv_async_send(doorbell);
+static void wake(void *wakeup) {
+    uv_async_send(wakeup);
 }
 
 // The cluster's letters are read when the shard is next serviced, which is whenever the loop has woken.
-static void set_bell(oa_worker *worker, void (*bell)(void *doorbell)) {
+static void set_waker(oa_worker *worker, void (*waker)(void *wakeup)) {
     if (worker->directory->cluster != NULL) {
-        oa_mailbox_set_bell(&worker->directory->cluster->to_shards[worker - worker->all], bell, &worker->doorbell);
+        oa_mailbox_set_waker(&worker->directory->cluster->to_shards[worker - worker->all], waker, &worker->wakeup);
     }
 }
 
 int oa_worker_init(oa_worker *worker, oa_worker *all, oa_directory *directory, uint32_t index) {
     worker->all = all;
     worker->directory = directory;
-    worker->doorbell.data = worker;
+    worker->wakeup.data = worker;
     TAILQ_INIT(&worker->arrivals);
     TAILQ_INIT(&worker->lingering);
     pthread_mutex_init(&worker->lock, NULL);
@@ -98,7 +98,7 @@ int oa_worker_init(oa_worker *worker, oa_worker *all, oa_directory *directory, u
     int error = uv_random(NULL, NULL, &seed, sizeof seed, 0, NULL);
     error = error != 0 ? error : uv_loop_init(&worker->loop);
     error = error != 0 ? error : start_alarm(worker);
-    error = error != 0 ? error : uv_async_init(&worker->loop, &worker->doorbell, on_doorbell);
+    error = error != 0 ? error : uv_async_init(&worker->loop, &worker->wakeup, on_wakeup);
     worker->shard = error == 0 ? oa_shard_create(directory, index, seed, oa_clock_ns) : NULL;
     return error != 0 ? error : worker->shard != NULL ? 0 : UV_ENOMEM;
 }
@@ -116,12 +116,12 @@ static void wait_until(oa_worker *worker, int64_t deadline_ns) {
 // Runs the ticks that are due, and returns when to call again.
 static int64_t service(oa_worker *worker) {
     int64_t now_ns = oa_clock_ns();
-    oa_connections_collect(worker, now_ns);
-    worker->is_gathering = worker->courier != NULL;
+    oa_connections_poll(worker, now_ns);
+    worker->is_batching = worker->send_batch != NULL;
     int64_t next_ns = oa_shard_service(worker->shard, now_ns);
-    if (worker->is_gathering) {
-        worker->is_gathering = false;
-        oa_courier_flush(worker->courier);
+    if (worker->is_batching) {
+        worker->is_batching = false;
+        oa_send_batch_flush(worker->send_batch);
     }
     if (now_ns >= worker->measuring_ns) { // The shard's housekeeping wakes it often enough.
         worker->measuring_ns = now_ns + MEASURING_NS;
@@ -140,24 +140,24 @@ static void close_handle(uv_handle_t *handle, void *unused) {
 void oa_worker_run(void *argument) {
     oa_worker *worker = argument;
     const oa_settings *settings = &worker->directory->settings;
-    worker->courier = settings->may_use_io_uring ? oa_courier_create(oa_connection_take_receipt) : NULL;
+    worker->send_batch = settings->may_use_io_uring ? oa_send_batch_create(oa_connection_on_sent) : NULL;
     if (worker == worker->all) {
         oa_log(settings->log_level, OA_LOG_DEBUG, "writes are %s",
-               worker->courier != NULL ? "batched through io_uring" : "made one by one");
+               worker->send_batch != NULL ? "batched through io_uring" : "made one by one");
     }
-    set_bell(worker, ring);
+    set_waker(worker, wake);
     while (!worker->should_stop) {
         wait_until(worker, service(worker));
     }
-    set_bell(worker, NULL);
+    set_waker(worker, NULL);
     int64_t give_up_ns = oa_clock_ns() + GRACE_NS;
     oa_shard_stop(worker->shard, oa_clock_ns());
     while (!LIST_EMPTY(&worker->connections) && oa_clock_ns() < give_up_ns) {
         wait_until(worker, give_up_ns);
     }
-    for (oa_parcel *parcel = take_parcels(worker, true), *next; parcel != NULL; parcel = next) {
-        next = parcel->next;
-        discard(worker, parcel);
+    for (oa_transfer *transfer = take_transfers(worker, true), *next; transfer != NULL; transfer = next) {
+        next = transfer->next;
+        discard(worker, transfer);
     }
     oa_shard_destroy(worker->shard);
     oa_connections_drop(worker);
@@ -165,5 +165,5 @@ void oa_worker_run(void *argument) {
     uv_run(&worker->loop, UV_RUN_DEFAULT);
     uv_loop_close(&worker->loop);
     close(worker->alarm);
-    oa_courier_destroy(worker->courier);
+    oa_send_batch_destroy(worker->send_batch);
 }

@@ -5,8 +5,8 @@
 #include "http/http.h"
 #include "shard.h"
 #include "support/list.h"
-#include "transport/courier.h"
-#include "transport/crowd.h"
+#include "transport/address_counts.h"
+#include "transport/send_batch.h"
 #include "transport/tls.h"
 
 #include <uv.h>
@@ -14,40 +14,40 @@
 enum { OA_READ_BYTES = 64 * 1024 };
 
 // A connection on its way between workers.
-typedef struct oa_parcel {
-    struct oa_parcel *next;
+typedef struct oa_transfer {
+    struct oa_transfer *next;
     int socket;
     bool is_unix;
     char peer[64];
     oa_http *http; // NULL if it carries a session directly.
     oa_tls *tls;   // May be NULL.
-    uint64_t crowd_place;
+    uint64_t address_key;
     size_t unread_size;
     uint8_t unread[];
-} oa_parcel;
+} oa_transfer;
 
 typedef struct oa_worker {
     struct oa_worker *all; // The daemon's workers, by shard.
     oa_directory *directory;
     oa_shard *shard;
-    oa_crowd *crowd;
+    oa_address_counts *addresses;
     oa_tls_identity *identity; // On the first, if it accepts with TLS.
     uv_loop_t loop;
     int alarm; // A timerfd, as libuv's timers count only milliseconds.
     uv_poll_t alarm_watcher;
     int64_t alarm_ns, measuring_ns;
-    oa_courier *courier; // May be NULL.
-    bool is_gathering;   // Writes go to the courier.
-    uv_async_t doorbell;
+    oa_send_batch *send_batch; // May be NULL.
+    bool is_batching;          // Writes go into the send batch.
+    uv_async_t wakeup;
     uv_thread_t thread;
     atomic_bool should_stop;
-    LIST_HEAD(, oa_connection) connections, dozing;
+    LIST_HEAD(, oa_connection) connections, polled;
     // Oldest first: those that it accepted, until they are known to be in use; and those that are being closed.
     TAILQ_HEAD(oa_connection_queue, oa_connection) arrivals, lingering;
     atomic_uint socket_count; // The first worker's counts for them all.
 
     pthread_mutex_t lock; // For the next two.
-    oa_parcel *parcels;
+    oa_transfer *transfers;
     bool is_closed;
 
     uint8_t read_buffer[OA_READ_BYTES];
@@ -66,10 +66,10 @@ int oa_worker_init(oa_worker *worker, oa_worker *all, oa_directory *directory, u
 void oa_worker_run(void *argument);
 
 // Closes what it holds, but does not free it.
-void oa_parcel_discard(const oa_parcel *parcel, oa_crowd *crowd);
+void oa_transfer_discard(const oa_transfer *transfer, oa_address_counts *addresses);
 
 // These two may be called from any thread.
 void oa_worker_stop(oa_worker *worker);
-void oa_worker_post(oa_worker *worker, oa_parcel *parcel);
+void oa_worker_post(oa_worker *worker, oa_transfer *transfer);
 
 #endif

@@ -47,9 +47,9 @@ TEST(a_burst_of_worlds_is_spread_evenly) {
 TEST(a_busy_node_is_a_worse_place_than_one_with_a_few_more_worlds) {
     oa_cluster_node busy = {.threads = 1, .worlds = 1, .load = 0.5f}, idle = {.threads = 1, .worlds = 20};
     oa_cluster_node noisy = {.threads = 1, .worlds = 19, .load = 0.03f}, wide = {.threads = 8, .worlds = 100};
-    REQUIRE(oa_cluster_node_burden(&idle, 0) < oa_cluster_node_burden(&busy, 0));
-    REQUIRE(oa_cluster_node_burden(&noisy, 0) < oa_cluster_node_burden(&idle, 0));
-    REQUIRE(oa_cluster_node_burden(&wide, 0) < oa_cluster_node_burden(&idle, 0));
+    REQUIRE(oa_cluster_node_cost(&idle, 0) < oa_cluster_node_cost(&busy, 0));
+    REQUIRE(oa_cluster_node_cost(&noisy, 0) < oa_cluster_node_cost(&idle, 0));
+    REQUIRE(oa_cluster_node_cost(&wide, 0) < oa_cluster_node_cost(&idle, 0));
 }
 
 static client *rival;
@@ -255,7 +255,7 @@ TEST(thousands_of_worlds_cost_few_calls_and_are_all_listed) {
         nodes[0].is_cut = false;
         nodes[0].calls = 0;
         run_ms(500);
-        REQUIRE(nodes[0].keeper.self.node.is_settled && nodes[0].calls < 200);
+        REQUIRE(nodes[0].coordinator.self.node.is_settled && nodes[0].calls < 200);
     }
     client *admin = enter(&nodes[1], OA_ROLE(ADMIN), NULL);
     Overanim__V1__ClientMessage message = OVERANIM__V1__CLIENT_MESSAGE__INIT;
@@ -319,7 +319,7 @@ TEST_EACH(an_unsound_status_makes_no_node, fault, 9) {
     Overanim__V1__ClusterNews news = OVERANIM__V1__CLUSTER_NEWS__INIT;
     news.kind_case = OVERANIM__V1__CLUSTER_NEWS__KIND_STATUS;
     news.status = &status;
-    oa_keeper_announce(&nodes[1].keeper, &news);
+    oa_coordinator_announce(&nodes[1].coordinator, &news);
     run_ms(600);
     ck_assert_uint_eq(oa_cluster_node_count(nodes[0].directory.cluster), NODES + (fault == 0));
     rig_close();

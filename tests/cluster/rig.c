@@ -113,7 +113,8 @@ static bool create_all(oa_registry *registry, oa_bucket bucket, const oa_new_ent
 static void announce(oa_registry *registry, oa__span news) {
     EACH_NODE(n) {
         if (is_connected((node *)registry) && is_connected(n)) {
-            oa_mailbox_post(&n->directory.cluster->to_keeper, &(oa_letter){.kind = OA_LETTER_NEWS, .bytes = news});
+            oa_mailbox_post(&n->directory.cluster->to_coordinator,
+                            &(oa_letter){.kind = OA_LETTER_ANNOUNCEMENT, .bytes = news});
         }
     }
 }
@@ -131,7 +132,7 @@ static node *node_at(const char *address) {
     return &nodes[strtoul(strchr(address, ':') + 1, NULL, 10) % NODES];
 }
 
-static oa_probe_result knock(oa_registry *registry, const oa_cluster_node *whom) {
+static oa_probe_result probe_address(oa_registry *registry, const oa_cluster_node *whom) {
     (void)registry;
     const node *n = node_at(whom->address);
     return n->shard == NULL || n->refuses_peers ? OA_PROBE_NOBODY_THERE
@@ -194,7 +195,7 @@ static void carry_messages(node *n) {
 
 void step_node(node *n) {
     if (n->shard != NULL && !n->is_frozen) {
-        while (oa_keeper_step(&n->keeper) == 0) {
+        while (oa_coordinator_step(&n->coordinator) == 0) {
         }
         oa_shard_service(n->shard, now_ns);
         carry_messages(n);
@@ -216,12 +217,13 @@ void start_node(node *n) {
     settings.tick_rate = OA_TICK_RATE_MIN;
     settings.recent_signals = 0;
     settings.limits.worlds = 5000;
-    *n = (node){.registry = {read_clock, open_buckets, read_entry, write_entry, create_all, announce, ping, knock}};
+    *n = (node){
+        .registry = {read_clock, open_buckets, read_entry, write_entry, create_all, announce, ping, probe_address}};
     oa_directory_init(&n->directory, &settings);
     oa_cluster_node self = {.ip = "127.0.0.1"};
     snprintf(self.name, sizeof self.name, "node%d", (int)(n - nodes));
     snprintf(self.address, sizeof self.address, "127.0.0.1:%d", (int)(n - nodes) + 100 * NODES);
-    oa_keeper_init(&n->keeper, oa_cluster_create(&n->directory, ++last_id), &n->registry, &self);
+    oa_coordinator_init(&n->coordinator, oa_cluster_create(&n->directory, ++last_id), &n->registry, &self);
     n->shard = oa_shard_create(&n->directory, 0, last_id, NULL);
     oa_shard_service(n->shard, now_ns);
 }
@@ -229,7 +231,7 @@ void start_node(node *n) {
 void kill_node(node *n) {
     oa_shard_destroy(n->shard);
     n->shard = NULL;
-    oa_keeper_release(&n->keeper);
+    oa_coordinator_release(&n->coordinator);
     oa_cluster_destroy(n->directory.cluster);
     oa_directory_release(&n->directory);
     REQUIRE(n->directory.budget.used == 0);

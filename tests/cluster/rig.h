@@ -1,8 +1,8 @@
-// Three nodes with their real keepers and shards, on a fake clock and a stand-in for NATS.
+// Three nodes with their real coordinators and shards, on a fake clock and a stand-in for NATS.
 #ifndef OA_TESTS_CLUSTER_RIG_H
 #define OA_TESTS_CLUSTER_RIG_H
 
-#include "cluster/keeper.h"
+#include "cluster/coordinator.h"
 #include "session/session.h"
 #include "support/suite.h"
 
@@ -11,7 +11,7 @@ enum { NODES = 3, LEASE_MS = 15000 };
 typedef struct node {
     oa_registry registry; // First, so that a registry is its node.
     oa_directory directory;
-    oa_keeper keeper;
+    oa_coordinator coordinator;
     oa_shard *shard;    // NULL once it has been killed.
     bool is_cut;        // From NATS, which knows that it has gone.
     bool is_frozen;     // With `is_cut`, its whole machine is.

@@ -1,5 +1,5 @@
-#include "handover/departures.h"
-#include "handover/messages.h"
+#include "cluster/handover/departures.h"
+#include "cluster/handover/messages.h"
 #include "image/image.h"
 #include "image/pair.h"
 #include "support/suite.h"
@@ -61,7 +61,7 @@ TEST_EACH(world_goes_on_where_it_was_if_nats_fails_before_it_is_told_to_start, i
     p.lost_from = 1 + (uint32_t)index;
     p.lost_through = UINT32_MAX;
     ck_assert_uint_gt(drain(20), (20 - 4) * 60);
-    ck_assert_int_ne(pair_room(&p, OLD)->transit.gait, OA_ROOM_HALTED);
+    ck_assert_int_ne(pair_room(&p, OLD)->transit.run_state, OA_ROOM_HALTED);
     ck_assert_ptr_null(oa_room_find(p.nodes[NEW].shard, "w"));
     ck_assert_uint_gt(count_of(OLD, OA_HANDOVER_FAILED), 0);
     pair_close(&p);

@@ -47,7 +47,7 @@ TEST(image_of_the_first_release_opens_and_runs) {
     ck_assert_uint_eq(room->settings.values[OA_SETTING_PAUSE].owner, 3);
     ck_assert_uint_eq(authority->last_batch, 2);
     ck_assert_mem_eq(authority->token, "sixteen bytes..!", OA_RESUME_TOKEN_BYTES);
-    ck_assert_uint_eq(oa_visibility_of(room, &(oa_pass){.subject = "ann"})->count, 2);
+    ck_assert_uint_eq(oa_visibility_of(room, &(oa_claims){.subject = "ann"})->count, 2);
     ck_assert_uint_eq(oa_world_components(room->world, NULL, 0), COMPONENTS);
     for (uint64_t last = oa_world_tick(room->world) + 10; oa_world_tick(room->world) < last;) {
         pair_step(&p);

@@ -106,7 +106,7 @@ void pair_step(pair *p) {
         for (oa_letter *each = oa_mailbox_take(&cluster->to_bus, NULL); each != NULL; each = oa_letter_discard(each)) {
             carry(p, node, each);
         }
-        for (oa_letter *each = oa_mailbox_take(&cluster->to_keeper, NULL); each != NULL;
+        for (oa_letter *each = oa_mailbox_take(&cluster->to_coordinator, NULL); each != NULL;
              each = oa_letter_discard(each)) {
             if (each->kind == OA_LETTER_QUESTION && gets_through(p)) {
                 answer(p, node, each);

@@ -1,4 +1,4 @@
-// Two nodes on a fake clock. It stands in for NATS and for their keepers, and can lose any one of their messages.
+// Two nodes on a fake clock. It stands in for NATS and for their coordinators, and can lose any one of their messages.
 #ifndef OA_TESTS_IMAGE_PAIR_H
 #define OA_TESTS_IMAGE_PAIR_H
 

@@ -112,7 +112,7 @@ static void settle(void) {
             }
             cluster_of(at)->renewed_ns = now_ns;
             oa_shard_service(nodes[at].shard, now_ns);
-            oa_mailbox *boxes[] = {&cluster_of(at)->to_bus, &cluster_of(at)->to_keeper};
+            oa_mailbox *boxes[] = {&cluster_of(at)->to_bus, &cluster_of(at)->to_coordinator};
             for (size_t i = 0; i < OA__COUNT_OF(boxes); i++) {
                 for (oa_letter *letter = oa_mailbox_take(boxes[i], NULL); letter != NULL;) {
                     carry(at, letter);
@@ -216,10 +216,10 @@ static peer *new_peer(void) {
 static peer *greet(peer *p, int at, Overanim__V1__Role role, const Overanim__V1__View *view, const char *subject) {
     p->session = oa_session_open(nodes[at].shard, &p->link, false, now_ns);
     if (subject != NULL) {
-        oa_pass *pass = p->session->pass = oa__allocate_zeroed(nodes[at].shard->allocator, sizeof *pass);
-        pass->rights = OA_RIGHT_EVERY_WORLD;
-        snprintf(pass->subject, sizeof pass->subject, "%s", subject);
-        pass->worlds[0] = '*';
+        oa_claims *claims = p->session->claims = oa__allocate_zeroed(nodes[at].shard->allocator, sizeof *claims);
+        claims->rights = OA_RIGHT_EVERY_WORLD;
+        snprintf(claims->subject, sizeof claims->subject, "%s", subject);
+        claims->worlds[0] = '*';
         p->session->expires_ns = INT64_MAX;
     }
     Overanim__V1__Hello hello = OVERANIM__V1__HELLO__INIT;

@@ -15,7 +15,7 @@ static oa_room *the_room(void) {
 void move_begin(void) {
     oa_room *room = the_room();
     bool is_too_soon = sim.is_calm && sim.now_ns < sim.move_ns + 500 * MS; // Pulses could expire in two moves together.
-    if (room != NULL && room->transit.gait == OA_ROOM_RUNNING && !is_too_soon) {
+    if (room != NULL && room->transit.run_state == OA_ROOM_RUNNING && !is_too_soon) {
         oa_room_halt(room);
     }
 }
@@ -62,10 +62,10 @@ static void check_clocks(const oa_room *room) {
 
 void move_run(void) {
     oa_room *room = the_room();
-    if (room != NULL && sim.is_calm && room->transit.gait == OA_ROOM_RUNNING) {
+    if (room != NULL && sim.is_calm && room->transit.run_state == OA_ROOM_RUNNING) {
         check_clocks(room);
     }
-    if (room == NULL || room->transit.gait != OA_ROOM_HALTED) {
+    if (room == NULL || room->transit.run_state != OA_ROOM_HALTED) {
         return;
     }
     if (image.count == 0) {

@@ -22,17 +22,18 @@ static int64_t now_ns(oa_registry *registry) {
     return now.tv_sec * OA__NS_PER_S + now.tv_nsec;
 }
 
-static void on_news(natsConnection *connection, natsSubscription *subscription, natsMsg *message, void *context) {
+static void on_announcement(natsConnection *connection, natsSubscription *subscription, natsMsg *message,
+                            void *context) {
     (void)connection, (void)subscription;
     oa_cluster *cluster = context;
     oa__span bytes = {(const uint8_t *)natsMsg_GetData(message), (size_t)natsMsg_GetDataLength(message)};
     if (bytes.size <= OA_ENTRY_BYTES_MAX) {
-        oa_mailbox_post(&cluster->to_keeper, &(oa_letter){.kind = OA_LETTER_NEWS, .bytes = bytes});
+        oa_mailbox_post(&cluster->to_coordinator, &(oa_letter){.kind = OA_LETTER_ANNOUNCEMENT, .bytes = bytes});
     }
     natsMsg_Destroy(message);
 }
 
-// On the library's thread, so that two keepers can ask after each other at once.
+// On the library's thread, so that two coordinators can ask after each other at once.
 static void on_ping(natsConnection *connection, natsSubscription *subscription, natsMsg *message, void *context) {
     (void)subscription, (void)context;
     if (natsMsg_GetReply(message) != NULL) {
@@ -65,11 +66,11 @@ void oa_buckets_close(oa_buckets *buckets) {
     forget_stores(buckets);
     natsConnection_Close(buckets->connection);
     jsCtx_Destroy(buckets->jetstream);
-    natsSubscription_Destroy(buckets->news);
+    natsSubscription_Destroy(buckets->announcements);
     natsSubscription_Destroy(buckets->pings);
     natsConnection_Destroy(buckets->connection);
     buckets->jetstream = NULL;
-    buckets->news = buckets->pings = NULL;
+    buckets->announcements = buckets->pings = NULL;
     buckets->connection = NULL;
 }
 
@@ -79,7 +80,7 @@ static const char *ping_subject(char full[OA_NATS_SUBJECT_BYTES], const oa_clust
     return oa_nats_subject(full, cluster, subject);
 }
 
-static bool dial(oa_buckets *buckets) {
+static bool reconnect(oa_buckets *buckets) {
     oa_cluster *cluster = buckets->cluster;
     char full[OA_NATS_SUBJECT_BYTES];
     jsOptions options;
@@ -88,14 +89,14 @@ static bool dial(oa_buckets *buckets) {
     options.PublishAsync.ErrHandler = on_refusal;
     options.PublishAsync.ErrHandlerClosure = buckets;
     oa_buckets_close(buckets);
-    natsConnection *connection = buckets->connection = oa_dial(&buckets->dialler);
+    natsConnection *connection = buckets->connection = oa_connector_try(&buckets->connector);
     if (connection != NULL &&
-        (natsConnection_Subscribe(&buckets->news, connection, oa_nats_subject(full, cluster, "news"), on_news,
-                                  cluster) != NATS_OK ||
+        (natsConnection_Subscribe(&buckets->announcements, connection, oa_nats_subject(full, cluster, "news"),
+                                  on_announcement, cluster) != NATS_OK ||
          natsConnection_Subscribe(&buckets->pings, connection, ping_subject(full, cluster, cluster->id), on_ping,
                                   NULL) != NATS_OK ||
          natsConnection_JetStream(&buckets->jetstream, connection, &options) != NATS_OK)) {
-        snprintf(buckets->dialler.cause, sizeof buckets->dialler.cause, "the connection ended at once");
+        snprintf(buckets->connector.cause, sizeof buckets->connector.cause, "the connection ended at once");
         oa_buckets_close(buckets);
     }
     return buckets->connection != NULL;
@@ -112,7 +113,7 @@ static bool has_sound_files(const oa_buckets *buckets) {
 }
 
 // Asks for less, where that is a way round the refusal.
-static bool make_do(const oa_buckets *buckets, jsStreamConfig *config, jsErrCode refusal) {
+static bool ask_for_less(const oa_buckets *buckets, jsStreamConfig *config, jsErrCode refusal) {
     bool may_choose = buckets->cluster->directory->settings.cluster.replicas == 0;
     if (refusal == JSMemoryResourcesExceededErr && config->Storage == js_MemoryStorage && has_sound_files(buckets)) {
         config->Storage = js_FileStorage;
@@ -147,7 +148,7 @@ static natsStatus make_bucket(const oa_buckets *buckets, const char *name, int64
     natsStatus status;
     do {
         status = js_AddStream(NULL, buckets->jetstream, &config, NULL, code);
-    } while (status != NATS_OK && make_do(buckets, &config, *code));
+    } while (status != NATS_OK && ask_for_less(buckets, &config, *code));
     return status;
 }
 
@@ -176,8 +177,8 @@ static bool open_bucket(oa_buckets *buckets, oa_bucket bucket) {
         status = status == NATS_OK ? js_KeyValue(&buckets->stores[bucket], buckets->jetstream, name) : status;
     }
     if (status != NATS_OK) {
-        snprintf(buckets->dialler.cause, sizeof buckets->dialler.cause, "JetStream cannot open the bucket %s: %s", name,
-                 explain(status, code));
+        snprintf(buckets->connector.cause, sizeof buckets->connector.cause, "JetStream cannot open the bucket %s: %s",
+                 name, explain(status, code));
     }
     return status == NATS_OK;
 }
@@ -213,13 +214,13 @@ static void widen_if_due(oa_buckets *buckets) {
 static const char *open_all(oa_registry *registry) {
     oa_buckets *buckets = (oa_buckets *)registry;
     bool is_open = buckets->connection != NULL && !natsConnection_IsClosed(buckets->connection);
-    if (!is_open && buckets->stores[0] != NULL) { // The keeper must know, as it may have been taken for dead.
+    if (!is_open && buckets->stores[0] != NULL) { // The coordinator must know, as it may have been taken for dead.
         oa_buckets_close(buckets);
         return "the connection has ended";
     }
     const oa_cluster *cluster = buckets->cluster;
     for (size_t i = 0; !is_open && !cluster->is_leaving && i < cluster->directory->settings.cluster.url_count; i++) {
-        is_open = dial(buckets);
+        is_open = reconnect(buckets);
     }
     for (oa_bucket bucket = 0; is_open && bucket < OA_BUCKET_COUNT; bucket++) {
         is_open = buckets->stores[bucket] != NULL || open_bucket(buckets, bucket);
@@ -227,7 +228,7 @@ static const char *open_all(oa_registry *registry) {
     if (is_open) {
         widen_if_due(buckets);
     }
-    return is_open ? NULL : buckets->dialler.cause;
+    return is_open ? NULL : buckets->connector.cause;
 }
 
 static const char *key_text(char text[KEY_BYTES], uint64_t key) {
@@ -299,12 +300,12 @@ static bool create_all(oa_registry *registry, oa_bucket bucket, const oa_new_ent
     return !buckets->has_refusal;
 }
 
-static void announce(oa_registry *registry, oa__span news) {
+static void announce(oa_registry *registry, oa__span announcements) {
     oa_buckets *buckets = (oa_buckets *)registry;
     char full[OA_NATS_SUBJECT_BYTES];
     if (buckets->connection != NULL) {
-        natsConnection_Publish(buckets->connection, oa_nats_subject(full, buckets->cluster, "news"), news.bytes,
-                               (int)news.size);
+        natsConnection_Publish(buckets->connection, oa_nats_subject(full, buckets->cluster, "news"),
+                               announcements.bytes, (int)announcements.size);
     }
 }
 
@@ -340,7 +341,7 @@ static oa_probe_result try_connecting(const struct addrinfo *address) {
     return result;
 }
 
-static oa_probe_result knock(oa_registry *registry, const oa_cluster_node *node) {
+static oa_probe_result probe_address(oa_registry *registry, const oa_cluster_node *node) {
     (void)registry;
     oa__address_parts parts;
     struct addrinfo *address, hints = {.ai_socktype = SOCK_STREAM, .ai_flags = AI_NUMERICHOST | AI_NUMERICSERV};
@@ -354,8 +355,8 @@ static oa_probe_result knock(oa_registry *registry, const oa_cluster_node *node)
 
 void oa_buckets_init(oa_buckets *buckets, oa_cluster *cluster, const char *node) {
     *buckets = (oa_buckets){
-        .registry = {now_ns, open_all, read_entry, write_entry, create_all, announce, ping, knock},
+        .registry = {now_ns, open_all, read_entry, write_entry, create_all, announce, ping, probe_address},
         .cluster = cluster,
-        .dialler = {.cluster = cluster, .node = node, .purpose = "leases", .on_error = on_error, .context = cluster},
+        .connector = {.cluster = cluster, .node = node, .purpose = "leases", .on_error = on_error, .context = cluster},
     };
 }

@@ -1,16 +1,16 @@
-// The keeper's registry on NATS: two key-value buckets, and a connection that no bulk of messages can hold up.
+// The coordinator's registry on NATS: two key-value buckets, and a connection that no bulk of messages can hold up.
 #ifndef OA_CLUSTER_NATS_BUCKETS_H
 #define OA_CLUSTER_NATS_BUCKETS_H
 
-#include "cluster/nats/dial.h"
+#include "cluster/nats/connect.h"
 #include "cluster/registry.h"
 
 typedef struct oa_buckets {
     oa_registry registry; // First, so that a registry is its buckets.
     oa_cluster *cluster;
-    oa_dialler dialler;
+    oa_connector connector;
     natsConnection *connection; // With the next three, or NULL.
-    natsSubscription *news, *pings;
+    natsSubscription *announcements, *pings;
     jsCtx *jetstream;
     kvStore *stores[OA_BUCKET_COUNT]; // NULL after a failure, as the bucket may be gone.
     int64_t widening_ns;              // When to see whether they can have another copy.

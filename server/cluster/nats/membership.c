@@ -1,8 +1,8 @@
 #include "cluster/nats/membership.h"
 
-#include "cluster/keeper.h"
+#include "cluster/coordinator.h"
 #include "cluster/nats/buckets.h"
-#include "cluster/nats/switchboard.h"
+#include "cluster/nats/bus_thread.h"
 #include "common/words.h"
 #include "stream/address.h"
 #include "support/entropy.h"
@@ -16,8 +16,8 @@ struct oa_membership {
     oa_cluster *cluster;
     oa_cluster_node self;
     oa_buckets buckets;
-    oa_keeper keeper;
-    oa_switchboard board;
+    oa_coordinator coordinator;
+    oa_bus_thread bus;
     pthread_t threads[2];
     size_t thread_count;
 };
@@ -49,9 +49,9 @@ static const char *fault_of(const oa_cluster_settings *settings) {
 }
 
 oa_membership *oa_membership_create(oa_directory *directory, char *cause, size_t cause_size) {
-    char dial_cause[OA_NATS_CAUSE_BYTES];
+    char nats_cause[OA_NATS_CAUSE_BYTES];
     const char *fault = fault_of(&directory->settings.cluster);
-    fault = fault != NULL || oa_dial_check(&directory->settings.cluster, dial_cause) ? fault : dial_cause;
+    fault = fault != NULL || oa_connector_check(&directory->settings.cluster, nats_cause) ? fault : nats_cause;
     uint64_t id;
     oa_fill_unguessably(&id, sizeof id);
     oa_membership *membership = fault == NULL ? calloc(1, sizeof *membership) : NULL;
@@ -126,9 +126,9 @@ bool oa_membership_describe(oa_membership *membership, const char *listening, co
 static void *keep_leases(void *argument) {
     oa_membership *membership = argument;
     while (!membership->cluster->is_leaving) {
-        oa_mailbox_wait(&membership->cluster->to_keeper, oa_keeper_step(&membership->keeper));
+        oa_mailbox_wait(&membership->cluster->to_coordinator, oa_coordinator_step(&membership->coordinator));
     }
-    oa_keeper_release(&membership->keeper);
+    oa_coordinator_release(&membership->coordinator);
     oa_buckets_close(&membership->buckets);
     return NULL;
 }
@@ -136,16 +136,17 @@ static void *keep_leases(void *argument) {
 static void *carry_messages(void *argument) {
     oa_membership *membership = argument;
     while (!membership->cluster->is_leaving) {
-        oa_mailbox_wait(&membership->cluster->to_bus, oa_switchboard_step(&membership->board));
+        oa_mailbox_wait(&membership->cluster->to_bus, oa_bus_thread_step(&membership->bus));
     }
-    oa_switchboard_close(&membership->board);
+    oa_bus_thread_close(&membership->bus);
     return NULL;
 }
 
 bool oa_membership_start(oa_membership *membership) {
     oa_buckets_init(&membership->buckets, membership->cluster, membership->self.name);
-    oa_keeper_init(&membership->keeper, membership->cluster, &membership->buckets.registry, &membership->self);
-    oa_switchboard_init(&membership->board, membership->cluster, membership->self.name);
+    oa_coordinator_init(&membership->coordinator, membership->cluster, &membership->buckets.registry,
+                        &membership->self);
+    oa_bus_thread_init(&membership->bus, membership->cluster, membership->self.name);
     void *(*const runs[])(void *) = {keep_leases, carry_messages};
     for (size_t i = 0; i < OA__COUNT_OF(runs); i++) {
         if (pthread_create(&membership->threads[i], NULL, runs[i], membership) != 0) {

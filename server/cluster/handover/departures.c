@@ -1,8 +1,8 @@
 // No tick may run on both nodes. So the receiver runs nothing until it is told to start, and once it may have been
 // told, the world never runs here again.
-#include "handover/departures.h"
+#include "cluster/handover/departures.h"
 
-#include "handover/messages.h"
+#include "cluster/handover/messages.h"
 #include "image/image.h"
 #include "maths/scalar.h"
 
@@ -17,7 +17,7 @@ enum {
     STARTS_MAX = 3,
     HALTS_MAX = 3, // A world that has stood still so often for nothing stays.
     RETRY_MS = 1000,
-    SHUN_MS = 2000,
+    AVOID_MS = 2000,
     TARGETS_MAX = 64,
 };
 
@@ -41,7 +41,7 @@ typedef struct departure {
 typedef struct target {
     uint64_t id;
     uint32_t worlds; // With those that it has been sent.
-    int64_t shunned_until_ns;
+    int64_t avoided_until_ns;
 } target;
 
 struct oa_departures {
@@ -77,9 +77,9 @@ static bool choose_target(oa_departures *all, oa_cluster_node *best) {
     for (uint32_t i = 1; oa_cluster_node_at(cluster, i, &node); i++) {
         const target *known = find_target(all, node.id);
         node.worlds = known != NULL ? OA__MAX(node.worlds, known->worlds) : node.worlds;
-        if (oa_cluster_node_has_room(&node) && (known == NULL || all->shard->now_ns >= known->shunned_until_ns) &&
-            oa_cluster_node_burden(&node, 0) < least) {
-            least = oa_cluster_node_burden(&node, 0);
+        if (oa_cluster_node_has_room(&node) && (known == NULL || all->shard->now_ns >= known->avoided_until_ns) &&
+            oa_cluster_node_cost(&node, 0) < least) {
+            least = oa_cluster_node_cost(&node, 0);
             *best = node;
         }
     }
@@ -146,8 +146,8 @@ static void go_on_here(departure *d, oa_room *room, const char *cause) {
     oa_shard *shard = d->all->shard;
     target *known = note_target(d->all, d->target.id);
     known->worlds -= known->worlds > 0;
-    known->shunned_until_ns = shard->now_ns + SHUN_MS * OA__NS_PER_MS;
-    if (room->transit.gait == OA_ROOM_HALTED) {
+    known->avoided_until_ns = shard->now_ns + AVOID_MS * OA__NS_PER_MS;
+    if (room->transit.run_state == OA_ROOM_HALTED) {
         room->transit.halts++;
         room->transit.retry_ns = shard->now_ns + RETRY_MS * OA__NS_PER_MS;
     }
@@ -299,7 +299,7 @@ static void on_reply(oa_bus_request *asking, oa_bus_outcome outcome, oa__span by
 
 static bool may_leave(const oa_room *room) {
     const oa_transit *transit = &room->transit;
-    return room->world != NULL && !transit->is_leaving && transit->gait == OA_ROOM_RUNNING &&
+    return room->world != NULL && !transit->is_leaving && transit->run_state == OA_ROOM_RUNNING &&
            transit->halts < HALTS_MAX && room->shard->now_ns >= transit->retry_ns;
 }
 
@@ -335,7 +335,7 @@ static void carry_on(departure *d) {
     oa_room *room = room_of(d);
     if (room == NULL) {
         call_off(d);
-    } else if (d->stage == HALTING && room->transit.gait == OA_ROOM_HALTED) {
+    } else if (d->stage == HALTING && room->transit.run_state == OA_ROOM_HALTED) {
         send_image(d, room);
     } else if (d->stage == RECLAIMING && oa_has_waited(shard, d->asked_ns, RETRY_MS / 4)) {
         ask_to_move(d, d->target.id, shard->directory->cluster->id);

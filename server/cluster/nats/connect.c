@@ -1,4 +1,4 @@
-#include "cluster/nats/dial.h"
+#include "cluster/nats/connect.h"
 
 #include "cluster/nats/tls.h"
 #include "cluster/status.h"
@@ -108,7 +108,7 @@ static natsOptions *make_options(const oa_cluster_settings *settings, const char
     return options;
 }
 
-bool oa_dial_check(const oa_cluster_settings *settings, char cause[OA_NATS_CAUSE_BYTES]) {
+bool oa_connector_check(const oa_cluster_settings *settings, char cause[OA_NATS_CAUSE_BYTES]) {
     for (size_t i = 0; i < settings->url_count; i++) {
         if (!is_url(settings->urls[i])) {
             snprintf(cause, OA_NATS_CAUSE_BYTES, "--nats number %zu must be nats://HOST[:PORT] or tls://HOST[:PORT]",
@@ -131,21 +131,21 @@ static const char *explain(natsStatus status) {
     }
 }
 
-natsConnection *oa_dial(oa_dialler *dialler) {
-    const oa_cluster_settings *settings = &dialler->cluster->directory->settings.cluster;
+natsConnection *oa_connector_try(oa_connector *connector) {
+    const oa_cluster_settings *settings = &connector->cluster->directory->settings.cluster;
     const char *url =
-        settings->urls[(dialler->cluster->id % settings->url_count + dialler->attempts++) % settings->url_count];
-    natsOptions *options = make_options(settings, url, dialler->cause);
+        settings->urls[(connector->cluster->id % settings->url_count + connector->attempts++) % settings->url_count];
+    natsOptions *options = make_options(settings, url, connector->cause);
     natsConnection *connection = NULL;
     if (options != NULL) {
         char name[2 * OA_NODE_NAME_BYTES];
-        snprintf(name, sizeof name, "overanimd %s %s", dialler->node, dialler->purpose);
+        snprintf(name, sizeof name, "overanimd %s %s", connector->node, connector->purpose);
         natsOptions_SetName(options, name);
-        natsOptions_SetErrorHandler(options, dialler->on_error, dialler->context);
-        natsOptions_UseGlobalMessageDelivery(options, dialler->shares_delivery_thread);
+        natsOptions_SetErrorHandler(options, connector->on_error, connector->context);
+        natsOptions_UseGlobalMessageDelivery(options, connector->shares_delivery_thread);
         bool has_stalled;
         natsStatus status = oa_nats_connect(&connection, options, OA_NATS_TIMEOUT_MS, &has_stalled);
-        snprintf(dialler->cause, sizeof dialler->cause, "cannot connect to %s: %s", server_of(url),
+        snprintf(connector->cause, sizeof connector->cause, "cannot connect to %s: %s", server_of(url),
                  has_stalled ? "the TLS handshake does not finish within 1 s" : explain(status));
     }
     natsOptions_Destroy(options);

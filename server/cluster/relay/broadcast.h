@@ -2,8 +2,8 @@
 // tick once, however many nodes and viewers follow. Nodes that ask for a snapshot at about the same time share one.
 //
 // Each function but the first does nothing with NULL, which is what a room has outside a cluster.
-#ifndef OA_RELAY_BROADCAST_H
-#define OA_RELAY_BROADCAST_H
+#ifndef OA_CLUSTER_RELAY_BROADCAST_H
+#define OA_CLUSTER_RELAY_BROADCAST_H
 
 #include "hosting/room.h"
 

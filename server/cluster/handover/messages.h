@@ -1,6 +1,6 @@
 // What the two ends of a hand-over say to each other. image.proto explains the fields.
-#ifndef OA_HANDOVER_MESSAGES_H
-#define OA_HANDOVER_MESSAGES_H
+#ifndef OA_CLUSTER_HANDOVER_MESSAGES_H
+#define OA_CLUSTER_HANDOVER_MESSAGES_H
 
 #include "cluster/bus.h"
 #include "image/layout.h"

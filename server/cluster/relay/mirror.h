@@ -1,7 +1,7 @@
 // The relaying end: a copy of a world that another node owns, for this node's viewers. It is a replica with a hub on
 // it. The room has that hub only while the copy and its grants are whole, so a viewer never sees what has a gap in it.
-#ifndef OA_RELAY_MIRROR_H
-#define OA_RELAY_MIRROR_H
+#ifndef OA_CLUSTER_RELAY_MIRROR_H
+#define OA_CLUSTER_RELAY_MIRROR_H
 
 #include "cluster/cluster.h"
 #include "hosting/room.h"
@@ -13,7 +13,7 @@ bool oa_mirror_begin(oa_room *room, const oa_cluster_node *owner);
 void oa_mirror_end(oa_mirror *mirror);
 
 // Ends it, and spreads its viewers over the other nodes, because this one is stopping. `mirror` may be NULL.
-void oa_mirror_disperse(oa_mirror *mirror);
+void oa_mirror_redirect_all(oa_mirror *mirror);
 
 // For each viewer that is to enter the room. If the copy lacks what it views, another is made.
 void oa_mirror_admit(oa_mirror *mirror, const oa_view *view);

@@ -1,4 +1,4 @@
-#include "handover/messages.h"
+#include "cluster/handover/messages.h"
 
 #include "image/image.h"
 

@@ -1,7 +1,7 @@
-#include "handover/arrivals.h"
+#include "cluster/handover/arrivals.h"
 
 #include "base/name.h"
-#include "handover/messages.h"
+#include "cluster/handover/messages.h"
 #include "image/image.h"
 
 #include <stdio.h>

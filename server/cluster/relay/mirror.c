@@ -1,8 +1,8 @@
-#include "relay/mirror.h"
+#include "cluster/relay/mirror.h"
 
 #include "cluster/placement.h"
+#include "cluster/relay/subjects.h"
 #include "hosting/visibility.h"
-#include "relay/subjects.h"
 #include "replica/scene.h"
 #include "session/session.h"
 
@@ -13,7 +13,7 @@ enum {
     OUTAGE_MS = 500,    // Of silence, before viewers are sent away, when NATS is known to be out of reach,
     SILENCE_MS = 3000,  // and when it is not.
     JOINING_MS = 10000, // Likewise when the owner is heard, but no whole snapshot comes.
-    // A larger audience is not redirected when its relay fails, since it would crowd the match out at its owner.
+    // A larger audience is not redirected when its relay fails, since it would slow the match at its owner.
     REDIRECTED_VIEWERS_MAX = 1024,
     DRIFT_SHARE = 1024, // The owner's clock may run slower than ours by one part in this many.
 };
@@ -105,7 +105,7 @@ static void end_world(oa_mirror *m) {
     OA_EACH(oa_session, session, &m->room->sessions, room_links) {
         oa_session_world_ended(session);
     }
-    m->room->placement.asked_ns = 0; // News that it has begun again may have come first.
+    m->room->placement.asked_ns = 0; // The announcement that it has begun again may have come first.
     oa_mirror_end(m);
 }
 
@@ -135,7 +135,7 @@ static const char *objection_to(const oa_mirror *m, const Overanim__V1__RelaySna
     if (snapshot->simulation_version > OA_SIMULATION_VERSION) {
         return "its owner runs a later simulation version";
     }
-    return snapshot->tokens && m->room->shard->directory->gate == NULL
+    return snapshot->tokens && m->room->shard->directory->verifier == NULL
                ? "its owner asks for tokens, and this node does not"
                : NULL;
 }
@@ -368,7 +368,7 @@ static bool find_other_relay(const oa_mirror *m, uint32_t *cursor, oa_cluster_no
     return false;
 }
 
-void oa_mirror_disperse(oa_mirror *m) {
+void oa_mirror_redirect_all(oa_mirror *m) {
     if (m == NULL) {
         return;
     }

@@ -1,7 +1,7 @@
-// A pass is what a verified token allows. Where a function takes NULL for one, the daemon asks for no tokens, and
+// Claims are what a verified token allows. Where a function takes NULL for them, the daemon asks for no tokens, and
 // everything is allowed. docs/security.md has the claims.
-#ifndef OA_ACCESS_PASS_H
-#define OA_ACCESS_PASS_H
+#ifndef OA_ACCESS_CLAIMS_H
+#define OA_ACCESS_CLAIMS_H
 
 #include "common/secrets.h"
 
@@ -18,25 +18,25 @@ typedef enum oa_right {
     OA_RIGHT_EVERY_WORLD = 32, // It has the `all_worlds` claim.
 } oa_right;
 
-typedef struct oa_pass {
+typedef struct oa_claims {
     unsigned rights;
     bool is_granted_only; // It sees nothing without a list, even in a world that uses none.
     int64_t lifetime_ns;  // From the moment that it was verified.
     uint64_t signer;      // The fingerprint of the key.
     char subject[OA_NAME_MAX + 1];
     char worlds[OA_TOKEN_BYTES_MAX * 3 / 4]; // Each ends with a NUL, and an empty one ends the list.
-} oa_pass;
+} oa_claims;
 
 typedef enum oa_verdict { OA_TOKEN_GOOD, OA_TOKEN_BAD, OA_TOKEN_EXPIRED } oa_verdict;
 
 // Reads the claims of a token whose signature is good. `*cause` is set to a sentence that quotes none of them.
-oa_verdict oa_pass_read(oa_pass *pass, const struct oa_jws_part *claims, const char *audience, double unix_time_s,
-                        const char **cause);
+oa_verdict oa_claims_read(oa_claims *claims, const struct oa_jws_part *payload, const char *audience,
+                          double unix_time_s, const char **cause);
 
-static inline bool oa_pass_has(const oa_pass *pass, unsigned rights) {
-    return pass == NULL || (pass->rights & rights) == rights;
+static inline bool oa_claims_has(const oa_claims *claims, unsigned rights) {
+    return claims == NULL || (claims->rights & rights) == rights;
 }
 
-bool oa_pass_covers(const oa_pass *pass, const char *world);
+bool oa_claims_covers(const oa_claims *claims, const char *world);
 
 #endif

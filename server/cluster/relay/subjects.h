@@ -1,6 +1,6 @@
 // What both ends of a relay agree on, beside relay.proto.
-#ifndef OA_RELAY_SUBJECTS_H
-#define OA_RELAY_SUBJECTS_H
+#ifndef OA_CLUSTER_RELAY_SUBJECTS_H
+#define OA_CLUSTER_RELAY_SUBJECTS_H
 
 #include "cluster/bus.h"
 #include "cluster/world_key.h"

@@ -1,6 +1,6 @@
 // A draining shard's worlds, on their way to other nodes. One that cannot leave goes on here.
-#ifndef OA_HANDOVER_DEPARTURES_H
-#define OA_HANDOVER_DEPARTURES_H
+#ifndef OA_CLUSTER_HANDOVER_DEPARTURES_H
+#define OA_CLUSTER_HANDOVER_DEPARTURES_H
 
 #include "shard.h"
 

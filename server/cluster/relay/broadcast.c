@@ -1,7 +1,7 @@
-#include "relay/broadcast.h"
+#include "cluster/relay/broadcast.h"
 
+#include "cluster/relay/subjects.h"
 #include "hosting/visibility.h"
-#include "relay/subjects.h"
 #include "session/session.h"
 #include "support/entropy.h"
 
@@ -242,7 +242,7 @@ static void begin_snapshot(oa_broadcast *b) {
     snapshot.world = room->name;
     OA_FILL(snapshot, simulation_version, OA_SIMULATION_VERSION);
     OA_FILL(snapshot, motion, b->snapshot_has_motion);
-    OA_FILL(snapshot, tokens, room->shard->directory->gate != NULL);
+    OA_FILL(snapshot, tokens, room->shard->directory->verifier != NULL);
     Overanim__V1__RelayFeed fields = FEED;
     fields.snapshot = &snapshot;
     append(b, &fields);

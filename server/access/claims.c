@@ -1,4 +1,4 @@
-#include "access/pass.h"
+#include "access/claims.h"
 
 #include "access/jws.h"
 #include "base/name.h"
@@ -25,35 +25,35 @@ static bool names_audience(const json_t *value, const char *audience) {
 }
 
 // No name stands for other worlds, as a player may have chosen it.
-static bool read_worlds(oa_pass *pass, const json_t *worlds, const json_t *all_worlds) {
+static bool read_worlds(oa_claims *claims, const json_t *worlds, const json_t *all_worlds) {
     if (json_is_true(all_worlds)) {
-        pass->rights |= OA_RIGHT_EVERY_WORLD;
+        claims->rights |= OA_RIGHT_EVERY_WORLD;
         return true;
     }
     size_t used = 0;
     for (size_t i = 0; i < json_array_size(worlds); i++) {
         const char *name = oa_jws_text(json_array_get(worlds, i));
-        if (name == NULL || oa__name_is_none(name) || used + strlen(name) + 1 >= sizeof pass->worlds) {
+        if (name == NULL || oa__name_is_none(name) || used + strlen(name) + 1 >= sizeof claims->worlds) {
             return false;
         }
-        memcpy(pass->worlds + used, name, strlen(name) + 1);
+        memcpy(claims->worlds + used, name, strlen(name) + 1);
         used += strlen(name) + 1;
     }
     return used > 0;
 }
 
 // Each of these returns NULL, or what is wrong.
-static const char *read_viewing(oa_pass *pass, json_t *claims) {
+static const char *read_viewing(oa_claims *claims, json_t *json) {
     int transforms = 0;
     int poses = 0;
     int signals = 0;
     int granted_only = 0;
     int sees_all = 0;
-    if (json_unpack(claims, "{s?b, s?b, s?b, s?b, s?b}", "transforms", &transforms, "poses", &poses, "signals",
-                    &signals, "granted_only", &granted_only, "sees_all", &sees_all) != 0) {
+    if (json_unpack(json, "{s?b, s?b, s?b, s?b, s?b}", "transforms", &transforms, "poses", &poses, "signals", &signals,
+                    "granted_only", &granted_only, "sees_all", &sees_all) != 0) {
         return "the token's `transforms`, `poses`, `signals`, `granted_only` and `sees_all` must be true or false";
     }
-    const json_t *holder = json_object_get(claims, "sub");
+    const json_t *holder = json_object_get(json, "sub");
     const char *subject = oa_jws_text(holder);
     if (holder != NULL && (subject == NULL || subject[0] == '\0' || strlen(subject) > OA_NAME_MAX)) {
         return "the token's `sub` must be a string of 1 to 128 bytes";
@@ -62,45 +62,46 @@ static const char *read_viewing(oa_pass *pass, json_t *claims) {
         return "a token with `granted_only` needs a `sub`, and cannot have `sees_all`";
     }
     if (subject != NULL) {
-        memcpy(pass->subject, subject, strlen(subject));
+        memcpy(claims->subject, subject, strlen(subject));
     }
-    pass->is_granted_only = granted_only;
-    pass->rights |= (transforms ? OA_RIGHT_TRANSFORMS : 0U) | (poses ? OA_RIGHT_POSES : 0U) |
-                    (signals ? OA_RIGHT_SIGNALS : 0U) | (subject == NULL || sees_all ? OA_RIGHT_OVERVIEW : 0U);
+    claims->is_granted_only = granted_only;
+    claims->rights |= (transforms ? OA_RIGHT_TRANSFORMS : 0U) | (poses ? OA_RIGHT_POSES : 0U) |
+                      (signals ? OA_RIGHT_SIGNALS : 0U) | (subject == NULL || sees_all ? OA_RIGHT_OVERVIEW : 0U);
     return NULL;
 }
 
-static const char *read_claims(oa_pass *pass, json_t *claims, const char *audience, double unix_time_s) {
-    const json_t *role = json_object_get(claims, "role");
-    const json_t *start = json_object_get(claims, "nbf");
-    if (claims == NULL) {
+static const char *read_claims(oa_claims *claims, json_t *json, const char *audience, double unix_time_s) {
+    const json_t *role = json_object_get(json, "role");
+    const json_t *start = json_object_get(json, "nbf");
+    if (json == NULL) {
         return "the token's claims must be a JSON object, with text in sound Unicode and no number past 1e308";
     }
-    if (!names_audience(json_object_get(claims, "aud"), audience)) {
+    if (!names_audience(json_object_get(json, "aud"), audience)) {
         return "the token's `aud` does not name this daemon's audience";
     }
-    if (!json_is_number(json_object_get(claims, "exp"))) {
+    if (!json_is_number(json_object_get(json, "exp"))) {
         return "the token needs an `exp`, in seconds since 1970";
     }
     if (start != NULL && (!json_is_number(start) || json_number_value(start) > unix_time_s + CLOCK_SKEW_S)) {
         return "the token's `nbf` is not a time that has come";
     }
-    if (!read_worlds(pass, json_object_get(claims, "worlds"), json_object_get(claims, "all_worlds"))) {
+    if (!read_worlds(claims, json_object_get(json, "worlds"), json_object_get(json, "all_worlds"))) {
         return "the token's `worlds` must be a list of names, unless its `all_worlds` is true";
     }
     if (is_word(role, "authority")) {
-        pass->rights |= OA_RIGHT_COMMAND | OA_RIGHT_TRANSFORMS | OA_RIGHT_POSES | OA_RIGHT_SIGNALS | OA_RIGHT_OVERVIEW;
+        claims->rights |=
+            OA_RIGHT_COMMAND | OA_RIGHT_TRANSFORMS | OA_RIGHT_POSES | OA_RIGHT_SIGNALS | OA_RIGHT_OVERVIEW;
     } else if (!is_word(role, "viewer")) {
         return "the token's `role` must be `authority` or `viewer`";
     }
-    return read_viewing(pass, claims);
+    return read_viewing(claims, json);
 }
 
-oa_verdict oa_pass_read(oa_pass *pass, const oa_jws_part *claims, const char *audience, double unix_time_s,
-                        const char **cause) {
-    *pass = (oa_pass){0};
-    json_t *object = oa_jws_object(claims);
-    *cause = read_claims(pass, object, audience, unix_time_s);
+oa_verdict oa_claims_read(oa_claims *claims, const oa_jws_part *json, const char *audience, double unix_time_s,
+                          const char **cause) {
+    *claims = (oa_claims){0};
+    json_t *object = oa_jws_object(json);
+    *cause = read_claims(claims, object, audience, unix_time_s);
     double lifetime_s = json_number_value(json_object_get(object, "exp")) - unix_time_s;
     json_decref(object);
     if (*cause != NULL) {
@@ -110,15 +111,15 @@ oa_verdict oa_pass_read(oa_pass *pass, const oa_jws_part *claims, const char *au
         *cause = "the token has expired";
         return OA_TOKEN_EXPIRED;
     }
-    pass->lifetime_ns = (int64_t)(fmin(lifetime_s, LIFETIME_MAX_S) * 1e9);
+    claims->lifetime_ns = (int64_t)(fmin(lifetime_s, LIFETIME_MAX_S) * 1e9);
     return OA_TOKEN_GOOD;
 }
 
-bool oa_pass_covers(const oa_pass *pass, const char *world) {
-    if (oa_pass_has(pass, OA_RIGHT_EVERY_WORLD)) {
+bool oa_claims_covers(const oa_claims *claims, const char *world) {
+    if (oa_claims_has(claims, OA_RIGHT_EVERY_WORLD)) {
         return true;
     }
-    const char *name = pass->worlds;
+    const char *name = claims->worlds;
     while (*name != '\0' && strcmp(name, world) != 0) {
         name += strlen(name) + 1;
     }

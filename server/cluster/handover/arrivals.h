@@ -1,6 +1,6 @@
 // A shard's end of the hand-overs that come to it. A world that has arrived runs only once its sender says so.
-#ifndef OA_HANDOVER_ARRIVALS_H
-#define OA_HANDOVER_ARRIVALS_H
+#ifndef OA_CLUSTER_HANDOVER_ARRIVALS_H
+#define OA_CLUSTER_HANDOVER_ARRIVALS_H
 
 #include "shard.h"
 

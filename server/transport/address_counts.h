@@ -1,0 +1,29 @@
+// Counts the connections from each address, or for IPv6 each /64. Any thread may use it.
+#ifndef OA_TRANSPORT_ADDRESS_COUNTS_H
+#define OA_TRANSPORT_ADDRESS_COUNTS_H
+
+#include "base/map.h"
+
+#include <pthread.h>
+#include <sys/socket.h>
+
+enum { OA_CONNECTIONS_PER_ADDRESS = 1024 };
+
+typedef struct oa_address_counts {
+    uint32_t limit; // 0 is OA_CONNECTIONS_PER_ADDRESS, with none for loopback.
+    uint64_t salt;  // So that no peer can choose where in the map it falls.
+    pthread_mutex_t lock;
+    oa__map counts;
+} oa_address_counts;
+
+void oa_address_counts_init(oa_address_counts *addresses, uint32_t limit);
+void oa_address_counts_release(oa_address_counts *addresses);
+
+// False if the address is at its limit. Give `*held_key` to oa_address_counts_remove() once the connection is gone; 0
+// is none.
+bool oa_address_counts_add(oa_address_counts *addresses, const struct sockaddr *address, uint64_t *held_key);
+void oa_address_counts_remove(oa_address_counts *addresses, uint64_t held_key);
+
+bool oa_is_loopback(const struct sockaddr *address);
+
+#endif
