@@ -9,7 +9,7 @@ SEARCHED = ["core/include", "core/src", "proto", "stream/include", "stream/src",
             "server", "tools", "tests", "."]
 # Each folder may use those before it.
 INNER_ORDERS = {
-    "core/src": ["base", "maths", "kernels", "motion", "model", "shape", "rig", "scene", "world"],
+    "core/src": ["base", "maths", "kernels", "motion", "modules", "model", "shape", "rig", "scene", "world"],
     "client-sdk/src": ["codec", "replica", "client", "net"],
 }
 WAYS_OUT = {"uv.h", "liburing.h", "unistd.h", "fcntl.h", "poll.h", "pthread.h", "threads.h", "time.h", "sys/socket.h"}

@@ -198,7 +198,7 @@ oa__profile *oa__profile_create(const oa_allocator *allocator, const oa_profile_
     }
     for (uint32_t i = 0; i < def->rule_count; i++) {
         profile->rules[i] = compile_rule(profile, &def->rules[i]);
-        profile->has_recoil |= def->rules[i].module == OA_MODULE_RECOIL;
+        profile->has_recoil |= oa__module_of(&def->rules[i])->turns_joints;
     }
     return profile;
 }

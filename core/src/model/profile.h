@@ -4,6 +4,7 @@
 
 #include "base/memory.h"
 #include "kernels/kernels.h"
+#include "modules/modules.h"
 #include "motion/bone_names.h"
 
 #define OA__NEVER INT64_MAX
@@ -70,10 +71,6 @@ uint32_t oa__profile_bone_region(const oa__profile *profile, uint32_t bone_id, o
 // The part that a bone's name stands for, if the profile has any use for it. Reading a name is not cheap.
 static inline oa_body_part oa__profile_bone_part(const oa__profile *profile, const char *bone) {
     return profile->has_parts ? oa_bone_part(bone) : OA_PART_NONE;
-}
-
-static inline bool oa__is_contact_module(oa_module module) {
-    return module == OA_MODULE_CONTACT_DENT || module == OA_MODULE_IMPACT_RIPPLE;
 }
 
 static inline bool oa__is_pulse_timing(oa_timing timing) {

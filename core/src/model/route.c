@@ -224,7 +224,7 @@ static uint32_t region_of(const oa__profile *profile, const oa__rule *rule, cons
 }
 
 static oa_vec3 axis_of(const oa_rule_def *rule, const oa__stimulus *stimulus) {
-    oa_vec3 along = rule->module == OA_MODULE_RECOIL ? stimulus->blow : stimulus->direction;
+    oa_vec3 along = oa__module_of(rule)->turns_joints ? stimulus->blow : stimulus->direction;
     switch (rule->direction) {
     case OA_DIRECTION_ALONG_SIGNAL: return along;
     case OA_DIRECTION_AGAINST_SIGNAL: return oa__scale(along, -1);

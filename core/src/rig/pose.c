@@ -90,7 +90,7 @@ static void place_axes(const oa_rig *rig, const oa_bone_transform *pose, oa__sam
         const oa__site *site = &sample->cause->site;
         const oa_rule_def *rule = sample->rule->def;
         if ((site->code & OA__SITE_DIRECTION_ON_BONE) != 0 && sample->cause->axis != 0 &&
-            rule->module != OA_MODULE_RECOIL && !oa__is_contact_module(rule->module)) {
+            oa__module_of(rule)->change_region != NULL) {
             uint32_t bone = oa__rig_bone_of(rig, site->bone_key, (oa_rig_part)(site->code & OA__SITE_PART));
             if (bone != OA__NONE) {
                 oa__site_from_bone(rig, pose, bone, site->code, &(oa_vec3){0}, &sample->axis);

@@ -32,13 +32,14 @@ typedef struct region_sum {
     fixed offset[3], bend[3], stretch[6];
 } region_sum;
 
-static void add_vector(fixed sum[3], oa_vec3 v, float amount) {
-    sum[0] += to_fixed(v.x * amount);
-    sum[1] += to_fixed(v.y * amount);
-    sum[2] += to_fixed(v.z * amount);
+static void add_vector(fixed sum[3], oa_vec3 v) {
+    if (v.x != 0 || v.y != 0 || v.z != 0) {
+        sum[0] += to_fixed(v.x);
+        sum[1] += to_fixed(v.y);
+        sum[2] += to_fixed(v.z);
+    }
 }
 
-// Scales by e^along on the axis and by e^across at right angles to it.
 static void add_stretch(fixed sum[6], oa_vec3 n, float along, float across) {
     float extra = along - across;
     sum[0] += to_fixed(across + extra * n.x * n.x);
@@ -51,18 +52,11 @@ static void add_stretch(fixed sum[6], oa_vec3 n, float along, float across) {
 
 static void add_sample(region_sum *sum, const oa_region_def *region, const oa__sample *sample) {
     const oa_rule_def *rule = sample->rule->def;
-    float value = sample->value;
-    switch (rule->module) {
-    case OA_MODULE_SQUASH_STRETCH:
-        value *= rule->squash_stretch.amount;
-        add_stretch(sum->stretch, sample->axis, value, -0.5f * value);
-        break;
-    case OA_MODULE_SPREAD: add_stretch(sum->stretch, sample->axis, 0, value * rule->spread.amount); break;
-    case OA_MODULE_OFFSET: add_vector(sum->offset, sample->axis, value * rule->offset.distance); break;
-    case OA_MODULE_BEND:
-        add_vector(sum->bend, oa__cross(oa__unit_or(region->axis, OA__UP), sample->axis), value * rule->bend.angle);
-        break;
-    default: break;
+    oa__region_change change = oa__module_of(rule)->change_region(rule, region, sample->value, sample->axis);
+    add_vector(sum->offset, change.offset);
+    add_vector(sum->bend, change.bend);
+    if (change.along != 0 || change.across != 0) {
+        add_stretch(sum->stretch, sample->axis, change.along, change.across);
     }
 }
 
@@ -85,9 +79,7 @@ static oa_symmetric limit_stretch(const fixed sum[6], float limit) {
 }
 
 static bool shapes_region(const oa__sample *sample) {
-    oa_module module = sample->rule->def->module;
-    return sample->value != 0 && module != OA_MODULE_NONE && module != OA_MODULE_RECOIL &&
-           !oa__is_contact_module(module);
+    return sample->value != 0 && oa__module_of(sample->rule->def)->change_region != NULL;
 }
 
 static void compose_regions(const oa__profile *profile, const oa__sample *samples, uint32_t count,
@@ -104,7 +96,7 @@ static void compose_regions(const oa__profile *profile, const oa__sample *sample
         const oa_region_def *region = &profile->def.regions[index];
         region_sum sum = {0};
         for (uint32_t i = 0; i < count; i++) {
-            if (samples[i].cause->region == index) {
+            if (samples[i].cause->region == index && shapes_region(&samples[i])) {
                 add_sample(&sum, region, &samples[i]);
             }
         }
@@ -134,16 +126,7 @@ static oa_contact contact_of(const oa__sample *sample, float *reach) {
                           .normal = sample->axis,
                           .site = sample->cause->site.code,
                           .bone_key = sample->cause->site.bone_key};
-    if (rule->module == OA_MODULE_CONTACT_DENT) {
-        contact.depth = sample->value * rule->contact_dent.depth;
-        *reach = contact.width = 2 * rule->contact_dent.radius;
-    } else {
-        float radius = rule->impact_ripple.radius;
-        contact.front = OA__MIN((float)((double)sample->age_ns * 1e-9) * rule->impact_ripple.speed, radius);
-        contact.width = rule->impact_ripple.wavelength * 0.70710678f; // The crests lie at ±width/√2.
-        contact.depth = sample->value * rule->impact_ripple.amplitude * oa__smoothstep(1 - contact.front / radius);
-        *reach = radius + contact.width;
-    }
+    *reach = oa__module_of(rule)->shape_contact(rule, sample->value, (float)((double)sample->age_ns * 1e-9), &contact);
     contact.depth = oa__snap(contact.depth, OA__VALUE_MIN);
     return contact;
 }
@@ -209,7 +192,7 @@ uint32_t oa__compose_recoils(const oa__sample *samples, uint32_t count, oa__reco
     uint32_t kept = 0;
     for (const oa__sample *sample = samples; sample < samples + count; sample++) {
         const oa_rule_def *rule = sample->rule->def;
-        if (rule->module != OA_MODULE_RECOIL) {
+        if (!oa__module_of(rule)->turns_joints) {
             continue;
         }
         const oa__site *site = &sample->cause->site;
