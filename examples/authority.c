@@ -10,9 +10,8 @@ int main(int argc, char **argv) {
         oa_client_create(&def, &client) != OA_OK || oa_client_connect(client, &address) != OA_OK) {
         return 2;
     }
-    oa_command spawn = oa_command_for(OA_COMMAND_SPAWN, 7);
-    oa_command hit = oa_command_for(OA_COMMAND_HIT, 7);
-    OA_SET(hit, damage, 40);
+    oa_command spawn = oa_command_spawn(7, NULL);
+    oa_command hit = oa_command_hit(7, 40);
     oa_client_send(client, &spawn, NULL);
     oa_client_send(client, &hit, NULL);
 

@@ -26,8 +26,7 @@ static void require(oa_status status) {
 }
 
 static oa_command punch(uint64_t target, uint64_t key) {
-    oa_command hit = oa_command_for(OA_COMMAND_HIT, target);
-    OA_SET(hit, damage, 50);
+    oa_command hit = oa_command_hit(target, 50);
     hit.key = key;
     return hit;
 }
@@ -96,8 +95,8 @@ static void server_start(server *self, const char *daemon) {
     require(oa_relay_add(self->relay, NULL, &near, &self->viewers[0]));
     require(oa_relay_add(self->relay, NULL, &far, &self->viewers[1]));
 
-    oa_command guard = oa_command_for(OA_COMMAND_SPAWN, GUARD);
-    oa_command crate = oa_command_for(OA_COMMAND_SPAWN, CRATE);
+    oa_command guard = oa_command_spawn(GUARD, NULL);
+    oa_command crate = oa_command_spawn(CRATE, NULL);
     OA_SET(crate, position, (oa_position){5200, 0, 0});
     require(oa_client_send(self->client, &guard, NULL));
     require(oa_client_send(self->client, &crate, NULL));

@@ -11,9 +11,8 @@ static void on_response_start(void *context, const oa_response_start *start) {
 }
 
 static void punch_the_crate(oa_client *client) {
-    oa_command spawn = oa_command_for(OA_COMMAND_SPAWN, CRATE);
-    oa_command hit = oa_command_for(OA_COMMAND_HIT, CRATE);
-    OA_SET(hit, damage, 70);
+    oa_command spawn = oa_command_spawn(CRATE, NULL);
+    oa_command hit = oa_command_hit(CRATE, 70);
     OA_SET(hit, contact_point, (oa_position){0, 1, 0});
     OA_SET(hit, contact_normal, (oa_vec3){0, 1, 0});
     hit.direction = (oa_vec3){0, -1, 0};

@@ -60,8 +60,8 @@ static void on_result(void *context, const oa_command_result *result) {
     game->applied += result->kind == OA_COMMAND_COLLISION && result->outcome.result == OA_RESULT_APPLIED;
 }
 
-static void add(arena *game, const oa_command *command) {
-    game->has_failed |= oa_batch_add(game->batch, command) != OA_OK;
+static void add(arena *game, oa_command command) {
+    game->has_failed |= oa_batch_add(game->batch, &command) != OA_OK;
 }
 
 static uint64_t component_of(int body) {
@@ -89,9 +89,7 @@ static void add_figure_profile(arena *game) {
     }
     profile.rules = rules;
     profile.rule_count = count;
-    oa_command command = oa_command_for_world(OA_COMMAND_PROFILE);
-    command.profile = &profile;
-    add(game, &command);
+    add(game, oa_command_profile(&profile));
 }
 
 // `kind` is a spawn or a transform.
@@ -101,67 +99,46 @@ static void place_bodies(arena *game, oa_command_kind kind) {
     }
     for (int body = 0; body < BODY_COUNT; body++) {
         oa_transform transform = physics_transform(game->pit, body);
-        oa_command command = oa_command_for(kind, component_of(body));
+        oa_command command = oa_command_transform(component_of(body), transform.position, transform.rotation);
+        command.kind = kind;
         command.profile_name = body < FIGURE_COUNT ? figure_profile : NULL;
-        OA_SET(command, position, transform.position);
-        OA_SET(command, rotation, transform.rotation);
-        add(game, &command);
+        add(game, command);
     }
 }
 
 static void add_collision(arena *game, const impact *blow) {
     char striker[16];
     snprintf(striker, sizeof striker, "%d", blow->striker);
-    oa_command command = oa_command_for(OA_COMMAND_COLLISION, component_of(blow->struck));
+    oa_command command = oa_command_collision(component_of(blow->struck), blow->relative_velocity, blow->impulse);
     command.source_id = striker; // So that blows from two bodies at once are not taken for one.
-    command.relative_velocity = blow->relative_velocity;
-    command.normal_impulse = blow->impulse;
     command.direction = blow->relative_velocity;
     command.contact_bone = blow->part;
     OA_SET(command, contact_point, blow->point);
     OA_SET(command, contact_normal, blow->normal);
-    add(game, &command);
+    add(game, command);
 }
 
-// The game stops its own clock, and tells the world to hold the effects for as long.
-static void add_hit_stop(arena *game, oa_command dilation, int frames) {
-    OA_SET(dilation, scale, 0);
-    OA_SET(dilation, duration, (float)frames / FRAME_RATE);
-    add(game, &dilation);
-}
-
-static void add_move(arena *game, const move *m, int striker) {
-    oa_command command = oa_command_for(OA_COMMAND_SIGNAL, component_of(striker));
-    command.name = m->name;
-    add(game, &command);
-}
-
-// Only the two figures stop for it.
+// The game stops the two figures' clocks, and tells the world to hold their effects for as long.
 static void add_blow(arena *game, const move *m, int striker, int struck) {
-    oa_command command = oa_command_for(OA_COMMAND_HIT, component_of(struck));
+    oa_command command = oa_command_hit(component_of(struck), m->damage);
     command.space = OA_SPACE_COMPONENT;
     command.direction = m->direction;
     command.contact_bone = m->part;
     OA_SET(command, contact_point, m->point);
     OA_SET(command, contact_normal, m->normal);
-    OA_SET(command, damage, m->damage);
-    add(game, &command);
-    add_hit_stop(game, oa_command_for(OA_COMMAND_DILATION, component_of(striker)), m->hit_stop_frames);
-    add_hit_stop(game, oa_command_for(OA_COMMAND_DILATION, component_of(struck)), m->hit_stop_frames);
+    add(game, command);
+    add(game, oa_command_dilation(component_of(striker), 0, (float)m->hit_stop_frames / FRAME_RATE));
+    add(game, oa_command_dilation(component_of(struck), 0, (float)m->hit_stop_frames / FRAME_RATE));
     game->hit_stops++;
 }
 
 static void follow_the_round(arena *game, int frame) {
     if (frame == SLOW_FROM || frame == SLOW_UNTIL) {
         game->scale = frame == SLOW_FROM ? slow_scale : 1;
-        oa_command command = oa_command_for_world(OA_COMMAND_DILATION);
-        OA_SET(command, scale, game->scale);
-        add(game, &command);
+        add(game, oa_command_world_scale(game->scale));
     } else if (frame == PAUSE_FROM || frame == PAUSE_UNTIL) {
         game->is_paused = frame == PAUSE_FROM;
-        oa_command command = oa_command_for_world(OA_COMMAND_PAUSE);
-        OA_SET(command, paused, game->is_paused);
-        add(game, &command);
+        add(game, oa_command_pause(game->is_paused));
     }
 }
 
@@ -182,7 +159,7 @@ static void move_props(arena *game) {
     if (is_heavy) {
         game->stopped_frames = HIT_STOP_FRAMES;
         game->hit_stops++;
-        add_hit_stop(game, oa_command_for_world(OA_COMMAND_DILATION), HIT_STOP_FRAMES);
+        add(game, oa_command_world_dilation(0, (float)HIT_STOP_FRAMES / FRAME_RATE));
     }
 }
 
@@ -191,7 +168,7 @@ static void move_figures(arena *game, float scale) {
         bout *b = &game->bouts[i];
         bout_event event = bout_step(b, scale);
         if (event == BOUT_MOVE_BEGINS) {
-            add_move(game, b->move, 2 * i + b->striker);
+            add(game, oa_command_signal(component_of(2 * i + b->striker), b->move->name, 1));
         } else if (event == BOUT_MOVE_LANDS) {
             add_blow(game, b->move, 2 * i + b->striker, 2 * i + 1 - b->striker);
         }

@@ -51,9 +51,8 @@ void poll(const Client &client) {
 
 // The key ties the player's prediction to the server's command.
 oa_command punch(uint64_t key) {
-    oa_command hit = oa_command_for(OA_COMMAND_HIT, ball_id);
+    oa_command hit = oa_command_hit(ball_id, 60);
     hit.key = key;
-    OA_SET(hit, damage, 60);
     hit.space = OA_SPACE_COMPONENT;
     OA_SET(hit, contact_point, {ball_radius_cm, 0, 0});
     OA_SET(hit, contact_normal, {1, 0, 0});
@@ -64,7 +63,7 @@ oa_command punch(uint64_t key) {
 class Server {
   public:
     explicit Server(const char *daemon) : client_(connect(definition(), daemon)) {
-        send(oa_command_for(OA_COMMAND_SPAWN, ball_id));
+        send(oa_command_spawn(ball_id, nullptr));
     }
 
     void send(const oa_command &command) {
@@ -77,7 +76,7 @@ class Server {
 
     // Ends the session once the queued commands have landed.
     void leave() {
-        send(oa_command_for(OA_COMMAND_DESPAWN, ball_id));
+        send(oa_command_despawn(ball_id));
         oa_client_close(client_.get());
         for (oa_client_status status{}; status.state != OA_CLIENT_CLOSED; oa_client_wait(client_.get(), 16)) {
             oa_client_poll(client_.get());

@@ -1,8 +1,8 @@
 /// @file
 /// Commands, the only way to change a world, and their results. The same struct goes to a world and to a daemon.
 ///
-///     oa_command hit = oa_command_for(OA_COMMAND_HIT, 7);
-///     OA_SET(hit, damage, 40);
+///     oa_command hit = oa_command_hit(7, 40);
+///     hit.contact_bone = "Head";
 #ifndef OVERANIM_COMMAND_H
 #define OVERANIM_COMMAND_H
 
@@ -57,7 +57,8 @@ typedef struct oa_command_given {
     bool reserved[18];
 } oa_command_given;
 
-/// Set a field that `has` lists with OA_SET(), and assign the others. Pointers need only last for the call.
+/// A field that `has` lists counts if it is not zero, or if its flag is set, as OA_SET() does. Pointers need only last
+/// for the call.
 typedef struct oa_command {
     uint32_t struct_size;
     oa_command_kind kind;
@@ -111,7 +112,7 @@ typedef struct oa_command {
     float strength; ///< 0 to 1. Default 1.
 } oa_command;
 
-/// Gives a command's field a value and marks it as present.
+/// Gives a command's field a value that counts even if it is zero.
 #define OA_SET(command, field, ...) ((command).field = __VA_ARGS__, (command).has.field = true)
 
 /// Clears `size` bytes of `command`, and records `size` and `kind` in it.
@@ -128,6 +129,144 @@ static inline oa_command oa_command_for(oa_command_kind kind, uint64_t component
     oa_command command = oa_command_for_world(kind);
     OA_SET(command, component, component);
     return command;
+}
+
+// ---- Each of these takes what its command needs. Assign any other field afterwards.
+
+/// `profile_name` may be NULL, for `default`.
+static inline oa_command oa_command_spawn(uint64_t component, const char *profile_name) {
+    oa_command command = oa_command_for(OA_COMMAND_SPAWN, component);
+    command.profile_name = profile_name;
+    return command;
+}
+
+static inline oa_command oa_command_despawn(uint64_t component) {
+    return oa_command_for(OA_COMMAND_DESPAWN, component);
+}
+
+static inline oa_command oa_command_transform(uint64_t component, oa_position position, oa_quat rotation) {
+    oa_command command = oa_command_for(OA_COMMAND_TRANSFORM, component);
+    OA_SET(command, position, position);
+    OA_SET(command, rotation, rotation);
+    return command;
+}
+
+static inline oa_command oa_command_hit(uint64_t component, float damage) {
+    oa_command command = oa_command_for(OA_COMMAND_HIT, component);
+    OA_SET(command, damage, damage);
+    return command;
+}
+
+static inline oa_command oa_command_hit_magnitude(uint64_t component, float magnitude) {
+    oa_command command = oa_command_for(OA_COMMAND_HIT, component);
+    OA_SET(command, magnitude, magnitude);
+    return command;
+}
+
+static inline oa_command oa_command_collision(uint64_t component, oa_vec3 relative_velocity, oa_vec3 normal_impulse) {
+    oa_command command = oa_command_for(OA_COMMAND_COLLISION, component);
+    command.relative_velocity = relative_velocity;
+    command.normal_impulse = normal_impulse;
+    return command;
+}
+
+/// `name` may be NULL, if `channel` is then assigned.
+static inline oa_command oa_command_signal(uint64_t component, const char *name, float magnitude) {
+    oa_command command = oa_command_for(OA_COMMAND_SIGNAL, component);
+    command.name = name;
+    OA_SET(command, magnitude, magnitude);
+    return command;
+}
+
+static inline oa_command oa_command_release(uint64_t component) {
+    return oa_command_for(OA_COMMAND_RELEASE, component);
+}
+
+static inline oa_command oa_command_pose_cut(uint64_t component) {
+    return oa_command_for(OA_COMMAND_POSE_CUT, component);
+}
+
+/// Sets the world's base scale.
+static inline oa_command oa_command_world_scale(float scale) {
+    oa_command command = oa_command_for_world(OA_COMMAND_DILATION);
+    OA_SET(command, scale, scale);
+    return command;
+}
+
+/// Adds a timed layer, such as a hit-stop.
+static inline oa_command oa_command_world_dilation(float scale, float duration) {
+    oa_command command = oa_command_world_scale(scale);
+    OA_SET(command, duration, duration);
+    return command;
+}
+
+static inline oa_command oa_command_world_enable(bool enabled) {
+    oa_command command = oa_command_for_world(OA_COMMAND_ENABLE);
+    OA_SET(command, enabled, enabled);
+    return command;
+}
+
+static inline oa_command oa_command_scale(uint64_t component, float scale) {
+    oa_command command = oa_command_world_scale(scale);
+    OA_SET(command, component, component);
+    return command;
+}
+
+static inline oa_command oa_command_dilation(uint64_t component, float scale, float duration) {
+    oa_command command = oa_command_world_dilation(scale, duration);
+    OA_SET(command, component, component);
+    return command;
+}
+
+static inline oa_command oa_command_enable(uint64_t component, bool enabled) {
+    oa_command command = oa_command_world_enable(enabled);
+    OA_SET(command, component, component);
+    return command;
+}
+
+static inline oa_command oa_command_pause(bool paused) {
+    oa_command command = oa_command_for_world(OA_COMMAND_PAUSE);
+    OA_SET(command, paused, paused);
+    return command;
+}
+
+/// Sets all the time settings.
+static inline oa_command oa_command_configure(uint64_t component, oa_time_settings time) {
+    oa_command command = oa_command_for(OA_COMMAND_CONFIGURE, component);
+    command.time = time;
+    for (size_t i = 0; i < sizeof command.has.time - sizeof command.has.time.reserved; i++) {
+        ((bool *)&command.has.time)[i] = true;
+    }
+    return command;
+}
+
+static inline oa_command oa_command_profile(const oa_profile_def *profile) {
+    oa_command command = oa_command_for_world(OA_COMMAND_PROFILE);
+    command.profile = profile;
+    return command;
+}
+
+static inline oa_command oa_command_skeleton(uint64_t component, const oa_skeleton *skeleton) {
+    oa_command command = oa_command_for(OA_COMMAND_SKELETON, component);
+    command.skeleton = skeleton;
+    return command;
+}
+
+static inline oa_command oa_command_pose(uint64_t component, const oa_transform *bones, uint32_t bone_count) {
+    oa_command command = oa_command_for(OA_COMMAND_POSE, component);
+    command.bones = bones;
+    command.bone_count = bone_count;
+    return command;
+}
+
+static inline oa_command oa_command_stage(uint64_t component, oa_motion_phase phase) {
+    oa_command command = oa_command_for(OA_COMMAND_STAGE, component);
+    OA_SET(command, phase, phase);
+    return command;
+}
+
+static inline oa_command oa_command_close(void) {
+    return oa_command_for_world(OA_COMMAND_CLOSE);
 }
 
 /// Copies the writable fields of `signal` into a command that was made with OA_COMMAND_SIGNAL.
