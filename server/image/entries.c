@@ -19,6 +19,7 @@ enum {
     ENTRY_SKELETON = 6,
     ENTRY_POSITION = 7,
     ENTRY_ROTATION = 8,
+    ENTRY_GENERATION = 10,
 };
 enum { SETTINGS_LAYERS = 4 };
 
@@ -237,6 +238,7 @@ static void put_holder(oa__writer *w, const oa_room *room, uint32_t slot, uint32
     oa_layout_put(w, ENTRY_POSITION, &oa_position_layout, &component->transform.position);
     oa_layout_put(w, ENTRY_ROTATION, &oa_rotation_layout, &component->transform.rotation);
     if (aspects != OA_ASPECT_TRANSFORM) {
+        oa__put_varint(w, ENTRY_GENERATION, component->generation);
         put_state(w, room, slot, origin, reader);
     }
     if ((aspects & OA_ASPECT_SKELETON) != 0) {

@@ -107,7 +107,7 @@ static void turn_over(game *g, uint64_t id) {
         g->lives[id] = 0;
     } else {
         g->lives[id] = ++sim.life_count;
-        sim.was_spawned[g->lives[id]] = false;
+        sim.has_lived[g->lives[id]] = sim.was_spawned[g->lives[id]] = false;
         send_one(g, some_placing(OA_COMMAND_SPAWN, id, g->lives[id]));
     }
 }
@@ -176,6 +176,7 @@ static void hit(game *g, uint64_t id) {
     sim.hits[sim.hit_count].is_owed = false;
     sim.hits[sim.hit_count].life = g->lives[id];
     sim.hits[sim.hit_count].result = OA_RESULT_PENDING;
+    note("game %u: hit %u is ticket %u", g->index, sim.hit_count, (unsigned)g->ticket_count + 1);
     submit(g, commands, one_in(5) ? 2 : 1);
 }
 
@@ -278,7 +279,7 @@ void check_hits(void) {
             fail("hit %u was reported as %s, and took effect %u times", tag, oa_result_name(result), starts);
         }
         if (starts > 0 && sim.was_spawned[sim.hits[tag].life] && sim.hits[tag].reached_life != sim.hits[tag].life) {
-            fail("hit %u reached another holder of its id", tag);
+            fail("hit %u reached life %u of its id, not %u", tag, sim.hits[tag].reached_life, sim.hits[tag].life);
         }
         // A move costs a pulse six trips, which on a slower link may not fit in its 250 ms.
         bool has_expired_early = result == OA_RESULT_EXPIRED && sim.delay_ns < 15 * MS;

@@ -121,6 +121,7 @@ oa_applied __wrap_oa_room_apply(oa_room *room, uint32_t owner, const Overanim__V
     uint32_t before = life_in(room->world, id);
     oa_applied applied = __real_oa_room_apply(room, owner, message);
     uint32_t life = life_in(room->world, id);
+    sim.has_lived[life] = true;
     uint32_t fields = applied.outcome.result == OA_RESULT_APPLIED ? fields_set_by(&command) : 0;
     if (before != 0 && life != before) {
         add(room, run_of(room, owner), id, before, ALIVE, 0);

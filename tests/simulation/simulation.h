@@ -117,7 +117,8 @@ typedef struct simulation {
         oa_result result;
     } hits[TAGS_MAX];
     uint32_t hit_count, life_count;
-    bool was_spawned[TAGS_MAX];        // For each life: its game has been told so.
+    bool has_lived[TAGS_MAX];          // For each life: a spawn has been applied,
+    bool was_spawned[TAGS_MAX];        // and its game has been told so.
     bool is_disturbed[COMPONENTS + 1]; // Another than its game has ended its states, or taken its id.
     game_run runs[RUNS_MAX];
     uint32_t run_count;

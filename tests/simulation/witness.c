@@ -75,6 +75,8 @@ static void note_start(const oa__cause *cause, uint32_t slot) {
     }
     sim.hits[cause->tag].is_owed = sim.is_calm && audience_has_joined();
     note("hit %u starts in tick %llu", cause->tag, (unsigned long long)sim.world->scene.tick);
+    // After a spawn that found its id taken, a hit is for whoever has that.
+    sim.hits[cause->tag].life = sim.has_lived[sim.hits[cause->tag].life] ? sim.hits[cause->tag].life : 0;
     sim.hits[cause->tag].reached_life = life_in(sim.world, sim.world->scene.components.items[slot].id);
 }
 

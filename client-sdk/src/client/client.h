@@ -155,7 +155,8 @@ void oa__queue_answer(oa_client *client, uint64_t tick, const oa_outcome *outcom
                       const oa_time_settings *spawned_with);
 // After a run of those: ties the commands that wait to the generations that their spawns have been given.
 void oa__queue_pin(oa_client *client);
-// A new world has given the id to another, perhaps with the same generation. Its commands must not reach that one.
+// One of its components is gone. A new world may give that generation to the id's next holder, whom its commands must
+// not reach.
 void oa__queue_disown(oa_client *client, uint64_t id);
 // Takes off the unsent commands for which `judge` gives anything but `pending`, which becomes their result.
 void oa__queue_sweep(oa_client *client, oa_outcome (*judge)(oa_client *client, oa__stored *stored));

@@ -80,6 +80,7 @@ static oa_status take_entry(oa__copy *copy, oa__span bytes) {
     }
     entry->is_stale = entry->is_moved = false;
     entry->revision = m.revision;
+    entry->generation = m.has_generation ? m.generation : entry->generation;
     entry->transform = (oa_transform){{m.position.x, m.position.y, m.position.z},
                                       {m.rotation.x, m.rotation.y, m.rotation.z, m.rotation.has_w ? m.rotation.w : 1}};
     oa__field field;
@@ -129,6 +130,11 @@ void oa__copy_move(oa__copy *copy, const oa_command *transform, uint64_t tick) {
         entry->transform.position = transform->has.position ? transform->position : entry->transform.position;
         entry->transform.rotation = transform->has.rotation ? transform->rotation : entry->transform.rotation;
     }
+}
+
+bool oa__copy_has(const oa__copy *copy, uint64_t component, uint32_t generation) {
+    const oa__entry_copy *entry = find(&copy->components, component);
+    return entry != NULL && entry->generation == generation;
 }
 
 size_t oa__copy_count(const oa__copy *copy) {

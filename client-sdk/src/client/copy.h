@@ -9,6 +9,7 @@
 typedef struct oa__entry_copy {
     uint64_t key;
     uint64_t revision;
+    uint32_t generation;
     int64_t written_ns; // On the copy's unpaused clock.
     oa_transform transform;
     oa__writer state, skeleton;
@@ -41,6 +42,8 @@ oa_status oa__copy_take(oa__copy *copy, const overanim_v1_Changes *changes, oa__
 
 // The daemon does not repeat a transform to the authority that sent it. This one was applied in `tick`.
 void oa__copy_move(oa__copy *copy, const oa_command *transform, uint64_t tick);
+
+bool oa__copy_has(const oa__copy *copy, uint64_t component, uint32_t generation);
 
 // Its entries are numbered from 0, in the order in which they are to be restored.
 size_t oa__copy_count(const oa__copy *copy);

@@ -16,6 +16,15 @@ static bool is_empty(const oa__ledger *ledger) {
            !ledger->world.has.scale && !ledger->world.has.paused;
 }
 
+static void disown_what_is_gone(oa_client *client) {
+    for (uint32_t i = 0; i < client->ledger.components.count; i++) {
+        const oa__owned_component *component = &client->ledger.components.items[i];
+        if (component->generation != 0 && !oa__copy_has(&client->copy, component->id, component->generation)) {
+            oa__queue_disown(client, component->id);
+        }
+    }
+}
+
 void oa__restore_begin(oa_client *client, const overanim_v1_Welcome *welcome) {
     oa__restore *restore = &client->restore;
     if ((welcome->features & overanim_v1_Feature_FEATURE_COPY) == 0) {
@@ -31,6 +40,9 @@ void oa__restore_begin(oa_client *client, const overanim_v1_Welcome *welcome) {
     }
     restore->is_from_copy = client->copy.epoch != 0 && (welcome->wants_copy || restore->is_from_copy);
     restore->is_due = restore->is_from_copy ? welcome->wants_copy : !is_empty(&client->ledger);
+    if (restore->is_from_copy) {
+        disown_what_is_gone(client);
+    }
     restore->next = 0;
     restore->retry_ns = 0;
     restore->epoch = restore->is_due ? restore->epoch : welcome->epoch;

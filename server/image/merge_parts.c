@@ -1,0 +1,111 @@
+// Merges the entries that are for the world as a whole: owners, settings, lineage and profiles.
+#include "image/merger.h"
+#include "stream/encode.h"
+
+static bool merge_owner(oa_merger *m, const oa_known_owner *kept) {
+    oa_room *room = m->room;
+    const oa_known_owner *rival = oa_owner_find(room, kept->number);
+    bool keeps_number = kept->name[0] == '\0' && (rival == NULL || rival->name[0] == '\0');
+    uint32_t number = keeps_number ? kept->number | 1 : oa_owner_number(room, kept->name);
+    oa_known_owner *owner = oa_owner_add(room, number, kept->name);
+    if (owner == NULL) {
+        return false;
+    }
+    owner->has_set_something = true;
+    if (m->revision > owner->revision) {
+        owner->revision = m->revision;
+        owner->fate = kept->fate != OA_FATE_PRESENT ? kept->fate : OA_FATE_AWAITED;
+        owner->awaited_ns = room->shard->now_ns;
+    }
+    return number == kept->number || oa__map_put(&m->merge->owners, room->shard->allocator, kept->number | 1, number);
+}
+
+static void merge_owners(oa_merger *m) {
+    oa_copies_note_part(m->room, OA_ENTRY_OWNERS);
+    oa__field field;
+    for (int i = 0; i < OA_OWNERS_MAX && oa_next_entry(&m->state, OA_PART_FIELD_OWNERS, &field); i++) {
+        oa_known_owner kept;
+        if (!oa_layout_read(&oa_owner_layout, field.span, &kept, &m->fault)) {
+            oa_merger_report_fault(m, OA_COMMAND_NONE);
+            return;
+        }
+        if (!merge_owner(m, &kept)) {
+            oa_merger_report(m, OA_COMMAND_NONE, NULL, oa__out_of_memory());
+            return;
+        }
+    }
+}
+
+static void merge_settings(oa_merger *m) {
+    oa_world_settings settings;
+    if (!oa_settings_read(oa_last_entry(m->state, OA_PART_FIELD_SETTINGS), m->then_ns, m->now_ns, &settings,
+                          &m->fault)) {
+        oa_merger_report_fault(m, OA_COMMAND_NONE);
+        return;
+    }
+    for (int i = 0; i < OA_SETTING_COUNT; i++) {
+        settings.values[i].owner = oa_merger_owner(m, settings.values[i].owner);
+        settings.values[i].revision = oa_revision_capped(settings.values[i].revision);
+    }
+    for (uint32_t i = 0; i < settings.layer_count; i++) {
+        settings.layers[i].owner = oa_merger_owner(m, settings.layers[i].owner);
+    }
+    settings.layers_revision = OA__MAX(oa_revision_capped(settings.layers_revision), 1);
+    oa_settings_merge(m->room, &settings);
+}
+
+static void take_lineage(oa_merger *m) {
+    const oa_lineage *lineage = &m->merge->lineage;
+    if (!oa_lineage_read(m->state, OA_PART_FIELD_LINEAGE, &m->merge->lineage, &m->fault)) {
+        oa_merger_report_fault(m, OA_COMMAND_NONE);
+    }
+    for (uint32_t i = 0; i < lineage->count; i++) {
+        m->room->origins.generation_floor = OA__MAX(m->room->origins.generation_floor, lineage->items[i].generation);
+    }
+}
+
+static bool is_in_world(const oa_merger *m, uint64_t key) {
+    const oa__profile *present = oa_room_profile(m->room, key);
+    oa__writer w = {.allocator = m->room->shard->allocator};
+    if (present != NULL) {
+        oa__encode_profile(&w, OA_PART_FIELD_PROFILE, &present->def);
+    }
+    bool is_same =
+        present != NULL && !w.has_failed && w.count == m->state.size && memcmp(w.items, m->state.bytes, w.count) == 0;
+    oa__writer_release(&w);
+    return is_same;
+}
+
+static void merge_profile(oa_merger *m) {
+    Overanim__V1__Profile *profile = oa_merger_unpack(m, OA_COMMAND_PROFILE, &overanim__v1__profile__descriptor,
+                                                      oa_last_entry(m->state, OA_PART_FIELD_PROFILE));
+    if (profile == NULL) {
+        return;
+    }
+    uint64_t key = oa_profile_key(oa_arena_text(profile->name));
+    const oa_sent_profile *sent = oa_sent_profile_find(m->room, key);
+    if (sent != NULL && sent->revision >= m->revision) {
+        return;
+    }
+    // Applied again, it would release the states that others have restored.
+    oa_outcome outcome =
+        !oa_sent_profile_reserve(m->room) ? oa__out_of_memory()
+        : is_in_world(m, key)
+            ? oa__outcome(OA_RESULT_APPLIED)
+            : oa_room_put(m->room, m->authority->owner, OA_COMMAND_MESSAGE(PROFILE, profile, profile)).outcome;
+    if (oa_merger_report(m, OA_COMMAND_PROFILE, profile->name, outcome)) {
+        oa_sent_profile_put(m->room, key, m->revision);
+    }
+}
+
+void oa_merger_take_part(oa_merger *m) {
+    switch (m->entry->part) {
+    case OA_ENTRY_OWNERS: merge_owners(m); break;
+    case OA_ENTRY_SETTINGS: merge_settings(m); break;
+    case OA_ENTRY_LINEAGE: take_lineage(m); break;
+    default:
+        if ((m->entry->part & OA_ENTRY_PROFILE) != 0) {
+            merge_profile(m);
+        }
+    }
+}
