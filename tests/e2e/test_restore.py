@@ -210,7 +210,8 @@ def test_a_late_restore_leaves_what_has_been_changed_in_the_new_world(site, game
 
 def test_a_state_or_a_stage_that_has_ended_stays_ended(site, game):
     player = game()
-    player.run(spawn(1), spawn(2), spawn(3, profile="humanoid"), *({"signal": {"component": i, **HOLD}} for i in (1, 2)),
+    player.run(spawn(1), spawn(2), spawn(3, profile="humanoid"),
+               *({"signal": {"component": i, **HOLD}} for i in (1, 2)),
                {"stage": {"component": 3, "phase": "anticipation"}})
     site.api.run({"release": {"component": 1}})
     player.run({"signal": {"component": 2, "name": "Combat.WideSpread", "lifecycle": "state_end"}}, PAUSE, UNPAUSE)

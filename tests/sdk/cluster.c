@@ -397,6 +397,12 @@ static void answer_applied(trip *t, uint64_t batch, uint32_t generation) {
     end_message(t);
 }
 
+static void begin_new_session(trip *t) {
+    lose(t);
+    await_open(t);
+    welcome(t, false);
+}
+
 TEST(a_hit_names_its_components_generation_as_another_authority_may_replace_that) {
     trip t;
     set_out(&t, OA_ROLE_AUTHORITY, 1);
@@ -426,10 +432,7 @@ TEST(a_state_is_restored_to_its_generation_even_if_it_was_sent_before_that_was_k
     REQUIRE(generation_written(&t, COMMAND_SIGNAL, 1) == 0);
     answer_applied(&t, 1, 7);
     answer_applied(&t, 2, 0);
-
-    lose(&t);
-    await_open(&t);
-    welcome(&t, false);
+    begin_new_session(&t);
     REQUIRE(generation_written(&t, COMMAND_SIGNAL, 1) == 7);
     finish(&t);
 }
@@ -443,10 +446,7 @@ TEST(a_command_that_was_sent_before_its_spawns_result_is_sent_again_with_that_ge
     REQUIRE(oa_client_send(t.client, &spawn, NULL) == OA_OK && oa_client_send(t.client, &despawn, NULL) == OA_OK);
     REQUIRE(generation_written(&t, OA_COMMAND_DESPAWN, 1) == 0);
     answer_applied(&t, 1, 7);
-
-    lose(&t);
-    await_open(&t);
-    welcome(&t, false);
+    begin_new_session(&t);
     REQUIRE(generation_written(&t, OA_COMMAND_DESPAWN, 1) == 7);
     finish(&t);
 }
@@ -458,10 +458,7 @@ TEST(a_restore_that_fails_in_a_daemon_that_writes_no_copy_is_counted_too) {
     oa_command spawn = oa_command_for(OA_COMMAND_SPAWN, 1);
     REQUIRE(oa_client_send(t.client, &spawn, NULL) == OA_OK && has_written(&t, BATCH, 0));
     answer_applied(&t, 1, 7);
-
-    lose(&t);
-    await_open(&t);
-    welcome(&t, false);
+    begin_new_session(&t);
     REQUIRE(generation_written(&t, OA_COMMAND_SPAWN, 1) == 7);
     oa__writer *w = begin_message(&t, RESULTS);
     oa__put_varint(w, 1, 1);

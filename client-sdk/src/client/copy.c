@@ -17,7 +17,7 @@ void oa__copy_release(oa__copy *copy) {
 
 static oa__entry_copy *find(const oa__entries *entries, uint64_t key) {
     uint32_t place = oa__map_get(&entries->places, key);
-    return place != OA__NONE ? &entries->list.items[place] : NULL;
+    return place < entries->used ? &entries->list.items[place] : NULL;
 }
 
 // NULL if there is no memory.
