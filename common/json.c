@@ -2,16 +2,83 @@
 
 #include "base/name.h"
 
+#include <assert.h>
 #include <inttypes.h>
 #include <math.h>
+#include <stdarg.h>
 
-void oa_json_raw(FILE *out, const char *text) {
-    fputs_unlocked(text, out);
+static void put_separator(const oa_json *json, char separator) {
+    putc_unlocked(separator, json->out);
+    if (!json->is_compact) {
+        putc_unlocked(' ', json->out);
+    }
 }
 
-void oa_json_flag(FILE *out, const char *before, bool value) {
-    oa_json_raw(out, before);
-    oa_json_raw(out, value ? "true" : "false");
+// Writes what goes before a value. False if there is no stream.
+static bool begin_value(oa_json *json, const char *key) {
+    if (json->out == NULL) {
+        return false;
+    }
+    if (json->needs_comma) {
+        put_separator(json, ',');
+    }
+    json->needs_comma = true;
+    if (key != NULL) {
+        putc_unlocked('"', json->out);
+        fputs_unlocked(key, json->out);
+        putc_unlocked('"', json->out);
+        put_separator(json, ':');
+    }
+    return true;
+}
+
+static oa_json *begin_children(oa_json *json, const char *key, char opener, char closer) {
+    assert(json->depth < OA_JSON_DEPTH_MAX);
+    if (begin_value(json, key)) {
+        putc_unlocked(opener, json->out);
+        json->closers[json->depth++] = closer;
+        json->needs_comma = false;
+    }
+    return json;
+}
+
+oa_json *oa_json_object(oa_json *json, const char *key) {
+    return begin_children(json, key, '{', '}');
+}
+
+oa_json *oa_json_list(oa_json *json, const char *key) {
+    return begin_children(json, key, '[', ']');
+}
+
+void oa_json_end(oa_json *json) {
+    if (json->depth > 0) {
+        putc_unlocked(json->closers[--json->depth], json->out);
+        json->needs_comma = true;
+    }
+}
+
+void oa_json_end_line(oa_json *json) {
+    while (json->depth > 0) {
+        oa_json_end(json);
+    }
+    if (json->out != NULL) {
+        putc_unlocked('\n', json->out);
+    }
+}
+
+void oa_json_printf(oa_json *json, const char *key, const char *format, ...) {
+    if (begin_value(json, key)) {
+        va_list arguments;
+        va_start(arguments, format);
+        vfprintf(json->out, format, arguments);
+        va_end(arguments);
+    }
+}
+
+void oa_json_flag(oa_json *json, const char *key, bool value) {
+    if (begin_value(json, key)) {
+        fputs_unlocked(value ? "true" : "false", json->out);
+    }
 }
 
 // Writes digits / 10^decimals.
@@ -26,16 +93,25 @@ static void put_decimal(FILE *out, uint64_t digits, int decimals) {
             *--at = '.';
         }
     } while (digits > 0 || decimals >= 0);
-    oa_json_raw(out, at);
+    fputs_unlocked(at, out);
 }
 
-void oa_json_whole(FILE *out, const char *before, uint64_t value) {
-    oa_json_raw(out, before);
+void oa_json_whole(oa_json *json, const char *key, uint64_t value) {
     if (value > UINT64_C(1) << 53) {
-        fprintf(out, "\"%ju\"", (uintmax_t)value);
-    } else {
-        put_decimal(out, value, 0);
+        oa_json_printf(json, key, "\"%" PRIu64 "\"", value);
+    } else if (begin_value(json, key)) {
+        put_decimal(json->out, value, 0);
     }
+}
+
+void oa_json_whole_unless_zero(oa_json *json, const char *key, uint64_t value) {
+    if (value != 0) {
+        oa_json_whole(json, key, value);
+    }
+}
+
+void oa_json_epoch(oa_json *json, const char *key, uint64_t epoch) {
+    oa_json_printf(json, key, "\"%016" PRIx64 "\"", epoch);
 }
 
 // Tries one more decimal at a time, which takes a fraction of the time that printf() and strtof() would.
@@ -51,19 +127,34 @@ static void put_moderate(FILE *out, float size) {
     }
 }
 
-void oa_json_float(FILE *out, const char *before, float value) {
-    oa_json_raw(out, before);
+void oa_json_float(oa_json *json, const char *key, float value) {
     float size = fabsf(value);
-    if (size == 0 || (size >= 1e-7f && size < 0x1p24f)) {
+    if (!isfinite(value)) {
+        oa_json_string(json, key, isnan(value) ? "NaN" : value > 0 ? "Infinity" : "-Infinity");
+    } else if (size != 0 && (size < 1e-7f || size >= 0x1p24f)) {
+        oa_json_printf(json, key, "%.9g", value);
+    } else if (begin_value(json, key)) {
         if (value < 0) {
-            putc_unlocked('-', out);
+            putc_unlocked('-', json->out);
         }
-        put_moderate(out, size);
-    } else if (isfinite(value)) {
-        fprintf(out, "%.9g", value);
-    } else {
-        oa_json_raw(out, isnan(value) ? "\"NaN\"" : value > 0 ? "\"Infinity\"" : "\"-Infinity\"");
+        put_moderate(json->out, size);
     }
+}
+
+void oa_json_floats(oa_json *json, const char *key, const float *values, size_t count) {
+    oa_json_list(json, key);
+    for (size_t i = 0; i < count; i++) {
+        oa_json_float(json, NULL, values[i]);
+    }
+    oa_json_end(json);
+}
+
+void oa_json_vector(oa_json *json, const char *key, oa_vec3 v) {
+    oa_json_floats(json, key, (float[]){v.x, v.y, v.z}, 3);
+}
+
+void oa_json_rounded(oa_json *json, const char *key, double value, int decimals) {
+    oa_json_printf(json, key, isfinite(value) ? "%.*f" : "null", decimals, value);
 }
 
 // Of a character of three bytes.
@@ -76,14 +167,17 @@ static bool is_awkward(unsigned code) {
     return code == 0x2028 || code == 0x2029 || code == 0xfeff || code >= 0xfffe;
 }
 
-void oa_json_string(FILE *out, const char *before, const char *text) {
-    oa_json_raw(out, before);
+void oa_json_string(oa_json *json, const char *key, const char *text) {
+    if (text == NULL || !begin_value(json, key)) {
+        return;
+    }
+    FILE *out = json->out;
     putc_unlocked('"', out);
     while (*text != '\0') {
         size_t length = oa__utf8_length(text);
         unsigned last = (unsigned char)text[length > 0 ? length - 1 : 0];
         if (length == 0) {
-            oa_json_raw(out, "\\ufffd");
+            fputs_unlocked("\\ufffd", out);
         } else if (last < 0x20 || last == 0x7f || ((unsigned char)*text == 0xc2 && last < 0xa0)) {
             fprintf(out, "\\u%04x", last);
         } else if (length == 3 && is_awkward(code_of(text))) {
@@ -99,8 +193,4 @@ void oa_json_string(FILE *out, const char *before, const char *text) {
         text += length > 0 ? length : 1;
     }
     putc_unlocked('"', out);
-}
-
-void oa_json_epoch(FILE *out, const char *before, uint64_t epoch) {
-    fprintf(out, "%s\"%016" PRIx64 "\"", before, epoch);
 }

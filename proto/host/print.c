@@ -1,37 +1,30 @@
 #include "host/print.h"
 
 #include "base/memory.h"
-#include "common/json.h"
 #include "common/words.h"
 #include "host/scenario.h"
 
 #include <inttypes.h>
 
-void oa_print_outcome_members(FILE *out, const oa_outcome *outcome) {
-    oa_json_string(out, "\"result\": ", oa_result_name(outcome->result));
+void oa_print_outcome_members(oa_json *json, const oa_outcome *outcome) {
+    oa_json_string(json, "result", oa_result_name(outcome->result));
     if (outcome->has_magnitude) {
-        oa_json_float(out, ", \"magnitude\": ", outcome->magnitude);
+        oa_json_float(json, "magnitude", outcome->magnitude);
     }
-    if (outcome->generation != 0) {
-        oa_json_whole(out, ", \"generation\": ", outcome->generation);
-    }
-    if (outcome->field != NULL) {
-        oa_json_string(out, ", \"field\": ", outcome->field);
-    }
-    if (outcome->detail != NULL) {
-        oa_json_string(out, ", \"detail\": ", outcome->detail);
-    }
+    oa_json_whole_unless_zero(json, "generation", outcome->generation);
+    oa_json_string(json, "field", outcome->field);
+    oa_json_string(json, "detail", outcome->detail);
 }
 
 void oa_print_result_json(FILE *out, const oa_result_line *line) {
-    oa_json_whole(out, "{\"tick\": ", line->tick);
-    oa_json_whole(out, ", \"line\": ", line->line);
-    oa_json_raw(out, ", ");
-    oa_print_outcome_members(out, &line->outcome);
+    oa_json *json = OA_JSON_LINE(out);
+    oa_json_whole(json, "tick", line->tick);
+    oa_json_whole(json, "line", line->line);
+    oa_print_outcome_members(json, &line->outcome);
     if (line->has_world_tick) {
-        oa_json_whole(out, ", \"world_tick\": ", line->world_tick);
+        oa_json_whole(json, "world_tick", line->world_tick);
     }
-    oa_json_raw(out, "}\n");
+    oa_json_end_line(json);
 }
 
 static void put_text(FILE *out, const char *before, const char *text) {
@@ -59,64 +52,53 @@ void oa_print_result_text(FILE *out, const oa_result_line *line) {
     fputc('\n', out);
 }
 
-static void put_vector(FILE *out, const char *before, oa_vec3 v) {
-    oa_json_raw(out, before);
-    oa_json_float(out, "[", v.x);
-    oa_json_float(out, ", ", v.y);
-    oa_json_float(out, ", ", v.z);
-    oa_json_raw(out, "]");
+static void put_region(oa_json *json, const oa_region_pose *pose) {
+    oa_json_object(json, NULL);
+    oa_json_whole(json, "region", pose->region);
+    oa_json_vector(json, "pivot", pose->pivot);
+    oa_json_float(json, "length", pose->length);
+    oa_json_vector(json, "offset", pose->offset);
+    oa_json_vector(json, "bend", pose->bend);
+    const float stretch[] = {pose->stretch.xx, pose->stretch.yy, pose->stretch.zz,
+                             pose->stretch.xy, pose->stretch.xz, pose->stretch.yz};
+    oa_json_floats(json, "stretch", stretch, OA__COUNT_OF(stretch));
+    oa_json_end(json);
 }
 
-static void put_region(FILE *out, const oa_region_pose *pose) {
-    oa_json_whole(out, "{\"region\": ", pose->region);
-    put_vector(out, ", \"pivot\": ", pose->pivot);
-    oa_json_float(out, ", \"length\": ", pose->length);
-    put_vector(out, ", \"offset\": ", pose->offset);
-    put_vector(out, ", \"bend\": ", pose->bend);
-    oa_json_float(out, ", \"stretch\": [", pose->stretch.xx);
-    oa_json_float(out, ", ", pose->stretch.yy);
-    oa_json_float(out, ", ", pose->stretch.zz);
-    oa_json_float(out, ", ", pose->stretch.xy);
-    oa_json_float(out, ", ", pose->stretch.xz);
-    oa_json_float(out, ", ", pose->stretch.yz);
-    oa_json_raw(out, "]}");
+static void put_contact(oa_json *json, const oa_contact *contact) {
+    oa_json_object(json, NULL);
+    oa_json_string(json, "module", contact->module == OA_MODULE_CONTACT_DENT ? "contact_dent" : "impact_ripple");
+    oa_json_whole(json, "bone", contact->bone);
+    oa_json_vector(json, "point", contact->point);
+    oa_json_vector(json, "normal", contact->normal);
+    oa_json_float(json, "depth", contact->depth);
+    oa_json_float(json, "width", contact->width);
+    oa_json_float(json, "front", contact->front);
+    oa_json_end(json);
 }
 
-static void put_contact(FILE *out, const oa_contact *contact) {
-    oa_json_string(out, "{\"module\": ", contact->module == OA_MODULE_CONTACT_DENT ? "contact_dent" : "impact_ripple");
-    oa_json_whole(out, ", \"bone\": ", contact->bone);
-    put_vector(out, ", \"point\": ", contact->point);
-    put_vector(out, ", \"normal\": ", contact->normal);
-    oa_json_float(out, ", \"depth\": ", contact->depth);
-    oa_json_float(out, ", \"width\": ", contact->width);
-    oa_json_float(out, ", \"front\": ", contact->front);
-    oa_json_raw(out, "}");
-}
-
-static void put_silhouette(FILE *out, const oa_silhouette *silhouette) {
-    oa_json_raw(out, "{\"regions\": [");
+static void put_silhouette(oa_json *json, const oa_silhouette *silhouette) {
+    oa_json_object(json, "silhouette");
+    oa_json_list(json, "regions");
     for (uint32_t i = 0; i < silhouette->region_count; i++) {
-        oa_json_raw(out, i > 0 ? ", " : "");
-        put_region(out, &silhouette->regions[i]);
+        put_region(json, &silhouette->regions[i]);
     }
-    oa_json_raw(out, "], \"contacts\": [");
+    oa_json_end(json);
+    oa_json_list(json, "contacts");
     for (uint32_t i = 0; i < silhouette->contact_count; i++) {
-        oa_json_raw(out, i > 0 ? ", " : "");
-        put_contact(out, &silhouette->contacts[i]);
+        put_contact(json, &silhouette->contacts[i]);
     }
-    oa_json_raw(out, "]}");
+    oa_json_end(json);
+    oa_json_end(json);
 }
 
-static void put_response(FILE *out, const oa_response_state *response) {
-    oa_json_string(out, "{\"rule\": ", response->rule != NULL ? response->rule : "");
-    oa_json_float(out, ", \"value\": ", response->value);
-    if (response->key != 0) {
-        oa_json_whole(out, ", \"key\": ", response->key);
-    }
-    if (response->tag != 0) {
-        oa_json_whole(out, ", \"tag\": ", response->tag);
-    }
-    oa_json_raw(out, "}");
+static void put_response(oa_json *json, const oa_response_state *response) {
+    oa_json_object(json, NULL);
+    oa_json_string(json, "rule", response->rule != NULL ? response->rule : "");
+    oa_json_float(json, "value", response->value);
+    oa_json_whole_unless_zero(json, "key", response->key);
+    oa_json_whole_unless_zero(json, "tag", response->tag);
+    oa_json_end(json);
 }
 
 const char *oa_stage_name(oa_motion_phase phase) {
@@ -124,30 +106,28 @@ const char *oa_stage_name(oa_motion_phase phase) {
     return (size_t)phase < OA__COUNT_OF(names) ? names[phase] : "unknown";
 }
 
-#define KEY(member) ", \"" #member "\": "
-
-static void put_features(FILE *out, const oa_motion_features *features) {
-    put_vector(out, KEY(linear_velocity), features->linear_velocity);
-    put_vector(out, KEY(linear_acceleration), features->linear_acceleration);
-    put_vector(out, KEY(angular_velocity), features->angular_velocity);
-    put_vector(out, KEY(angular_acceleration), features->angular_acceleration);
+static void put_features(oa_json *json, const oa_motion_features *features) {
+    oa_json_vector(json, "linear_velocity", features->linear_velocity);
+    oa_json_vector(json, "linear_acceleration", features->linear_acceleration);
+    oa_json_vector(json, "angular_velocity", features->angular_velocity);
+    oa_json_vector(json, "angular_acceleration", features->angular_acceleration);
     if (features->has_tip_velocity) {
-        put_vector(out, KEY(tip_velocity), features->tip_velocity);
+        oa_json_vector(json, "tip_velocity", features->tip_velocity);
     }
-    oa_json_float(out, KEY(sample_delta_seconds), features->sample_delta_seconds);
-    oa_json_float(out, KEY(region_length), features->measurement_scales.region_length);
-    oa_json_float(out, KEY(body_height), features->measurement_scales.body_height);
+    oa_json_float(json, "sample_delta_seconds", features->sample_delta_seconds);
+    oa_json_float(json, "region_length", features->measurement_scales.region_length);
+    oa_json_float(json, "body_height", features->measurement_scales.body_height);
 }
 
-static void put_phase(FILE *out, const oa_motion_phase_snapshot *phase) {
+static void put_phase(oa_json *json, const oa_motion_phase_snapshot *phase) {
     static const char *const sources[] = {"automatic_analysis", "authored_curve", "authored_marker"};
     bool is_known = (size_t)phase->timing_source < OA__COUNT_OF(sources);
-    oa_json_string(out, KEY(phase), oa_stage_name(phase->phase));
-    oa_json_string(out, KEY(previous_phase), oa_stage_name(phase->previous_phase));
-    oa_json_flag(out, KEY(phase_changed), phase->phase_changed);
-    oa_json_string(out, KEY(timing_source), is_known ? sources[phase->timing_source] : "unknown");
-    oa_json_string(out, KEY(action_entry_previous_phase), oa_stage_name(phase->action_entry_previous_phase));
-#define PUT(member) oa_json_float(out, KEY(member), phase->member)
+    oa_json_string(json, "phase", oa_stage_name(phase->phase));
+    oa_json_string(json, "previous_phase", oa_stage_name(phase->previous_phase));
+    oa_json_flag(json, "phase_changed", phase->phase_changed);
+    oa_json_string(json, "timing_source", is_known ? sources[phase->timing_source] : "unknown");
+    oa_json_string(json, "action_entry_previous_phase", oa_stage_name(phase->action_entry_previous_phase));
+#define PUT(member) oa_json_float(json, #member, phase->member)
     PUT(strength);
     PUT(previous_stage_strength);
     PUT(confidence);
@@ -164,45 +144,44 @@ static void put_phase(FILE *out, const oa_motion_phase_snapshot *phase) {
         PUT(authored_stage_progress);
     }
 #undef PUT
-    oa_json_whole(out, KEY(cycle_id), (uint64_t)phase->cycle_id);
-    oa_json_whole(out, KEY(action_id), (uint64_t)phase->action_id);
-    put_vector(out, KEY(action_axis), phase->action_axis);
-    oa_json_flag(out, KEY(action_axis_provisional), phase->action_axis_provisional);
+    oa_json_whole(json, "cycle_id", (uint64_t)phase->cycle_id);
+    oa_json_whole(json, "action_id", (uint64_t)phase->action_id);
+    oa_json_vector(json, "action_axis", phase->action_axis);
+    oa_json_flag(json, "action_axis_provisional", phase->action_axis_provisional);
 }
 
-static void put_motion(FILE *out, const oa_region_motion *regions, size_t count) {
+static void put_motion(oa_json *json, const oa_region_motion *regions, size_t count) {
+    oa_json_list(json, "motion");
     for (size_t i = 0; i < count; i++) {
-        oa_json_string(out, i == 0 ? ", \"motion\": [{\"region\": " : ", {\"region\": ", regions[i].region);
-        oa_json_flag(out, KEY(found), regions[i].tip_bone >= 0);
-        put_phase(out, &regions[i].phase);
-        put_features(out, &regions[i].features);
-        oa_json_raw(out, i + 1 == count ? "}]" : "}");
+        oa_json_object(json, NULL);
+        oa_json_string(json, "region", regions[i].region);
+        oa_json_flag(json, "found", regions[i].tip_bone >= 0);
+        put_phase(json, &regions[i].phase);
+        put_features(json, &regions[i].features);
+        oa_json_end(json);
     }
+    oa_json_end(json);
 }
 
-void oa_print_component_members(FILE *out, const oa_component_line *line) {
+void oa_print_component_members(oa_json *json, const oa_component_line *line) {
     const oa_component_state *state = line->state;
-    oa_json_whole(out, "{\"tick\": ", line->tick);
-    oa_json_whole(out, ", \"component\": ", state->id);
-    oa_json_string(out, ", \"mode\": ", oa_mode_name(state->mode));
-    oa_json_flag(out, ", \"active\": ", state->active);
-    oa_json_flag(out, ", \"accepting\": ", state->accepting);
-    oa_json_float(out, ", \"time_scale\": ", state->time_scale);
-    oa_json_float(out, ", \"blend_weight\": ", state->blend_weight);
-    oa_json_raw(out, ", \"responses\": [");
+    oa_json_whole(json, "tick", line->tick);
+    oa_json_whole(json, "component", state->id);
+    oa_json_string(json, "mode", oa_mode_name(state->mode));
+    oa_json_flag(json, "active", state->active);
+    oa_json_flag(json, "accepting", state->accepting);
+    oa_json_float(json, "time_scale", state->time_scale);
+    oa_json_float(json, "blend_weight", state->blend_weight);
+    oa_json_list(json, "responses");
     for (size_t i = 0; i < line->response_count; i++) {
-        oa_json_raw(out, i > 0 ? ", " : "");
-        put_response(out, &line->responses[i]);
+        put_response(json, &line->responses[i]);
     }
-    oa_json_whole(out, "], \"generation\": ", state->generation);
-    oa_json_raw(out, ", \"silhouette\": ");
-    put_silhouette(out, line->silhouette);
-    put_motion(out, line->motion, line->motion_count);
-}
-
-void oa_print_component_json(FILE *out, const oa_component_line *line) {
-    oa_print_component_members(out, line);
-    oa_json_raw(out, "}\n");
+    oa_json_end(json);
+    oa_json_whole(json, "generation", state->generation);
+    put_silhouette(json, line->silhouette);
+    if (line->motion_count > 0) {
+        put_motion(json, line->motion, line->motion_count);
+    }
 }
 
 void oa_print_component_text(FILE *out, const oa_component_line *line) {

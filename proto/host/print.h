@@ -2,6 +2,8 @@
 #ifndef OA_HOST_PRINT_H
 #define OA_HOST_PRINT_H
 
+#include "common/json.h"
+
 #include <overanim/command.h>
 #include <overanim/state.h>
 
@@ -29,12 +31,11 @@ typedef struct oa_component_line {
 
 void oa_print_result_json(FILE *out, const oa_result_line *line);
 void oa_print_result_text(FILE *out, const oa_result_line *line);
-void oa_print_component_json(FILE *out, const oa_component_line *line);
 void oa_print_component_text(FILE *out, const oa_component_line *line);
 
-// For adding keys: a component's line up to its closing brace, and a result's keys from `result` on.
-void oa_print_component_members(FILE *out, const oa_component_line *line);
-void oa_print_outcome_members(FILE *out, const oa_outcome *outcome);
+// For adding keys: those of a component's line, and a result's from `result` on.
+void oa_print_component_members(oa_json *json, const oa_component_line *line);
+void oa_print_outcome_members(oa_json *json, const oa_outcome *outcome);
 
 // How many commands got each result. All zero is empty.
 typedef struct oa_result_counts {

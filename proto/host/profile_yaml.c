@@ -62,11 +62,19 @@ static bool is_plain(const char *text) {
     return is_word;
 }
 
+// JSON's values are YAML's too.
+static oa_json *after(oa_json *json, const char *before) {
+    fputs(before, json->out);
+    return json;
+}
+
+#define AFTER(stream, before) after(&(oa_json){.out = (stream)}, before)
+
 static void put_string(FILE *out, const char *before, const char *text) {
     if (is_plain(text)) {
         fprintf(out, "%s%s", before, text);
     } else {
-        oa_json_string(out, before, text);
+        oa_json_string(AFTER(out, before), NULL, text);
     }
 }
 
@@ -88,9 +96,9 @@ static void put_value(map *m, const char *key, float value, bool is_needed) {
     if (field->type == PROTOBUF_C_TYPE_ENUM) {
         put_string(m->out, " ", OA_ENUM_NAME(field->descriptor, (int)value));
     } else if (field->type == PROTOBUF_C_TYPE_BOOL) {
-        oa_json_flag(m->out, " ", value != 0);
+        oa_json_flag(AFTER(m->out, " "), NULL, value != 0);
     } else {
-        oa_json_float(m->out, " ", value);
+        oa_json_float(AFTER(m->out, " "), NULL, value);
     }
 }
 
@@ -101,10 +109,7 @@ static bool differs(oa_vec3 a, oa_vec3 b) {
 static void put_vector(map *m, const char *key, oa_vec3 v, oa_vec3 usual) {
     if (differs(v, usual)) {
         put_key(m, key);
-        oa_json_float(m->out, " [", v.x);
-        oa_json_float(m->out, ", ", v.y);
-        oa_json_float(m->out, ", ", v.z);
-        fputc(']', m->out);
+        oa_json_vector(AFTER(m->out, " "), NULL, v);
     }
 }
 

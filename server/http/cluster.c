@@ -50,7 +50,7 @@ static void ask(oa_http *http, bool may_start) {
 }
 
 static void redirect(oa_http *http, const oa_cluster_node *node) {
-    char headers[OA_TARGET_BYTES_MAX] = "", body[OA_NODE_NAME_BYTES + 16] = "";
+    char headers[OA_TARGET_BYTES_MAX] = "";
     oa_append(headers, sizeof headers, "Location: %s", node->http_url);
     for (size_t i = 0; i < http->request.segment_count; i++) {
         oa_append(headers, sizeof headers, "/");
@@ -59,13 +59,14 @@ static void redirect(oa_http *http, const oa_cluster_node *node) {
         }
     }
     oa_append(headers, sizeof headers, "\r\n");
-    oa_append(body, sizeof body, "{\"node\": \"%s\"}\n", node->name);
     if (node->http_url[0] == '\0') {
         oa_reply_error(http, 503, "the world is on node %s, which serves no HTTP", node->name);
     } else if (strlen(headers) + 1 == sizeof headers) {
         oa_reply_error(http, 414, "the world is on node %s, and the path is too long to send there", node->name);
     } else {
-        oa_reply_bytes(http, (oa_reply){.status = 307, .type = OA_JSON_TYPE, .headers = headers}, body, strlen(body));
+        oa_draft draft;
+        oa_json_string(oa_draft_json(&draft), "node", node->name);
+        oa_reply_json(http, (oa_reply){.status = 307, .headers = headers}, &draft);
     }
 }
 

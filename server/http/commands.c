@@ -1,6 +1,5 @@
 // The routes that change a world. A request is one batch, which is answered when its tick has run.
 #include "base/name.h"
-#include "common/json.h"
 #include "common/text_file.h"
 #include "common/words.h"
 #include "host/decode.h"
@@ -53,26 +52,23 @@ static void on_step(oa_waiter *waiter, const oa_world *world) {
     b->has_run = true;
 }
 
-static void put_results(FILE *out, const batch *b) {
-    oa_json_whole(out, "{\"tick\": ", b->tick);
-    oa_json_raw(out, ", \"results\": [");
+static void reply_with_results(const batch *b) {
+    oa_draft draft;
+    oa_json *json = oa_draft_json(&draft);
+    oa_json_whole(json, "tick", b->tick);
+    oa_json_list(json, "results");
     for (size_t i = 0; i < b->count; i++) {
-        oa_json_raw(out, i > 0 ? ", {" : "{");
-        oa_print_outcome_members(out, &b->applied[i].outcome);
-        oa_json_raw(out, "}");
+        oa_print_outcome_members(oa_json_object(json, NULL), &b->applied[i].outcome);
+        oa_json_end(json);
     }
-    oa_json_raw(out, "]}\n");
+    oa_reply_json(b->http, (oa_reply){0}, &draft);
 }
 
 static void on_wake(oa_waiter *waiter) {
     batch *b = batch_of(waiter);
     oa_http *http = b->http;
     if (b->has_run) {
-        oa_draft draft;
-        if (oa_draft_open(&draft) != NULL) {
-            put_results(draft.out, b);
-        }
-        oa_reply_draft(http, (oa_reply){.type = OA_JSON_TYPE}, &draft);
+        reply_with_results(b);
     } else {
         oa_reply_error(http, 503, "the world ended before the tick ran");
     }

@@ -4,6 +4,7 @@
 
 #include "access/claims.h"
 #include "common/file_error.h"
+#include "common/json.h"
 #include "hosting/room.h"
 #include "http/http.h"
 #include "http/request.h"
@@ -90,14 +91,16 @@ typedef struct oa_reply {
     const char *headers; // Any more, each with its CRLF.
 } oa_reply;
 
-// A body in the making. Write to `out`, unless that is NULL for lack of memory.
+// A body in the making.
 typedef struct oa_draft {
-    FILE *out;
+    oa_json json; // Its stream is NULL for lack of memory.
     char *text;
     size_t size;
 } oa_draft;
 
 FILE *oa_draft_open(oa_draft *draft);
+// The same, and it begins an object, which oa_reply_json() ends.
+oa_json *oa_draft_json(oa_draft *draft);
 void oa_draft_discard(oa_draft *draft);
 
 // Writes the head of a reply, and returns whether its body is to follow.
@@ -106,6 +109,7 @@ bool oa_reply_head(oa_http *http, oa_reply reply, uint64_t body_size);
 // Each of these ends the exchange.
 void oa_reply_bytes(oa_http *http, oa_reply reply, const void *body, size_t size);
 void oa_reply_draft(oa_http *http, oa_reply reply, oa_draft *draft);
+void oa_reply_json(oa_http *http, oa_reply reply, oa_draft *draft);
 void oa_reply_fault(oa_http *http, oa_reply reply, const oa_file_error *error);
 OA__PRINTF(3) void oa_reply_error(oa_http *http, int status, const char *format, ...);
 void oa_reply_over_limit(oa_http *http, const char *limit);

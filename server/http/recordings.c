@@ -1,5 +1,4 @@
 // The routes that list and send recordings. Only their work touches the disk, and that runs off the worlds' threads.
-#include "common/json.h"
 #include "common/words.h"
 #include "http/api.h"
 
@@ -77,20 +76,20 @@ static int newest_first(const void *left, const void *right) {
     return later != 0 ? (int)later : strcmp(b->name, a->name);
 }
 
-static void put_list(FILE *out, const listed *files, size_t count) {
-    oa_json_raw(out, "{\"recordings\": [");
+static void put_list(oa_json *json, const listed *files, size_t count) {
+    oa_json_list(json, "recordings");
     for (size_t i = 0; i < count; i++) {
         char modified[32] = "";
         struct tm parts;
         if (gmtime_r(&files[i].modified.tv_sec, &parts) != NULL) {
             strftime(modified, sizeof modified, "%Y-%m-%dT%H:%M:%SZ", &parts);
         }
-        oa_json_string(out, i > 0 ? ", {\"file\": " : "{\"file\": ", files[i].name);
-        oa_json_whole(out, ", \"bytes\": ", files[i].size);
-        oa_json_string(out, ", \"modified\": ", modified);
-        oa_json_raw(out, "}");
+        oa_json_object(json, NULL);
+        oa_json_string(json, "file", files[i].name);
+        oa_json_whole(json, "bytes", files[i].size);
+        oa_json_string(json, "modified", modified);
+        oa_json_end(json);
     }
-    oa_json_raw(out, "]}\n");
 }
 
 static void list_folder(oa_http_task *task) {
@@ -113,9 +112,7 @@ static void list_folder(oa_http_task *task) {
     if (files.count > 0) {
         qsort(files.items, files.count, sizeof *files.items, newest_first);
     }
-    if (oa_draft_open(&r->list) != NULL) {
-        put_list(r->list.out, files.items, OA__MIN(files.count, (uint32_t)LISTED_MAX));
-    }
+    put_list(oa_draft_json(&r->list), files.items, OA__MIN(files.count, (uint32_t)LISTED_MAX));
     OA__RELEASE(r->allocator, files);
 }
 
@@ -124,7 +121,7 @@ static void send_list(oa_http *http) {
     if (r->error != 0) {
         oa_reply_error(http, 500, "the folder of recordings cannot be read: %s", strerror(r->error));
     } else {
-        oa_reply_draft(http, (oa_reply){.type = OA_JSON_TYPE}, &r->list);
+        oa_reply_json(http, (oa_reply){0}, &r->list);
     }
 }
 

@@ -1,5 +1,4 @@
 // Writes replies.
-#include "common/json.h"
 #include "common/words.h"
 #include "http/exchange.h"
 
@@ -69,20 +68,25 @@ void oa_reply_bytes(oa_http *http, oa_reply reply, const void *body, size_t size
 
 FILE *oa_draft_open(oa_draft *draft) {
     *draft = (oa_draft){0};
-    return draft->out = open_memstream(&draft->text, &draft->size);
+    return draft->json.out = open_memstream(&draft->text, &draft->size);
+}
+
+oa_json *oa_draft_json(oa_draft *draft) {
+    oa_draft_open(draft);
+    return oa_json_object(&draft->json, NULL);
 }
 
 void oa_draft_discard(oa_draft *draft) {
-    if (draft->out != NULL) {
-        fclose(draft->out);
+    if (draft->json.out != NULL) {
+        fclose(draft->json.out);
         free(draft->text);
     }
-    draft->out = NULL;
+    draft->json.out = NULL;
 }
 
 void oa_reply_draft(oa_http *http, oa_reply reply, oa_draft *draft) {
     static const char no_memory[] = "{\"error\": {\"cause\": \"the daemon is out of memory\"}}\n";
-    if (draft->out != NULL && fflush(draft->out) == 0 && !ferror(draft->out)) {
+    if (draft->json.out != NULL && fflush(draft->json.out) == 0 && !ferror(draft->json.out)) {
         if (oa_reply_head(http, reply, draft->size)) {
             oa__write(&http->outbox, draft->text, draft->size);
         }
@@ -93,6 +97,12 @@ void oa_reply_draft(oa_http *http, oa_reply reply, oa_draft *draft) {
     oa_http_end_exchange(http);
 }
 
+void oa_reply_json(oa_http *http, oa_reply reply, oa_draft *draft) {
+    oa_json_end_line(&draft->json);
+    reply.type = OA_JSON_TYPE;
+    oa_reply_draft(http, reply, draft);
+}
+
 void oa_reply_fault(oa_http *http, oa_reply reply, const oa_file_error *error) {
     oa_counter_add(&http->shard->counters->http_errors[reply.status >= 500], 1);
     OA_SHARD_EVENT(http->shard, reply.status == 403 ? OA_LOG_INFO : OA_LOG_DEBUG,
@@ -100,22 +110,12 @@ void oa_reply_fault(oa_http *http, oa_reply reply, const oa_file_error *error) {
                             .may_flood = true),
                    "refused %s: %s", http->link->peer, error->cause);
     oa_draft draft;
-    FILE *out = oa_draft_open(&draft);
-    if (out != NULL) {
-        oa_json_string(out, "{\"error\": {\"cause\": ", error->cause);
-        if (error->place.line != 0) {
-            oa_json_whole(out, ", \"line\": ", error->place.line);
-        }
-        if (error->place.column != 0) {
-            oa_json_whole(out, ", \"column\": ", error->place.column);
-        }
-        if (error->path[0] != '\0') {
-            oa_json_string(out, ", \"path\": ", error->path);
-        }
-        oa_json_raw(out, "}}\n");
-    }
-    reply.type = OA_JSON_TYPE;
-    oa_reply_draft(http, reply, &draft);
+    oa_json *json = oa_json_object(oa_draft_json(&draft), "error");
+    oa_json_string(json, "cause", error->cause);
+    oa_json_whole_unless_zero(json, "line", error->place.line);
+    oa_json_whole_unless_zero(json, "column", error->place.column);
+    oa_json_string(json, "path", error->path[0] != '\0' ? error->path : NULL);
+    oa_reply_json(http, reply, &draft);
 }
 
 void oa_reply_error(oa_http *http, int status, const char *format, ...) {

@@ -12,8 +12,9 @@ typedef struct route {
 } route;
 
 static void serve_health(oa_http *http) {
-    static const char body[] = "{\"status\": \"ok\"}\n";
-    oa_reply_bytes(http, (oa_reply){.type = OA_JSON_TYPE}, body, strlen(body));
+    oa_draft draft;
+    oa_json_string(oa_draft_json(&draft), "status", "ok");
+    oa_reply_json(http, (oa_reply){0}, &draft);
 }
 
 // A node that is out of touch still serves the worlds that it has, so their players must be able to reach it.

@@ -1,11 +1,11 @@
 // The routes that read worlds.
 #include "base/name.h"
 #include "cluster/world_list.h"
-#include "common/json.h"
 #include "common/words.h"
 #include "host/decode.h"
 #include "host/print.h"
 #include "host/profile_yaml.h"
+#include "host/scenario.h"
 #include "hosting/visibility.h"
 #include "http/api.h"
 #include "model/time_policy.h"
@@ -16,8 +16,6 @@
 #include <math.h>
 
 enum { SIGNALS_SHOWN = 32 };
-
-static const oa_reply json_reply = {.type = OA_JSON_TYPE};
 
 static oa_room *start_world(oa_http *http, oa_room *room, const char *name) {
     room = room != NULL ? room : oa_room_create(http->shard, name);
@@ -72,58 +70,57 @@ oa_room *oa_api_room(oa_http *http, bool may_start) {
     return NULL;
 }
 
-// Leaves the object open.
-static void put_listing(FILE *out, const oa_listing *listing, const oa_claims *claims) {
+static void put_listing(oa_json *json, const oa_listing *listing, const oa_claims *claims) {
     bool has_overview = oa_claims_has(claims, OA_RIGHT_OVERVIEW);
-    oa_json_string(out, "{\"name\": ", listing->name);
-    oa_json_epoch(out, ", \"epoch\": ", listing->epoch);
-    oa_json_whole(out, ", \"tick\": ", listing->tick);
-    oa_json_whole(out, ", \"tick_rate\": ", listing->tick_rate);
-    oa_json_whole(out, ", \"components\": ", has_overview ? listing->components : 0);
-    oa_json_whole(out, ", \"responses\": ", has_overview ? listing->responses : 0);
-    oa_json_whole(out, ", \"authorities\": ", listing->authorities);
-    oa_json_whole(out, ", \"viewers\": ", listing->viewers);
-    oa_json_float(out, ", \"load\": ", has_overview ? roundf(listing->load * 1e5f) / 1e5f : 0);
-    oa_json_float(out, ", \"dropped_seconds\": ", (float)((double)listing->dropped_ns / 1e9));
-    oa_json_float(out, ", \"time_scale\": ", listing->time_scale);
-    oa_json_flag(out, ", \"paused\": ", listing->is_paused);
+    oa_json_string(json, "name", listing->name);
+    oa_json_epoch(json, "epoch", listing->epoch);
+    oa_json_whole(json, "tick", listing->tick);
+    oa_json_whole(json, "tick_rate", listing->tick_rate);
+    oa_json_whole(json, "components", has_overview ? listing->components : 0);
+    oa_json_whole(json, "responses", has_overview ? listing->responses : 0);
+    oa_json_whole(json, "authorities", listing->authorities);
+    oa_json_whole(json, "viewers", listing->viewers);
+    oa_json_float(json, "load", has_overview ? roundf(listing->load * 1e5f) / 1e5f : 0);
+    oa_json_float(json, "dropped_seconds", (float)((double)listing->dropped_ns / 1e9));
+    oa_json_float(json, "time_scale", listing->time_scale);
+    oa_json_flag(json, "paused", listing->is_paused);
 }
 
-static void put_nodes(FILE *out, const oa_world_list *all) {
-    oa_json_raw(out, ", \"nodes\": [");
+static void put_nodes(oa_json *json, const oa_world_list *all) {
+    oa_json_list(json, "nodes");
     for (uint32_t i = 0; i < all->nodes.count; i++) {
         const oa_cluster_node *node = &all->nodes.items[i];
-        oa_json_string(out, i > 0 ? ", {\"name\": " : "{\"name\": ", node->name);
-        oa_json_string(out, ", \"address\": ", node->address);
-        oa_json_string(out, ", \"http_url\": ", node->http_url);
-        oa_json_whole(out, ", \"worlds\": ", node->worlds);
-        oa_json_whole(out, ", \"connections\": ", node->connections);
-        oa_json_float(out, ", \"load\": ", node->load);
-        oa_json_flag(out, ", \"draining\": ", node->is_draining);
-        oa_json_flag(out, ", \"local\": ", i == 0);
-        oa_json_raw(out, "}");
+        oa_json_object(json, NULL);
+        oa_json_string(json, "name", node->name);
+        oa_json_string(json, "address", node->address);
+        oa_json_string(json, "http_url", node->http_url);
+        oa_json_whole(json, "worlds", node->worlds);
+        oa_json_whole(json, "connections", node->connections);
+        oa_json_float(json, "load", node->load);
+        oa_json_flag(json, "draining", node->is_draining);
+        oa_json_flag(json, "local", i == 0);
+        oa_json_end(json);
     }
-    oa_json_raw(out, "]");
+    oa_json_end(json);
 }
 
-static void put_list(FILE *out, const oa_world_list *all, const oa_claims *claims) {
-    oa_json_raw(out, "{\"worlds\": [");
-    for (uint32_t i = 0, shown = 0; i < all->worlds.count; i++) {
+static void put_list(oa_json *json, const oa_world_list *all, const oa_claims *claims) {
+    oa_json_list(json, "worlds");
+    for (uint32_t i = 0; i < all->worlds.count; i++) {
         const oa_listing *listing = &all->worlds.items[i];
         if (oa_claims_covers(claims, listing->name)) {
-            oa_json_raw(out, shown++ > 0 ? ", " : "");
-            put_listing(out, listing, claims);
+            oa_json_object(json, NULL);
+            put_listing(json, listing, claims);
             if (all->nodes.count > 0) {
-                oa_json_string(out, ", \"node\": ", all->nodes.items[listing->node].name);
+                oa_json_string(json, "node", all->nodes.items[listing->node].name);
             }
-            oa_json_raw(out, "}");
+            oa_json_end(json);
         }
     }
-    oa_json_raw(out, "]");
+    oa_json_end(json);
     if (all->nodes.count > 0 && oa_claims_has(claims, OA_RIGHT_OVERVIEW)) {
-        put_nodes(out, all);
+        put_nodes(json, all);
     }
-    oa_json_raw(out, "}\n");
 }
 
 typedef struct list_task {
@@ -141,10 +138,10 @@ static void release_list(oa_http_task *task) {
 static void on_list(oa_world_list_wait *wait, const oa_world_list *all) {
     oa_http *http = wait->context;
     oa_draft draft = {0};
-    if (all != NULL && oa_draft_open(&draft) != NULL) {
-        put_list(draft.out, all, http->claims);
+    if (all != NULL) {
+        put_list(oa_draft_json(&draft), all, http->claims);
     }
-    oa_reply_draft(http, json_reply, &draft);
+    oa_reply_json(http, (oa_reply){0}, &draft);
     if (http->shard->bus != NULL) { // Otherwise the request is still being routed.
         oa_http_advance(http);
     }
@@ -162,68 +159,62 @@ void oa_serve_worlds(oa_http *http) {
     oa_world_list_begin(http->shard, &list->wait);
 }
 
-static void put_world(FILE *out, const oa_room *room, const oa_claims *claims) {
+static void put_world(oa_json *json, const oa_room *room, const oa_claims *claims) {
     const oa_world *world = room->world;
     oa_listing listing = oa_room_listing(room);
-    put_listing(out, &listing, claims);
+    put_listing(json, &listing, claims);
     oa_cluster_node self;
     if (room->shard->bus != NULL && oa_cluster_node_at(room->shard->directory->cluster, 0, &self)) {
-        oa_json_string(out, ", \"node\": ", self.name);
+        oa_json_string(json, "node", self.name);
     }
-    oa_json_flag(out, ", \"enabled\": ", world->is_enabled);
-    oa_json_raw(out, ", \"profiles\": [");
+    oa_json_flag(json, "enabled", world->is_enabled);
+    oa_json_list(json, "profiles");
     for (uint32_t i = 0; i < world->scene.profiles.count; i++) {
-        oa_json_string(out, i > 0 ? ", " : "", world->scene.profiles.items[i]->def.name);
+        oa_json_string(json, NULL, world->scene.profiles.items[i]->def.name);
     }
-    oa_json_raw(out, "]}\n");
 }
 
 void oa_serve_world(oa_http *http) {
     const oa_room *room = oa_api_room(http, false);
     if (room != NULL) {
         oa_draft draft;
-        if (oa_draft_open(&draft) != NULL) {
-            put_world(draft.out, room, http->claims);
-        }
-        oa_reply_draft(http, json_reply, &draft);
+        put_world(oa_draft_json(&draft), room, http->claims);
+        oa_reply_json(http, (oa_reply){0}, &draft);
     }
 }
 
-static void put_time_setting(FILE *out, const char *key, float value) {
+static void put_time_setting(oa_json *json, const char *key, float value) {
     const ProtobufCMessageDescriptor *type = &overanim__v1__time_settings__descriptor;
     const ProtobufCFieldDescriptor *field = protobuf_c_message_descriptor_get_field_by_name(type, key);
-    oa_json_string(out, field == type->fields ? "{" : ", ", key);
     if (field->type == PROTOBUF_C_TYPE_ENUM) {
-        oa_json_string(out, ": ", OA_ENUM_NAME(field->descriptor, (int)value));
+        oa_json_string(json, key, OA_ENUM_NAME(field->descriptor, (int)value));
     } else {
-        oa_json_float(out, ": ", value);
+        oa_json_float(json, key, value);
     }
 }
 
-static void put_signal(FILE *out, const oa_world *world, const oa__entry *entry) {
+static void put_signal(oa_json *json, const oa_world *world, const oa__entry *entry) {
     const char *name = oa__journal_name(world, entry->name);
     char reason[512];
     oa_explain(reason, sizeof reason, entry, name);
-    oa_json_whole(out, "{\"tick\": ", entry->tick);
-    oa_json_string(out, ", \"kind\": ",
-                   entry->kind == OA_COMMAND_HIT         ? "hit"
-                   : entry->kind == OA_COMMAND_COLLISION ? "collision"
-                                                         : "signal");
-    oa_json_string(out, ", \"name\": ", name != NULL ? name : "");
-    oa_json_float(out, ", \"magnitude\": ", fmaxf(entry->magnitude, 0));
-    oa_json_string(out, ", \"result\": ", oa_result_name(entry->result));
-    oa_json_string(out, ", \"reason\": ", reason);
-    oa_json_raw(out, "}");
+    oa_json_object(json, NULL);
+    oa_json_whole(json, "tick", entry->tick);
+    oa_json_string(json, "kind", oa_scenario_command_name((oa_command_kind)entry->kind));
+    oa_json_string(json, "name", name != NULL ? name : "");
+    oa_json_float(json, "magnitude", fmaxf(entry->magnitude, 0));
+    oa_json_string(json, "result", oa_result_name(entry->result));
+    oa_json_string(json, "reason", reason);
+    oa_json_end(json);
 }
 
-static void put_line(FILE *out, const oa_world *world, uint64_t id, bool with_motion) {
+static void put_line(oa_json *json, const oa_world *world, uint64_t id, bool with_motion) {
     oa_component_state state;
     oa_response_state responses[OA_RESPONSES_MAX];
     oa_silhouette silhouette;
     oa_region_motion motion[OA_REGIONS_MAX];
     oa_world_component(world, id, &state);
     oa_world_silhouette(world, id, &silhouette);
-    oa_print_component_members(out,
+    oa_print_component_members(json,
                                &(oa_component_line){
                                    .tick = OA__MAX(oa_world_tick(world), 1) - 1,
                                    .state = &state,
@@ -235,23 +226,22 @@ static void put_line(FILE *out, const oa_world *world, uint64_t id, bool with_mo
                                });
 }
 
-static void put_component(FILE *out, const oa_world *world, uint64_t id, uint32_t slot, const oa_claims *claims) {
+static void put_component(oa_json *json, const oa_world *world, uint64_t id, uint32_t slot, const oa_claims *claims) {
     const oa__time_state *time = &oa__world_class(world, slot)->state;
-    put_line(out, world, id, oa_claims_has(claims, OA_RIGHT_POSES));
-    oa_json_string(out, ", \"profile\": ", oa__scene_profile(&world->scene, slot)->def.name);
-    oa_json_flag(out, ", \"enabled\": ", time->is_enabled);
-    oa_json_float(out, ", \"base_scale\": ", time->base_scale);
-    oa_json_raw(out, ", \"time\": ");
-#define PUT(field) put_time_setting(out, #field, (float)time->settings.field);
+    put_line(json, world, id, oa_claims_has(claims, OA_RIGHT_POSES));
+    oa_json_string(json, "profile", oa__scene_profile(&world->scene, slot)->def.name);
+    oa_json_flag(json, "enabled", time->is_enabled);
+    oa_json_float(json, "base_scale", time->base_scale);
+    oa_json_object(json, "time");
+#define PUT(field) put_time_setting(json, #field, (float)time->settings.field);
     OA__EACH_TIME_SETTING(PUT)
-    oa_json_raw(out, "}, \"recent_signals\": [");
+    oa_json_end(json);
+    oa_json_list(json, "recent_signals");
     oa__entry entries[SIGNALS_SHOWN];
     size_t count = oa_claims_has(claims, OA_RIGHT_SIGNALS) ? oa__journal_list(world, id, entries, SIGNALS_SHOWN) : 0;
     for (size_t i = 0; i < count; i++) {
-        oa_json_raw(out, i > 0 ? ", " : "");
-        put_signal(out, world, &entries[i]);
+        put_signal(json, world, &entries[i]);
     }
-    oa_json_raw(out, "]}\n");
 }
 
 void oa_serve_component(oa_http *http) {
@@ -272,10 +262,8 @@ void oa_serve_component(oa_http *http) {
         return;
     }
     oa_draft draft;
-    if (oa_draft_open(&draft) != NULL) {
-        put_component(draft.out, room->world, id, slot, http->claims);
-    }
-    oa_reply_draft(http, json_reply, &draft);
+    put_component(oa_draft_json(&draft), room->world, id, slot, http->claims);
+    oa_reply_json(http, (oa_reply){0}, &draft);
 }
 
 void oa_serve_profile(oa_http *http) {
@@ -289,7 +277,7 @@ void oa_serve_profile(oa_http *http) {
         if (oa__name_equal(def->name, name)) {
             oa_draft draft;
             if (oa_draft_open(&draft) != NULL) {
-                oa_print_profile_yaml(draft.out, def);
+                oa_print_profile_yaml(draft.json.out, def);
             }
             oa_reply_draft(http, (oa_reply){.type = "application/yaml"}, &draft);
             return;

@@ -1,6 +1,7 @@
 #include "support/log.h"
 
-#include "base/name.h"
+#include "base/memory.h"
+#include "common/json.h"
 #include "common/words.h"
 #include "support/condition.h"
 
@@ -38,29 +39,30 @@ static struct {
     char queue[QUEUE_BYTES];
 } sink = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
-// Appends `text` with its control characters and the bytes that are not UTF-8 escaped, and returns the new end.
-static char *put_escaped(char *out, const char *text) {
-    bool is_json = sink.format == OA_LOG_JSON;
-    for (const char *end = text + strnlen(text, TEXT_BYTES); text < end;) {
-        const unsigned char *bytes = (const unsigned char *)text;
-        size_t length = oa__utf8_length(text);
-        if (length == 0) {
-            out += snprintf(out, ESCAPE_FACTOR + 1, is_json ? "\\\\x%02x" : "\\x%02x", bytes[0]);
-            length = 1;
-        } else if (bytes[0] < 0x20 || bytes[0] == 0x7f || (bytes[0] == 0xc2 && bytes[1] < 0xa0)) {
-            length = is_json ? length : 1;
-            out += snprintf(out, ESCAPE_FACTOR + 1, is_json ? "\\u%04x" : "\\x%02x", bytes[length - 1]);
-        } else {
-            out = stpcpy(out, is_json && (*text == '"' || *text == '\\') ? "\\" : "");
-            out = (char *)memcpy(out, text, length) + length;
-        }
-        text += length;
+// Returns its size, which is 0 if there is no memory.
+static size_t compose_json(char *line, const char *stamp, const char *level, const oa_log_event *event,
+                           const char *sentence) {
+    FILE *out = fmemopen(line, LINE_BYTES, "w");
+    if (out == NULL) {
+        return 0;
     }
-    return out;
-}
-
-static char *put_field(char *out, const char *key, const char *value) {
-    return value == NULL ? out : stpcpy(put_escaped(stpcpy(stpcpy(stpcpy(out, ",\""), key), "\":\""), value), "\"");
+    oa_json *json = oa_json_object(&(oa_json){.out = out, .is_compact = true}, NULL);
+    const char *const fields[][2] = {{"time", stamp},         {"level", level},           {"event", event->name},
+                                     {"world", event->world}, {"peer", event->peer},      {"code", event->code},
+                                     {"file", event->file},   {"address", event->address}};
+    for (size_t i = 0; i < OA__COUNT_OF(fields); i++) {
+        char text[TEXT_BYTES];
+        if (fields[i][1] != NULL && snprintf(text, sizeof text, "%s", fields[i][1]) >= 0) {
+            oa_json_string(json, fields[i][0], text);
+        }
+    }
+    if (event->quantity != NULL) {
+        oa_json_printf(json, event->quantity, "%.15g", event->amount);
+    }
+    oa_json_string(json, "message", sentence);
+    oa_json_end_line(json);
+    fclose(out);
+    return strlen(line);
 }
 
 static size_t compose(char *line, oa_log_level level, const oa_log_event *event, const char *sentence) {
@@ -71,21 +73,12 @@ static size_t compose(char *line, oa_log_level level, const oa_log_event *event,
     timespec_get(&now, TIME_UTC);
     strftime(stamp, sizeof stamp, "%Y-%m-%dT%H:%M:%S", gmtime_r(&now.tv_sec, &date));
     oa_append(stamp, sizeof stamp, ".%03ldZ", now.tv_nsec / 1000000);
-    if (sink.format == OA_LOG_TEXT) {
-        char *out = line + snprintf(line, TEXT_BYTES, "%s %s ", stamp, level_names[level]);
-        return (size_t)(stpcpy(put_escaped(out, sentence), "\n") - line);
+    if (sink.format == OA_LOG_JSON) {
+        return compose_json(line, stamp, level_names[level], event, sentence);
     }
-    char *out = line + snprintf(line, TEXT_BYTES, "{\"time\":\"%s\",\"level\":\"%s\"", stamp, level_names[level]);
-    out = put_field(out, "event", event->name);
-    out = put_field(out, "world", event->world);
-    out = put_field(out, "peer", event->peer);
-    out = put_field(out, "code", event->code);
-    out = put_field(out, "file", event->file);
-    out = put_field(out, "address", event->address);
-    if (event->quantity != NULL) {
-        out += snprintf(out, TEXT_BYTES, ",\"%s\":%.15g", event->quantity, event->amount);
-    }
-    return (size_t)(stpcpy(put_field(out, "message", sentence), "}\n") - line);
+    char text[ESCAPE_FACTOR * TEXT_BYTES];
+    return (size_t)snprintf(line, LINE_BYTES, "%s %s %s\n", stamp, level_names[level],
+                            oa_printable(text, sizeof text, sentence));
 }
 
 static void write_out(const char *bytes, size_t size) {
@@ -139,7 +132,7 @@ void oa_log_event_line(oa_log_level threshold, oa_log_level level, const oa_log_
 
 static void report_left_out(uint64_t count) {
     char sentence[128];
-    char line[TEXT_BYTES];
+    char line[LINE_BYTES];
     snprintf(sentence, sizeof sentence, "left out %ju lines, which came too fast", (uintmax_t)count);
     const oa_log_event *event = OA_EVENT("lines_left_out", .quantity = "lines", .amount = (double)count);
     write_out(line, compose(line, OA_LOG_WARNING, event, sentence));

@@ -112,7 +112,9 @@ static bool print_component(oa_change_printer *printer, const oa_replica *replic
         oa_region_motion motion[OA_REGIONS_MAX];
         line.motion = motion;
         line.motion_count = oa_replica_motion(replica, id, motion, OA_REGIONS_MAX);
-        oa_print_component_json(stdout, &line);
+        oa_json *json = OA_JSON_LINE(stdout);
+        oa_print_component_members(json, &line);
+        oa_json_end_line(json);
     } else if (known != NULL && oa_is_news(&known->shown, &line, every)) {
         oa_print_component_text(stdout, &line);
     }

@@ -35,26 +35,32 @@ static void find_missing(verdict *v, const oa_model *model) {
 }
 
 static void print_json(const char *path, const verdict *v) {
-    oa_json_string(stdout, "{\"file\": ", path);
-    oa_json_flag(stdout, ", \"ok\": ", v->def != NULL && v->missing_count == 0);
+    oa_json *json = OA_JSON_LINE(stdout);
+    oa_json_string(json, "file", path);
+    oa_json_flag(json, "ok", v->def != NULL && v->missing_count == 0);
     if (v->def != NULL) {
-        oa_json_string(stdout, ", \"name\": ", v->def->name);
-        oa_json_whole(stdout, ", \"rules\": ", v->def->rule_count);
-        oa_json_whole(stdout, ", \"regions\": ", v->def->region_count);
+        oa_json_string(json, "name", v->def->name);
+        oa_json_whole(json, "rules", v->def->rule_count);
+        oa_json_whole(json, "regions", v->def->region_count);
     } else {
         if (v->error.place.line != 0) {
-            oa_json_whole(stdout, ", \"line\": ", v->error.place.line);
-            oa_json_whole(stdout, ", \"column\": ", v->error.place.column);
+            oa_json_whole(json, "line", v->error.place.line);
+            oa_json_whole(json, "column", v->error.place.column);
         }
-        oa_json_string(stdout, ", \"path\": ", v->error.path);
-        oa_json_string(stdout, ", \"cause\": ", v->error.cause);
+        oa_json_string(json, "path", v->error.path);
+        oa_json_string(json, "cause", v->error.cause);
+    }
+    if (v->missing_count > 0) {
+        oa_json_list(json, "missing_bones");
     }
     for (uint32_t i = 0; i < v->missing_count; i++) {
-        oa_json_string(stdout, i == 0 ? ", \"missing_bones\": [{\"path\": " : "}, {\"path\": ", v->missing[i].path);
-        oa_json_string(stdout, ", \"bone\": ", v->missing[i].name);
-        oa_json_string(stdout, ", \"nearest\": ", v->missing[i].nearest);
+        oa_json_object(json, NULL);
+        oa_json_string(json, "path", v->missing[i].path);
+        oa_json_string(json, "bone", v->missing[i].name);
+        oa_json_string(json, "nearest", v->missing[i].nearest);
+        oa_json_end(json);
     }
-    oa_json_raw(stdout, v->missing_count > 0 ? "}]}\n" : "}\n");
+    oa_json_end_line(json);
 }
 
 static void print_text(const verdict *v) {

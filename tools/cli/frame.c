@@ -94,11 +94,12 @@ void oa_frame_printer_print(oa_frame_printer *printer, const oa_world *world) {
             oa_world_silhouette(world, shown->id, &silhouette);
             line.motion_count = oa_world_motion(world, shown->id, motion, OA_REGIONS_MAX);
             oa_progress_make_way(printer->progress);
-            oa_print_component_members(stdout, &line);
+            oa_json *json = OA_JSON_LINE(stdout);
+            oa_print_component_members(json, &line);
             if (printer->model != NULL) {
-                oa_posed_model_print_json(printer->model, world, shown->id, stdout);
+                oa_posed_model_print_json(printer->model, world, shown->id, json);
             }
-            fputs("}\n", stdout);
+            oa_json_end_line(json);
         } else if (oa_is_news(shown, &line, printer->every)) {
             oa_progress_make_way(printer->progress);
             oa_print_component_text(stdout, &line);

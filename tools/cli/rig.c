@@ -22,46 +22,44 @@ static const char *axis_text(char out[48], oa_vec3 v) {
 
 #define AXIS_TEXT(v) axis_text((char[48]){0}, v)
 
-// An object's members, each part that was found with its bone or its evidence.
-static void print_json_parts(const oa_model *model, const char *key, bool gives_evidence) {
-    const char *before = "";
-    oa_json_raw(stdout, key);
+// Each part that was found, with its bone or its evidence.
+static void put_parts(oa_json *json, const char *key, const oa_model *model, bool gives_evidence) {
+    oa_json_object(json, key);
     for (oa_rig_part part = OA_RIG_HIPS; oa_rig_part_name(part) != NULL; part++) {
         oa_rig_evidence evidence;
         int32_t bone = oa_rig_part_bone(model->rig, part, &evidence);
         if (bone >= 0) {
-            oa_json_string(stdout, before, oa_rig_part_name(part));
-            oa_json_string(stdout, ": ", gives_evidence ? evidence_names[evidence] : model->nodes[bone]->mName.data);
-            before = ", ";
+            oa_json_string(json, oa_rig_part_name(part),
+                           gives_evidence ? evidence_names[evidence] : model->nodes[bone]->mName.data);
         }
     }
-    oa_json_raw(stdout, "}");
+    oa_json_end(json);
 }
 
 static void print_json(const char *path, const oa_model *model) {
     const oa_rig_info *info = &model->as_saved;
-    oa_json_string(stdout, "{\"file\": ", path);
-    oa_json_whole(stdout, ", \"bone_count\": ", model->bone_count);
-    oa_json_float(stdout, ", \"height_cm\": ", roundf(model->height_cm * 10) / 10);
-    oa_json_string(stdout, ", \"up\": ", AXIS_TEXT(info->up));
-    oa_json_string(stdout, ", \"forward\": ", AXIS_TEXT(info->forward));
-    oa_json_string(stdout, ", \"forward_evidence\": ", evidence_names[info->forward_evidence]);
-    oa_json_whole(stdout, ", \"leg_count\": ", info->leg_count);
-    print_json_parts(model, ", \"parts\": {", false);
-    print_json_parts(model, ", \"evidence\": {", true);
-    const char *before = "";
-    oa_json_raw(stdout, ", \"missing\": [");
+    oa_json *json = OA_JSON_LINE(stdout);
+    oa_json_string(json, "file", path);
+    oa_json_whole(json, "bone_count", model->bone_count);
+    oa_json_float(json, "height_cm", roundf(model->height_cm * 10) / 10);
+    oa_json_string(json, "up", AXIS_TEXT(info->up));
+    oa_json_string(json, "forward", AXIS_TEXT(info->forward));
+    oa_json_string(json, "forward_evidence", evidence_names[info->forward_evidence]);
+    oa_json_whole(json, "leg_count", info->leg_count);
+    put_parts(json, "parts", model, false);
+    put_parts(json, "evidence", model, true);
+    oa_json_list(json, "missing");
     for (oa_rig_part part = OA_RIG_HIPS; oa_rig_part_name(part) != NULL; part++) {
         if (oa_rig_part_bone(model->rig, part, NULL) < 0) {
-            oa_json_string(stdout, before, oa_rig_part_name(part));
-            before = ", ";
+            oa_json_string(json, NULL, oa_rig_part_name(part));
         }
     }
-    oa_json_raw(stdout, "], \"clips\": [");
+    oa_json_end(json);
+    oa_json_list(json, "clips");
     for (unsigned i = 0; i < model->scene->mNumAnimations; i++) {
-        oa_json_string(stdout, i > 0 ? ", " : "", model->scene->mAnimations[i]->mName.data);
+        oa_json_string(json, NULL, model->scene->mAnimations[i]->mName.data);
     }
-    oa_json_raw(stdout, "]}\n");
+    oa_json_end_line(json);
 }
 
 static void print_text(const char *file, const oa_model *model) {

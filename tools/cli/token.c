@@ -1,6 +1,7 @@
 // `overanim token`: signs a token with the first secret of a file.
 #include "base/name.h"
 #include "cli/verbs.h"
+#include "common/json.h"
 #include "common/secrets.h"
 
 #include <jansson.h>
@@ -96,7 +97,10 @@ static oa_exit_status print_token(const token_request *request) {
     if (!fits) {
         fprintf(stderr, PROGRAM ": the claims must be UTF-8, and fit in a token of %d bytes\n", OA_TOKEN_BYTES_MAX);
     } else if (request->is_json) {
-        printf("{\"token\": \"%s\", \"claims\": %s}\n", token, claims);
+        oa_json *json = OA_JSON_LINE(stdout);
+        oa_json_string(json, "token", token);
+        oa_json_printf(json, "claims", "%s", claims);
+        oa_json_end_line(json);
     } else {
         puts(token);
     }

@@ -61,33 +61,35 @@ static int compare_worlds(const void *a, const void *b) {
 
 static void print_world_json(const world *entry) {
     const oa_world_info *info = &entry->info;
-    oa_json_string(stdout, "{\"name\": ", entry->name);
-    oa_json_epoch(stdout, ", \"epoch\": ", info->epoch);
-    oa_json_whole(stdout, ", \"tick\": ", info->tick);
-    oa_json_whole(stdout, ", \"tick_rate\": ", info->tick_rate);
-    oa_json_whole(stdout, ", \"components\": ", info->components);
-    oa_json_whole(stdout, ", \"responses\": ", info->responses);
-    oa_json_whole(stdout, ", \"authorities\": ", info->authorities);
-    oa_json_whole(stdout, ", \"viewers\": ", info->viewers);
-    oa_json_float(stdout, ", \"dropped_seconds\": ", (float)((double)info->dropped_ns / 1e9));
-    oa_json_float(stdout, ", \"time_scale\": ", info->time_scale);
-    oa_json_flag(stdout, ", \"paused\": ", info->is_paused);
+    oa_json *json = OA_JSON_LINE(stdout);
+    oa_json_string(json, "name", entry->name);
+    oa_json_epoch(json, "epoch", info->epoch);
+    oa_json_whole(json, "tick", info->tick);
+    oa_json_whole(json, "tick_rate", info->tick_rate);
+    oa_json_whole(json, "components", info->components);
+    oa_json_whole(json, "responses", info->responses);
+    oa_json_whole(json, "authorities", info->authorities);
+    oa_json_whole(json, "viewers", info->viewers);
+    oa_json_float(json, "dropped_seconds", (float)((double)info->dropped_ns / 1e9));
+    oa_json_float(json, "time_scale", info->time_scale);
+    oa_json_flag(json, "paused", info->is_paused);
     if (entry->node[0] != '\0') {
-        oa_json_string(stdout, ", \"node\": ", entry->node);
+        oa_json_string(json, "node", entry->node);
     }
-    oa_json_raw(stdout, "}\n");
+    oa_json_end_line(json);
 }
 
 static void print_node_json(const node *entry) {
-    oa_json_string(stdout, "{\"name\": ", entry->name);
-    oa_json_string(stdout, ", \"address\": ", entry->address);
-    oa_json_string(stdout, ", \"http_url\": ", entry->http_url);
-    oa_json_whole(stdout, ", \"worlds\": ", entry->info.worlds);
-    oa_json_whole(stdout, ", \"connections\": ", entry->info.connections);
-    oa_json_float(stdout, ", \"load\": ", entry->info.load);
-    oa_json_flag(stdout, ", \"draining\": ", entry->info.is_draining);
-    oa_json_flag(stdout, ", \"local\": ", entry->info.is_local);
-    oa_json_raw(stdout, "}\n");
+    oa_json *json = OA_JSON_LINE(stdout);
+    oa_json_string(json, "name", entry->name);
+    oa_json_string(json, "address", entry->address);
+    oa_json_string(json, "http_url", entry->http_url);
+    oa_json_whole(json, "worlds", entry->info.worlds);
+    oa_json_whole(json, "connections", entry->info.connections);
+    oa_json_float(json, "load", entry->info.load);
+    oa_json_flag(json, "draining", entry->info.is_draining);
+    oa_json_flag(json, "local", entry->info.is_local);
+    oa_json_end_line(json);
 }
 
 static void print_cell(const char *text, int width, const char *after) {

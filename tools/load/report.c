@@ -157,89 +157,74 @@ void oa_report_text(FILE *out, const oa_report *report, const oa_search *search)
     fprintf(out, "%-10s %s\n", "verdict", report->failures.count == 0 ? "passed" : "FAILED");
 }
 
-// What could not be measured is null.
-static void put_number(FILE *out, const char *key, double value, int decimals) {
-    if (isfinite(value)) {
-        fprintf(out, ", \"%s\": %.*f", key, decimals, value);
-    } else {
-        fprintf(out, ", \"%s\": null", key);
-    }
-}
-
-static void put_count(FILE *out, const char *key, uint64_t value) {
-    fprintf(out, ", \"%s\": %" PRIu64, key, value);
-}
-
-static void put_findings(FILE *out, const char *key, const oa_findings *findings) {
-    fprintf(out, ", \"%s\": [", key);
-    for (uint32_t i = 0; i < findings->count; i++) {
-        oa_json_string(out, i > 0 ? ", " : "", findings->lines[i]);
-    }
-    fputc(']', out);
-}
-
-static void put_search(FILE *out, const oa_search *search) {
-    oa_json_string(out, ", \"search\": {\"dimension\": ", search->dimension);
-    put_count(out, "largest", search->largest);
-    oa_json_flag(out, ", \"generator_is_bottleneck\": ", search->is_generator_bound);
-    fputs(", \"trials\": [", out);
+static void put_search(oa_json *json, const oa_search *search) {
+    oa_json_string(json, "dimension", search->dimension);
+    oa_json_whole(json, "largest", search->largest);
+    oa_json_flag(json, "generator_is_bottleneck", search->is_generator_bound);
+    oa_json_list(json, "trials");
     for (const oa_trial *trial = search->trials; trial < search->trials + search->trial_count; trial++) {
-        oa_json_whole(out, trial > search->trials ? ", {\"size\": " : "{\"size\": ", trial->size);
-        put_number(out, "latency_p99_ms", trial->p99_ms, 2);
-        put_number(out, "tick_hz", trial->tick_hz, 2);
-        oa_json_flag(out, ", \"passed\": ", trial->has_passed);
-        fputc('}', out);
+        oa_json_object(json, NULL);
+        oa_json_whole(json, "size", trial->size);
+        oa_json_rounded(json, "latency_p99_ms", trial->p99_ms, 2);
+        oa_json_rounded(json, "tick_hz", trial->tick_hz, 2);
+        oa_json_flag(json, "passed", trial->has_passed);
+        oa_json_end(json);
     }
-    fputs("]}", out);
 }
 
-static void put_plan(FILE *out, const oa_plan *plan) {
-    put_count(out, "worlds", plan->worlds);
-    put_count(out, "components", plan->components);
-    put_count(out, "subscribers", plan->subscribers);
-    fprintf(out, ", \"hits_per_second\": %.10g, \"stream\": \"%s\"", plan->hits_per_second, stream_name(plan));
-    oa_json_whole(out, ", \"seed\": ", plan->seed);
+static void put_plan(oa_json *json, const oa_plan *plan) {
+    oa_json_whole(json, "worlds", plan->worlds);
+    oa_json_whole(json, "components", plan->components);
+    oa_json_whole(json, "subscribers", plan->subscribers);
+    oa_json_printf(json, "hits_per_second", "%.10g", plan->hits_per_second);
+    oa_json_string(json, "stream", stream_name(plan));
+    oa_json_whole(json, "seed", plan->seed);
 }
 
 void oa_report_json(FILE *out, const oa_report *report, const oa_search *search) {
     const oa_tally *tally = &report->tally;
-    oa_json_flag(out, "{\"passed\": ", report->failures.count == 0);
-    put_plan(out, &report->plan);
-    put_number(out, "seconds", tally->seconds, 2);
-    put_number(out, "tick_hz", tally->tick_hz, 2);
-    put_number(out, "latency_p50_ms", oa_histogram_ms(&tally->latency, 0.5), 2);
-    put_number(out, "latency_p99_ms", oa_histogram_ms(&tally->latency, 0.99), 2);
-    put_number(out, "latency_max_ms", oa_histogram_ms(&tally->latency, 1), 2);
-    put_number(out, "join_p50_ms", oa_histogram_ms(&tally->join, 0.5), 2);
-    put_number(out, "join_max_ms", oa_histogram_ms(&tally->join, 1), 2);
-    put_number(out, "bytes_per_second_per_subscriber", tally->bytes_per_second_per_subscriber, 0);
-    put_count(out, "hits_sent", tally->hits_sent);
-    put_count(out, "hits_applied", tally->hits_applied);
+    oa_json *json = OA_JSON_LINE(out);
+    oa_json_flag(json, "passed", report->failures.count == 0);
+    put_plan(json, &report->plan);
+    oa_json_rounded(json, "seconds", tally->seconds, 2);
+    oa_json_rounded(json, "tick_hz", tally->tick_hz, 2);
+    oa_json_rounded(json, "latency_p50_ms", oa_histogram_ms(&tally->latency, 0.5), 2);
+    oa_json_rounded(json, "latency_p99_ms", oa_histogram_ms(&tally->latency, 0.99), 2);
+    oa_json_rounded(json, "latency_max_ms", oa_histogram_ms(&tally->latency, 1), 2);
+    oa_json_rounded(json, "join_p50_ms", oa_histogram_ms(&tally->join, 0.5), 2);
+    oa_json_rounded(json, "join_max_ms", oa_histogram_ms(&tally->join, 1), 2);
+    oa_json_rounded(json, "bytes_per_second_per_subscriber", tally->bytes_per_second_per_subscriber, 0);
+    oa_json_whole(json, "hits_sent", tally->hits_sent);
+    oa_json_whole(json, "hits_applied", tally->hits_applied);
     for (int fault = 0; fault < OA_FAULT_COUNT; fault++) {
-        put_count(out, oa_fault_names[fault], tally->faults[fault]);
+        oa_json_whole(json, oa_fault_names[fault], tally->faults[fault]);
     }
-    put_count(out, "commands_sent", tally->commands_sent);
-    put_count(out, "effects_seen", tally->effects_seen);
-    put_count(out, "effects_skipped", tally->effects_skipped);
-    put_count(out, "ticks_compared", tally->ticks_compared);
-    put_count(out, "joins", tally->join.count);
-    put_count(out, "resyncs", tally->resyncs);
-    put_count(out, "resumes", tally->resumes);
-    put_count(out, "redirects", tally->redirects);
-    put_number(out, "gap_max_ms", milliseconds(tally->gap_max_ns), 2);
-    put_count(out, "failovers", tally->failovers);
-    put_number(out, "failover_max_ms", milliseconds(tally->failover_max_ns), 2);
-    put_count(out, "components_restored", tally->components_restored);
-    put_count(out, "states_restored", tally->states_restored);
-    put_count(out, "commands_in_doubt", tally->commands_in_doubt);
-    put_number(out, "daemon_cores", tally->daemon_cores, 5);
-    put_number(out, "daemon_rss_mib", tally->daemon_rss_mib, 2);
-    put_number(out, "generator_cores", tally->own_cores, 3);
-    put_number(out, "send_lag_p99_ms", oa_histogram_ms(&tally->send_lag, 0.99), 2);
-    oa_json_flag(out, ", \"generator_is_bottleneck\": ", report->is_bottleneck);
-    put_findings(out, "failures", &report->failures);
+    oa_json_whole(json, "commands_sent", tally->commands_sent);
+    oa_json_whole(json, "effects_seen", tally->effects_seen);
+    oa_json_whole(json, "effects_skipped", tally->effects_skipped);
+    oa_json_whole(json, "ticks_compared", tally->ticks_compared);
+    oa_json_whole(json, "joins", tally->join.count);
+    oa_json_whole(json, "resyncs", tally->resyncs);
+    oa_json_whole(json, "resumes", tally->resumes);
+    oa_json_whole(json, "redirects", tally->redirects);
+    oa_json_rounded(json, "gap_max_ms", milliseconds(tally->gap_max_ns), 2);
+    oa_json_whole(json, "failovers", tally->failovers);
+    oa_json_rounded(json, "failover_max_ms", milliseconds(tally->failover_max_ns), 2);
+    oa_json_whole(json, "components_restored", tally->components_restored);
+    oa_json_whole(json, "states_restored", tally->states_restored);
+    oa_json_whole(json, "commands_in_doubt", tally->commands_in_doubt);
+    oa_json_rounded(json, "daemon_cores", tally->daemon_cores, 5);
+    oa_json_rounded(json, "daemon_rss_mib", tally->daemon_rss_mib, 2);
+    oa_json_rounded(json, "generator_cores", tally->own_cores, 3);
+    oa_json_rounded(json, "send_lag_p99_ms", oa_histogram_ms(&tally->send_lag, 0.99), 2);
+    oa_json_flag(json, "generator_is_bottleneck", report->is_bottleneck);
+    oa_json_list(json, "failures");
+    for (uint32_t i = 0; i < report->failures.count; i++) {
+        oa_json_string(json, NULL, report->failures.lines[i]);
+    }
+    oa_json_end(json);
     if (search->dimension != NULL) {
-        put_search(out, search);
+        put_search(oa_json_object(json, "search"), search);
     }
-    fputs("}\n", out);
+    oa_json_end_line(json);
 }

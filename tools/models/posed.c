@@ -1,6 +1,5 @@
 #include "models/posed.h"
 
-#include "common/json.h"
 #include "maths/affine.h"
 #include "models/model.h"
 
@@ -69,39 +68,31 @@ static bool react(oa_posed_model *posed, const oa_world *world, uint64_t id) {
     return has_changed;
 }
 
-static void print_floats(FILE *out, const char *before, const float *values, size_t count) {
-    for (size_t i = 0; i < count; i++) {
-        oa_json_float(out, i == 0 ? before : ", ", values[i] + 0.0f);
-    }
-    oa_json_raw(out, "]");
-}
-
-void oa_posed_model_print_json(oa_posed_model *posed, const oa_world *world, uint64_t id, FILE *out) {
+void oa_posed_model_print_json(oa_posed_model *posed, const oa_world *world, uint64_t id, oa_json *json) {
     const oa_model *model = posed->model;
     react(posed, world, id);
-    const char *before = ", \"bones\": [{\"name\": ";
+    oa_json_list(json, "bones");
     for (uint32_t i = 0; i < model->node_count; i++) {
         if (model->names[i] == NULL) {
             continue;
         }
         const placed *bone = &posed->reacting[i];
         const char *parent = model->names[model->parents[i]];
-        oa_json_string(out, before, model->names[i]);
+        oa_json_object(json, NULL);
+        oa_json_string(json, "name", model->names[i]);
         if (parent != NULL) {
-            oa_json_string(out, ", \"parent\": ", parent);
+            oa_json_string(json, "parent", parent);
         } else {
-            oa_json_raw(out, ", \"parent\": null");
+            oa_json_printf(json, "parent", "null");
         }
-        oa_vec3 at = bone->map.origin;
         oa_quat q = bone->rotation;
-        oa_vec3 scale = oa__multiply(
-            bone->signs, (oa_vec3){oa__length(bone->map.x), oa__length(bone->map.y), oa__length(bone->map.z)});
-        print_floats(out, ", \"position\": [", (float[]){at.x, at.y, at.z}, 3);
-        print_floats(out, ", \"rotation\": [", (float[]){q.x, q.y, q.z, q.w}, 4);
-        print_floats(out, ", \"scale\": [", (float[]){scale.x, scale.y, scale.z}, 3);
-        before = "}, {\"name\": ";
+        oa_vec3 size = {oa__length(bone->map.x), oa__length(bone->map.y), oa__length(bone->map.z)};
+        oa_json_vector(json, "position", bone->map.origin);
+        oa_json_floats(json, "rotation", (float[]){q.x, q.y, q.z, q.w}, 4);
+        oa_json_vector(json, "scale", oa__multiply(bone->signs, size));
+        oa_json_end(json);
     }
-    oa_json_raw(out, "}]");
+    oa_json_end(json);
 }
 
 void oa_posed_model_print_text(oa_posed_model *posed, const oa_world *world, uint64_t id, FILE *out) {

@@ -3,9 +3,9 @@
 #define OA_TOOLS_MODEL_POSED_H
 
 #include "common/file_error.h"
+#include "common/json.h"
 
 #include <overanim/world.h>
-#include <stdio.h>
 
 typedef struct oa_posed_model oa_posed_model;
 
@@ -17,7 +17,7 @@ void oa_posed_model_destroy(oa_posed_model *posed);
 bool oa_posed_model_has_bone(const oa_posed_model *posed, const char *name, const char **out_nearest);
 
 // Adds `bones` to a component's line of JSON.
-void oa_posed_model_print_json(oa_posed_model *posed, const oa_world *world, uint64_t id, FILE *out);
+void oa_posed_model_print_json(oa_posed_model *posed, const oa_world *world, uint64_t id, oa_json *json);
 
 // A line with the parts that have turned furthest from the animation, if any has.
 void oa_posed_model_print_text(oa_posed_model *posed, const oa_world *world, uint64_t id, FILE *out);

@@ -39,13 +39,17 @@ void oa_analysis_print_json(const oa_analysis *analysis, FILE *out) {
             }
             const oa_analysis_sample *sample = oa_analysis_at(analysis, region, frame);
             oa_stage_run run = oa_analysis_run(analysis, region, frame);
-            fprintf(out, "{\"time\": %.4f", oa_analysis_time(analysis, frame));
-            oa_json_string(out, ", \"region\": ", analysis->regions[region].region);
-            oa_json_string(out, ", \"phase\": ", oa_stage_name(sample->phase));
-            fprintf(out, ", \"strength\": %.3f, \"action_id\": %d, \"cycle_id\": %d", sample->strength,
-                    (int)sample->action_id, (int)sample->cycle_id);
-            fprintf(out, ", \"duration\": %.4f, \"peak_strength\": %.3f, \"peak_speed\": %.1f}\n", run.duration_s,
-                    run.peak_strength, run.peak_speed);
+            oa_json *json = OA_JSON_LINE(out);
+            oa_json_rounded(json, "time", oa_analysis_time(analysis, frame), 4);
+            oa_json_string(json, "region", analysis->regions[region].region);
+            oa_json_string(json, "phase", oa_stage_name(sample->phase));
+            oa_json_rounded(json, "strength", sample->strength, 3);
+            oa_json_whole(json, "action_id", (uint64_t)sample->action_id);
+            oa_json_whole(json, "cycle_id", (uint64_t)sample->cycle_id);
+            oa_json_rounded(json, "duration", run.duration_s, 4);
+            oa_json_rounded(json, "peak_strength", run.peak_strength, 3);
+            oa_json_rounded(json, "peak_speed", run.peak_speed, 1);
+            oa_json_end_line(json);
         }
     }
 }

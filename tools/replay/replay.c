@@ -74,9 +74,10 @@ static void print_command(const replay *r, uint64_t tick, uint64_t number, const
 static void print_owner_change(const replay *r, uint64_t tick, const Overanim__V1__Change *change) {
     bool is_reset = change->kind_case == OVERANIM__V1__CHANGE__KIND_RESET_OWNED;
     if (r->settings.as_json) {
-        oa_json_whole(stdout, "{\"tick\": ", tick);
-        oa_json_whole(stdout, is_reset ? ", \"reset_owned\": " : ", \"release_owned\": ", change->owner);
-        oa_json_raw(stdout, "}\n");
+        oa_json *json = OA_JSON_LINE(stdout);
+        oa_json_whole(json, "tick", tick);
+        oa_json_whole(json, is_reset ? "reset_owned" : "release_owned", change->owner);
+        oa_json_end_line(json);
     } else {
         printf("tick %-6" PRIu64 " an authority %s\n", tick,
                is_reset ? "resets what it owns" : "is gone, and its states are released");

@@ -32,32 +32,31 @@ static bool is_simulated(const oa_tape *tape, uint64_t first_tick, const oa_verd
 
 static void print_json(FILE *out, const oa_tape *tape, uint64_t first_tick, const oa_verdict *verdict) {
     const oa__recording_header *header = &tape->header;
-    oa_json_string(out, "{\"file\": ", tape->path);
+    oa_json *json = OA_JSON_LINE(out);
+    oa_json_string(json, "file", tape->path);
     if (header->tick_rate != 0) {
-        oa_json_string(out, ", \"world\": ", header->world);
-        oa_json_epoch(out, ", \"epoch\": ", header->epoch);
-        oa_json_whole(out, ", \"part\": ", header->part);
-        oa_json_whole(out, ", \"tick_rate\": ", header->tick_rate);
-        oa_json_whole(out, ", \"simulation_version\": ", header->simulation_version);
+        oa_json_string(json, "world", header->world);
+        oa_json_epoch(json, "epoch", header->epoch);
+        oa_json_whole(json, "part", header->part);
+        oa_json_whole(json, "tick_rate", header->tick_rate);
+        oa_json_whole(json, "simulation_version", header->simulation_version);
     }
     if (has_ticks(tape, first_tick)) {
-        oa_json_whole(out, ", \"first_tick\": ", first_tick);
-        oa_json_whole(out, ", \"last_tick\": ", tape->last_tick);
+        oa_json_whole(json, "first_tick", first_tick);
+        oa_json_whole(json, "last_tick", tape->last_tick);
     }
-    if (end_name(tape) != NULL) {
-        oa_json_string(out, ", \"end\": ", end_name(tape));
-    }
+    oa_json_string(json, "end", end_name(tape));
     if (tape->reading == OA__READ_DAMAGED) {
-        oa_json_whole(out, ", \"damage_offset\": ", tape->reader.damage_offset);
+        oa_json_whole(json, "damage_offset", tape->reader.damage_offset);
     }
     if (verdict->is_asked) {
-        oa_json_flag(out, ", \"simulated\": ", is_simulated(tape, first_tick, verdict));
+        oa_json_flag(json, "simulated", is_simulated(tape, first_tick, verdict));
     }
     if (verdict->difference[0] != '\0') {
-        oa_json_whole(out, ", \"differs_at\": ", verdict->tick);
-        oa_json_string(out, ", \"difference\": ", verdict->difference);
+        oa_json_whole(json, "differs_at", verdict->tick);
+        oa_json_string(json, "difference", verdict->difference);
     }
-    oa_json_raw(out, "}\n");
+    oa_json_end_line(json);
 }
 
 static void print_extent(FILE *out, const oa_tape *tape, uint64_t first_tick) {
