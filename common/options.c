@@ -4,68 +4,80 @@
 #include "common/words.h"
 
 #include <assert.h>
+#include <getopt.h>
+#include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
-static bool set_choice(const oa_option *option, const char *value) {
-    const char *choice = option->value_name;
-    for (int index = 0; *choice != '\0'; index++) {
-        size_t length = strcspn(choice, "|");
-        if (strlen(value) == length && strncasecmp(choice, value, length) == 0) {
-            *option->choice = index;
-            return true;
+// -1 if it is none of them.
+static int index_of_choice(const char *choices, const char *value) {
+    for (int index = 0; *choices != '\0'; index++) {
+        size_t length = strcspn(choices, "|");
+        if (strlen(value) == length && strncasecmp(choices, value, length) == 0) {
+            return index;
         }
-        choice += length + (choice[length] == '|');
+        choices += length + (choices[length] == '|');
     }
-    return false;
+    return -1;
 }
 
-static bool set_whole(const oa_option *option, const char *value) {
-    uint64_t whole;
-    bool fits = oa_read_whole(value, &whole) && (double)whole >= option->min && (double)whole <= option->max;
-    *option->whole = fits ? whole : *option->whole;
-    return fits;
+static bool read_flag(const char *value, bool *flag) {
+    *flag = strcmp(value, "1") == 0;
+    return *flag || strcmp(value, "0") == 0 || oa_read_flag(value, flag);
 }
 
-static bool set_number(const oa_option *option, const char *value) {
-    double number = strtod(value, NULL);
-    bool fits = oa_is_decimal(value) && number >= option->min && number <= option->max;
-    *option->number = fits ? number : *option->number;
-    return fits;
-}
-
-static bool set_flag(const oa_option *option, const char *value) {
-    *option->flag = strcmp(value, "1") == 0;
-    return *option->flag || strcmp(value, "0") == 0 || oa_read_flag(value, option->flag);
-}
-
-bool oa_option_set(const oa_option *option, const char *value, char *cause, size_t cause_size) {
+bool oa_option_check(const oa_option *option, const char *value, char *cause, size_t cause_size) {
+    double number = oa_is_decimal(value) ? strtod(value, NULL) : NAN;
+    bool is_in_range = number >= option->min && number <= option->max;
+    bool is_whole = (option->whole != NULL || option->whole32 != NULL) && option->scale == 0;
     cause[0] = '\0';
-    if (option->flag != NULL && !set_flag(option, value)) {
+    if (option->flag != NULL && !read_flag(value, &(bool){false})) {
         oa_append(cause, cause_size, "must be true or false");
-    } else if (option->whole != NULL && !set_whole(option, value)) {
+    } else if (is_whole && !(is_in_range && oa_read_whole(value, &(uint64_t){0}))) {
         oa_append(cause, cause_size, "must be a whole number from %.0f to %ju", option->min,
                   option->max < 0x1p64 ? (uintmax_t)option->max : UINT64_MAX);
-    } else if (option->number != NULL && !set_number(option, value)) {
+    } else if ((option->number != NULL || option->scale != 0) && !is_in_range) {
         oa_append(cause, cause_size, "must be a number from %.15g to %.15g", option->min, option->max);
-    } else if (option->choice != NULL && !set_choice(option, value)) {
+    } else if (option->choice != NULL && index_of_choice(option->value_name, value) < 0) {
         oa_append(cause, cause_size, "must be one of %s", option->value_name);
-    } else if (option->list != NULL && option->list->count == OA_OPTION_REPEATS_MAX) {
-        oa_append(cause, cause_size, "may be given at most %d times", OA_OPTION_REPEATS_MAX);
-        return false;
     } else {
-        if (option->list != NULL) {
-            option->list->items[option->list->count++] = value;
-        } else if (option->text != NULL) {
-            *option->text = value;
-        }
         return true;
     }
     oa_append(cause, cause_size, ", not `%s`", OA_EXCERPT(value));
     return false;
+}
+
+static uint64_t whole_of(const oa_option *option, const char *value) {
+    uint64_t whole;
+    return option->scale == 0 && oa_read_whole(value, &whole) ? whole : (uint64_t)(strtod(value, NULL) * option->scale);
+}
+
+bool oa_option_set(const oa_option *option, const char *value, char *cause, size_t cause_size) {
+    if (!oa_option_check(option, value, cause, cause_size)) {
+        return false;
+    }
+    if (option->flag != NULL) {
+        read_flag(value, option->flag);
+    } else if (option->text != NULL) {
+        *option->text = value;
+    } else if (option->whole != NULL) {
+        *option->whole = whole_of(option, value);
+    } else if (option->whole32 != NULL) {
+        *option->whole32 = (uint32_t)whole_of(option, value);
+    } else if (option->number != NULL) {
+        *option->number = strtod(value, NULL);
+    } else if (option->choice != NULL) {
+        *option->choice = index_of_choice(option->value_name, value);
+    } else if (option->list->count < OA_OPTION_REPEATS_MAX) {
+        option->list->items[option->list->count++] = value;
+    } else {
+        oa_append(cause, cause_size, "may be given at most %d times", OA_OPTION_REPEATS_MAX);
+        return false;
+    }
+    return true;
 }
 
 static int label_of(const oa_option *option, char *label, size_t size) {
@@ -107,50 +119,65 @@ OA__PRINTF(2) static bool refuse(const oa_usage *usage, const char *format, ...)
     return false;
 }
 
-static const oa_option *find_option(const oa_usage *usage, const char *argument) {
+static bool refuse_unknown(const oa_usage *usage, const char *argument) {
     char typed[64];
     snprintf(typed, sizeof typed, "%.*s", (int)strcspn(argument, "="), argument);
     oa_suggestion suggestion = {.typed = typed};
     for (const oa_option *option = usage->options; option->name != NULL; option++) {
-        if (strncmp(typed, "--", 2) == 0 && strcmp(typed + 2, option->name) == 0) {
-            return option;
-        }
         oa_suggestion_offer(&suggestion, option->name);
     }
     oa_suggestion_offer(&suggestion, "help");
     oa_suggestion_offer(&suggestion, "version");
-    if (suggestion.best != NULL) {
-        refuse(usage, "unknown option `%s`; did you mean `--%s`?", OA_EXCERPT(typed), suggestion.best);
-    } else {
-        refuse(usage, "unknown option `%s`", OA_EXCERPT(typed));
-    }
-    return NULL;
+    return suggestion.best != NULL
+               ? refuse(usage, "unknown option `%s`; did you mean `--%s`?", OA_EXCERPT(typed), suggestion.best)
+               : refuse(usage, "unknown option `%s`", OA_EXCERPT(typed));
 }
 
-// Reads the option at argv[*at], and steps over its value.
-static bool take_option(const oa_usage *usage, int argc, char **argv, int *at, bool *given) {
-    const oa_option *option = find_option(usage, argv[*at]);
-    if (option == NULL) {
-        return false;
+// `value` is NULL if `argument` has none.
+static bool take_option(const oa_usage *usage, int index, const char *argument, const char *value) {
+    const oa_option *option = &usage->options[index];
+    size_t length = strcspn(argument, "=");
+    if (length != strlen("--") + strlen(option->name)) { // An abbreviation would break when a later option shared it.
+        return refuse_unknown(usage, argument);
     }
-    assert(option - usage->options < OA_OPTIONS_MAX);
-    if (given[option - usage->options] && option->list == NULL) {
+    if (usage->given[index] && option->list == NULL) {
         return refuse(usage, "--%s is given twice", option->name);
     }
-    given[option - usage->options] = true;
-    const char *equals = strchr(argv[*at], '=');
-    const char *value = equals != NULL ? equals + 1 : "true";
-    if (equals == NULL && option->flag == NULL) {
-        if (*at + 1 == argc || strncmp(argv[*at + 1], "--", 2) == 0) {
-            return refuse(usage, "--%s needs a value: %s", option->name, option->value_name);
-        }
-        value = argv[++*at];
+    usage->given[index] = true;
+    if (option->flag == NULL && (value == NULL || (argument[length] != '=' && strncmp(value, "--", 2) == 0))) {
+        return refuse(usage, "--%s needs a value: %s", option->name, option->value_name);
     }
     char cause[256];
-    return oa_option_set(option, value, cause, sizeof cause) || refuse(usage, "--%s %s", option->name, cause);
+    return oa_option_set(option, value != NULL ? value : "true", cause, sizeof cause) ||
+           refuse(usage, "--%s %s", option->name, cause);
 }
 
-static bool is_complete(const oa_usage *usage, char **operands, int count, const bool *given) {
+// Moves the operands to argv[1] onward, and returns how many there are, or -1 after an error.
+static int take_arguments(const oa_usage *usage, int argc, char **argv) {
+    enum { OPERAND = 1, NO_VALUE = ':', UNKNOWN = '?', FIRST_OPTION = 256 };
+    struct option table[OA_OPTIONS_MAX + 1] = {0};
+    for (int i = 0; usage->options[i].name != NULL; i++) {
+        assert(i < OA_OPTIONS_MAX);
+        table[i] = (struct option){usage->options[i].name,
+                                   usage->options[i].flag != NULL ? optional_argument : required_argument, NULL,
+                                   FIRST_OPTION + i};
+    }
+    int count = 0;
+    optind = 0; // Starts afresh.
+    for (int at = 1, found; (found = getopt_long(argc, argv, "-:", table, NULL)) != -1; at = optind) {
+        if (found == OPERAND) {
+            argv[++count] = optarg;
+        } else if (found == UNKNOWN
+                       ? !refuse_unknown(usage, argv[at])
+                       : !take_option(usage, (found == NO_VALUE ? optopt : found) - FIRST_OPTION, argv[at], optarg)) {
+            return -1;
+        }
+    }
+    memmove(argv + 1 + count, argv + optind, (size_t)(argc + 1 - optind) * sizeof *argv);
+    return count + argc - optind;
+}
+
+static bool is_complete(const oa_usage *usage, char **operands, int count) {
     int most = usage->operand != NULL;
     if (count > most && !usage->operand_repeats) {
         return refuse(usage, "unexpected argument `%s`", OA_EXCERPT(operands[most]));
@@ -159,7 +186,7 @@ static bool is_complete(const oa_usage *usage, char **operands, int count, const
         return refuse(usage, "%s is missing", usage->operand);
     }
     for (size_t i = 0; usage->options[i].name != NULL; i++) {
-        if (usage->options[i].is_required && !given[i]) {
+        if (usage->options[i].is_required && !usage->given[i]) {
             return refuse(usage, "--%s is required", usage->options[i].name);
         }
     }
@@ -186,21 +213,13 @@ bool oa_options_parse(const oa_usage *usage, int argc, char **argv, oa_exit_stat
     if (answer_question(usage, argc, argv)) {
         return false;
     }
-    bool *given = usage->given != NULL ? usage->given : (bool[OA_OPTIONS_MAX]){false};
-    bool takes_options = true;
-    bool is_good = true;
-    int count = 0;
-    for (int at = 1; is_good && at < argc; at++) {
-        if (!takes_options || argv[at][0] != '-' || argv[at][1] == '\0') {
-            argv[++count] = argv[at];
-        } else if (strcmp(argv[at], "--") == 0) {
-            takes_options = false;
-        } else {
-            is_good = take_option(usage, argc, argv, &at, given);
-        }
-    }
-    argv[count + 1] = NULL;
-    is_good = is_good && is_complete(usage, argv + 1, count, given);
+    oa_usage marked = *usage;
+    marked.given = usage->given != NULL ? usage->given : (bool[OA_OPTIONS_MAX]){false};
+    int count = take_arguments(&marked, argc, argv);
+    char cause[256];
+    bool is_good = count >= 0 && is_complete(&marked, argv + 1, count) &&
+                   (usage->given != NULL || oa_options_have_their_needs(&marked, cause, sizeof cause) ||
+                    refuse(usage, "%s", cause));
     *status = is_good ? OA_EXIT_OK : OA_EXIT_USAGE;
     return is_good;
 }

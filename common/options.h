@@ -29,9 +29,11 @@ typedef struct oa_option {
     const char **text;
     oa_option_list *list; // The only type that may be given more than once.
     uint64_t *whole;
+    uint32_t *whole32;
     double *number;
-    int *choice;          // The index of the value in `value_name`, which is then like "state|events".
-    double min, max;      // For `whole` and `number`.
+    int *choice;     // The index of the value in `value_name`, which is then like "state|events".
+    double min, max; // For the three kinds of number.
+    double scale; // If given, a whole destination takes any number, and gets it times this: 1000 turns seconds into ms.
     const char *needs[2]; // Options of which one must be given too, as this one does nothing otherwise.
     bool is_required;
     bool is_not_a_key; // A config file may not set it.
@@ -44,7 +46,8 @@ typedef struct oa_usage {
     const char *operand; // Such as "FILE", of which one is required. NULL if there are none.
     bool operand_repeats;
     const oa_option *options; // Ends with a row of zeros. `--help` and `--version` come by themselves.
-    bool *given;              // May be NULL. Otherwise OA_OPTIONS_MAX places, in which to mark the options given.
+    bool *given;              // May be NULL. Otherwise OA_OPTIONS_MAX places, in which to mark the options given,
+    // and it is then for the caller to check their needs.
 } oa_usage;
 
 // Reads argv[1] onward, and moves the operands there, with NULL after the last. False if the program should now end
@@ -54,6 +57,9 @@ bool oa_options_parse(const oa_usage *usage, int argc, char **argv, oa_exit_stat
 // Gives an option a value from elsewhere, such as the environment. `value` must outlive the option's use.
 // On failure, `cause` is like "must be a whole number from 10 to 1000, not `5`".
 bool oa_option_set(const oa_option *option, const char *value, char *cause, size_t cause_size);
+
+// The same, but it keeps nothing.
+bool oa_option_check(const oa_option *option, const char *value, char *cause, size_t cause_size);
 
 // False, with the cause, if an option was given without one that it needs. `usage` must have its `given`.
 bool oa_options_have_their_needs(const oa_usage *usage, char *cause, size_t cause_size);

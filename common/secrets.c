@@ -4,6 +4,7 @@
 
 #include <ctype.h>
 #include <errno.h>
+#include <iconv.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -22,20 +23,20 @@ static bool is_text(const char *text, size_t size) {
 
 // PowerShell's `>` saves text as UTF-16, which would otherwise pass for one secret of raw bytes. Returns the new size.
 static size_t narrow_utf16(char *text, size_t size) {
-    bool is_little = strncmp(text, "\xff\xfe", 2) == 0;
-    bool is_ascii = size % 2 == 0 && (is_little || strncmp(text, "\xfe\xff", 2) == 0);
-    for (size_t at = 2; is_ascii && at < size; at += 2) {
-        is_ascii = text[at + is_little] == 0 && isascii(text[at + !is_little]);
-    }
-    if (!is_ascii) {
+    if (strncmp(text, "\xff\xfe", 2) != 0 && strncmp(text, "\xfe\xff", 2) != 0) {
         return size;
     }
-    size_t length = size / 2 - 1;
-    for (size_t i = 0; i < length; i++) {
-        text[i] = text[2 + 2 * i + !is_little];
+    char ascii[FILE_BYTES_MAX], *from = text, *end = ascii;
+    iconv_t converter = iconv_open("ASCII", "UTF-16");
+    if ((intptr_t)converter != -1) {
+        if (iconv(converter, &from, &(size_t){size}, &end, &(size_t){sizeof ascii}) == 0) {
+            size = (size_t)(end - ascii);
+            *(char *)mempcpy(text, ascii, size) = '\0';
+        }
+        iconv_close(converter);
     }
-    text[length] = '\0';
-    return length;
+    explicit_bzero(ascii, sizeof ascii);
+    return size;
 }
 
 static bool add(oa_keys *secrets, const char *bytes, size_t size, char *cause, size_t cause_size) {

@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <iconv.h>
 #include <poll.h>
 #include <stdlib.h>
 #include <string.h>
@@ -12,10 +13,7 @@
 
 enum { RAW_BYTES = 64 * 1024, NOT_UTF8 = 0xff };
 
-typedef enum encoding { UNDECIDED, UTF8, UTF16_LE, UTF16_BE } encoding;
-
 typedef struct cursor {
-    encoding encoding;
     bool is_at_end, follows_cr;
     size_t raw_count;
     size_t start, end; // The decoded text that is not yet handed out.
@@ -27,8 +25,10 @@ struct oa_text_file {
     const char *bytes;
     size_t bytes_left;
     off_t origin; // Where reading began, or -1 if this is no regular file.
+    bool has_encoding;
+    iconv_t from_utf16; // NULL for UTF-8.
     cursor at;
-    unsigned char raw[RAW_BYTES];
+    char raw[RAW_BYTES];
     char text[OA_TEXT_BYTES_MAX + 2 * RAW_BYTES]; // UTF-16 grows by half at most.
 };
 
@@ -60,6 +60,8 @@ oa_text_file *oa_text_file_of_bytes(const void *bytes, size_t size, oa_file_erro
     file->origin = file->descriptor = -1;
     file->bytes = bytes;
     file->bytes_left = size;
+    file->has_encoding = false;
+    file->from_utf16 = NULL;
     file->at = (cursor){0};
     return file;
 }
@@ -67,6 +69,9 @@ oa_text_file *oa_text_file_of_bytes(const void *bytes, size_t size, oa_file_erro
 void oa_text_file_close(oa_text_file *file) {
     if (file != NULL && file->descriptor >= 0) {
         close(file->descriptor);
+    }
+    if (file != NULL && file->from_utf16 != NULL) {
+        iconv_close(file->from_utf16);
     }
     free(file);
 }
@@ -80,64 +85,42 @@ bool oa_text_file_rewind(oa_text_file *file, oa_file_error *error) {
     return lseek(file->descriptor, file->origin, SEEK_SET) >= 0 || oa_file_fail_to_read(error, errno);
 }
 
-// Every format here starts with an ASCII character, so without a BOM a zero byte gives UTF-16 away.
-static encoding detect(const unsigned char *bytes, size_t count) {
-    if (count < 2) {
-        return UTF8;
-    }
-    if ((bytes[0] == 0xff && bytes[1] == 0xfe) || (bytes[0] != 0 && bytes[1] == 0)) {
-        return UTF16_LE;
-    }
-    return (bytes[0] == 0xfe && bytes[1] == 0xff) || (bytes[0] == 0 && bytes[1] != 0) ? UTF16_BE : UTF8;
+// False, with errno set, on failure.
+static bool read_byte_order_mark(oa_text_file *file) {
+    bool is_little = file->at.raw_count >= 2 && memcmp(file->raw, "\xff\xfe", 2) == 0;
+    bool is_big = file->at.raw_count >= 2 && memcmp(file->raw, "\xfe\xff", 2) == 0;
+    iconv_t converter = is_little || is_big ? iconv_open("UTF-8", is_little ? "UTF-16LE" : "UTF-16BE") : NULL;
+    file->has_encoding = (intptr_t)converter != -1;
+    file->from_utf16 = file->has_encoding ? converter : NULL;
+    return file->has_encoding;
 }
 
-static void put_byte(oa_text_file *file, uint32_t byte) {
-    if (byte != '\n' || !file->at.follows_cr) {
-        file->text[file->at.end++] = (char)(byte == '\r' ? '\n' : byte);
+// Moves the raw bytes to the text, but for the start of a character. Bad UTF-16 ends the text with a byte that is not
+// UTF-8, which is reported with its place later.
+static void decode(oa_text_file *file) {
+    cursor *at = &file->at;
+    char *from = file->raw, *start = file->text + at->end, *end = start;
+    size_t room = 2 * RAW_BYTES - 2;
+    if (file->from_utf16 == NULL) {
+        end = mempcpy(start, from, at->raw_count);
+        at->raw_count = 0;
+    } else if (iconv(file->from_utf16, &from, &at->raw_count, &end, &room) == (size_t)-1 &&
+               (errno == EILSEQ || at->is_at_end)) {
+        *end++ = (char)NOT_UTF8;
+        at->is_at_end = true;
     }
-    file->at.follows_cr = byte == '\r';
-}
-
-// Half a surrogate pair comes out as three bytes that are not UTF-8, and is reported with its place later.
-static void put_character(oa_text_file *file, uint32_t code) {
-    static const uint32_t leads[] = {0, 0xc0, 0xe0, 0xf0};
-    int more = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
-    put_byte(file, leads[more] | code >> 6 * more);
-    while (more-- > 0) {
-        put_byte(file, 0x80 | (code >> 6 * more & 0x3f));
-    }
-}
-
-static uint32_t unit_at(const oa_text_file *file, size_t offset) {
-    uint32_t first = file->raw[offset];
-    uint32_t second = file->raw[offset + 1];
-    return file->at.encoding == UTF16_LE ? second << 8 | first : first << 8 | second;
-}
-
-// Returns how many raw bytes it used. The rest are the start of a character.
-static size_t decode(oa_text_file *file) {
-    size_t used = 0;
-    while (file->at.encoding == UTF8 && used < file->at.raw_count) {
-        put_byte(file, file->raw[used++]);
-    }
-    for (; used + 2 <= file->at.raw_count; used += 2) {
-        uint32_t code = unit_at(file, used);
-        if ((code & 0xfc00) == 0xd800) {
-            if (used + 4 > file->at.raw_count) {
-                break;
-            }
-            if ((unit_at(file, used + 2) & 0xfc00) == 0xdc00) {
-                used += 2;
-                code = 0x10000 + ((code & 0x3ff) << 10 | (unit_at(file, used) & 0x3ff));
-            }
+    memmove(file->raw, from, at->raw_count);
+    for (; start < end; start++) {
+        char byte = *start;
+        if (byte != '\n' || !at->follows_cr) {
+            file->text[at->end++] = (char)(byte == '\r' ? '\n' : byte);
         }
-        put_character(file, code);
+        at->follows_cr = byte == '\r';
     }
-    return used;
 }
 
 static ssize_t read_raw(oa_text_file *file) {
-    unsigned char *to = file->raw + file->at.raw_count;
+    char *to = file->raw + file->at.raw_count;
     size_t size = RAW_BYTES - file->at.raw_count;
     if (file->descriptor >= 0) {
         return read(file->descriptor, to, size);
@@ -167,26 +150,24 @@ static oa_read_status fill(oa_text_file *file, int timeout_ms, oa_file_error *er
     }
     at->is_at_end = count == 0;
     at->raw_count += (size_t)count;
-    if (at->encoding == UNDECIDED && (at->raw_count >= 2 || at->is_at_end)) {
-        at->encoding = detect(file->raw, at->raw_count);
+    if (!file->has_encoding && at->raw_count < 2 && !at->is_at_end) {
+        return OA_READ_OK;
+    }
+    if (!file->has_encoding && !read_byte_order_mark(file)) {
+        oa_file_fail_to_read(error, errno);
+        return OA_READ_FAILED;
     }
     memmove(file->text, file->text + at->start, at->end - at->start);
     at->end -= at->start;
     at->start = 0;
-    size_t used = decode(file);
-    at->raw_count -= used;
-    memmove(file->raw, file->raw + used, at->raw_count);
-    if (at->is_at_end && at->raw_count > 0) {
-        put_byte(file, NOT_UTF8);
-    }
+    decode(file);
     return OA_READ_OK;
 }
 
 oa_place oa_text_place(const char *text, uint64_t first_line, uint64_t offset) {
     oa_place place = {first_line, 1};
     for (size_t i = 0; i < offset; i++) {
-        place.column = text[i] == '\n' ? 1 : place.column + ((text[i] & 0xc0) != 0x80);
-        place.line += text[i] == '\n';
+        place = oa_place_after(place, text[i]);
     }
     return place;
 }
@@ -205,7 +186,8 @@ static const char *take(oa_text_file *file, size_t length, oa_file_error *error)
         size = text[offset] > 0 && text[offset] < 0x7f ? 1 : oa__utf8_length(text + offset);
         if (size == 0 || text[offset] == '\0') {
             oa_file_fail(error, oa_text_place(text, file->at.lines_taken, offset), "", "%s; save the file as UTF-8",
-                         size == 0 ? "this is not UTF-8 or UTF-16 text" : "a NUL byte is not text");
+                         size == 0 ? "this is not UTF-8 or UTF-16 text"
+                                   : "a NUL byte is not text, and UTF-16 needs a byte order mark");
             return NULL;
         }
     }

@@ -1,4 +1,4 @@
-// Reads a file or a pipe as UTF-8 with LF line ends, however it was saved: with a BOM, CRLF or CR, or as UTF-16.
+// Reads a file or a pipe as UTF-8 with LF line ends. It may have CRLF or CR, and a BOM, which may say UTF-16.
 #ifndef OA_COMMON_TEXT_FILE_H
 #define OA_COMMON_TEXT_FILE_H
 
@@ -36,6 +36,11 @@ bool oa_text_file_rewind(oa_text_file *file, oa_file_error *error);
 oa_read_status oa_text_file_line(oa_text_file *file, int timeout_ms, const char **text, uint64_t *line,
                                  oa_file_error *error);
 const char *oa_text_file_all(oa_text_file *file, oa_file_error *error);
+
+static inline oa_place oa_place_after(oa_place place, char byte) {
+    return byte == '\n' ? (oa_place){place.line + 1, 1}
+                        : (oa_place){place.line, place.column + ((byte & 0xc0) != 0x80)};
+}
 
 // Where the byte at `offset` is, in a text that starts on `first_line`.
 oa_place oa_text_place(const char *text, uint64_t first_line, uint64_t offset);

@@ -1,11 +1,9 @@
 #include "config.h"
 
-#include "common/text_file.h"
 #include "common/words.h"
 #include "host/decode.h"
 
 #include <ctype.h>
-#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -19,14 +17,20 @@ typedef struct oa_config_source {
     oa_place place;     // Zero for a variable.
 } source;
 
-static bool note_source(oa_config *config, source given) {
+// A value that is overridden is only checked.
+static bool take_value(oa_config *config, const oa_option *option, bool is_overridden, source given, char *cause) {
     source *copy = oa_arena_allocate(&config->texts, sizeof *copy);
-    if (copy != NULL) {
-        *copy = given;
-        copy->next = config->sources;
-        config->sources = copy;
+    if (copy == NULL || given.value == NULL) {
+        snprintf(cause, CAUSE_BYTES, "is too long");
+        return false;
     }
-    return copy != NULL;
+    if (is_overridden) {
+        return oa_option_check(option, given.value, cause, CAUSE_BYTES);
+    }
+    *copy = given;
+    copy->next = config->sources;
+    config->sources = copy;
+    return oa_option_set(option, given.value, cause, CAUSE_BYTES);
 }
 
 // NULL if `text` does not name the option.
@@ -58,48 +62,21 @@ bool oa_config_refuse(const oa_config *config, const char *value, const char *ca
     bool is_in_file = found != NULL && found->place.line != 0;
     oa_file_error error;
     oa_file_error_init(&error, is_in_file ? found->origin : "overanimd");
-    if (found != NULL) {
-        oa_file_fail(&error, found->place, is_in_file ? found->option : found->origin, "%s", OA_PRINTABLE(cause));
-    } else {
-        oa_file_fail(&error, (oa_place){0}, "", "%s", OA_PRINTABLE(cause));
-    }
+    const char *key = is_in_file ? found->option : found != NULL ? found->origin : "";
+    oa_file_fail(&error, is_in_file ? found->place : (oa_place){0}, key, "%s", OA_PRINTABLE(cause));
     fprintf(stderr, "%s\n", error.text);
     return false;
-}
-
-// Takes a value that is checked and then thrown away.
-typedef union waste {
-    oa_option_list list;
-    const char *text;
-    uint64_t whole;
-    double number;
-    int choice;
-    bool flag;
-} waste;
-
-static oa_option overridden(oa_option option, waste *bin) {
-    bin->list.count = 0;
-    option.flag = option.flag != NULL ? &bin->flag : NULL;
-    option.text = option.text != NULL ? &bin->text : NULL;
-    option.list = option.list != NULL ? &bin->list : NULL;
-    option.whole = option.whole != NULL ? &bin->whole : NULL;
-    option.number = option.number != NULL ? &bin->number : NULL;
-    option.choice = option.choice != NULL ? &bin->choice : NULL;
-    return option;
 }
 
 // A list's variable has its values separated by commas.
 static bool set_from_variable(oa_config *config, const oa_option *option, bool is_overridden, const char *variable,
                               const char *values, char *cause) {
-    waste bin;
-    oa_option target = is_overridden ? overridden(*option, &bin) : *option;
     const char *origin = oa_arena_string(&config->texts, variable, strlen(variable));
     char *rest = oa_arena_string(&config->texts, values, strlen(values));
     bool is_set = origin != NULL && rest != NULL;
     for (char *value; is_set && (value = strsep(&rest, option->list != NULL ? "," : "")) != NULL;) {
         is_set = value[0] == '\0' ||
-                 ((is_overridden || note_source(config, (source){NULL, option->name, value, origin, {0}})) &&
-                  oa_option_set(&target, value, cause, CAUSE_BYTES));
+                 take_value(config, option, is_overridden, (source){NULL, option->name, value, origin, {0}}, cause);
     }
     return is_set;
 }
@@ -161,12 +138,9 @@ static bool set_from_node(reader *r, const oa_option *option, bool is_overridden
     }
     const char *value = oa_arena_text(node->text);
     value = is_path(option) ? resolve(r, value) : value;
-    if (value == NULL ||
-        !(is_overridden || note_source(r->config, (source){NULL, option->name, value, r->path, node->place}))) {
-        return oa_file_fail_to_read(&r->error, ENOMEM);
-    }
     char cause[CAUSE_BYTES];
-    return oa_option_set(option, value, cause, sizeof cause) ||
+    return take_value(r->config, option, is_overridden, (source){NULL, option->name, value, r->path, node->place},
+                      cause) ||
            oa_file_fail(&r->error, node->place, option->name, "%s", cause);
 }
 
@@ -208,16 +182,14 @@ static bool read_member(reader *r, const oa_node *member, bool *seen) {
     if (member->kind == OA_NODE_NULL) {
         return true;
     }
-    waste bin;
     bool is_overridden = r->given[index];
-    oa_option option = is_overridden ? overridden(*found, &bin) : *found;
     r->given[index] = true;
-    if (option.list == NULL || member->kind != OA_NODE_LIST) {
-        return set_from_node(r, &option, is_overridden, member);
+    if (found->list == NULL || member->kind != OA_NODE_LIST) {
+        return set_from_node(r, found, is_overridden, member);
     }
     bool is_sound = true;
     for (const oa_node *item = member->first; is_sound && item != NULL; item = item->next) {
-        is_sound = set_from_node(r, &option, is_overridden, item);
+        is_sound = set_from_node(r, found, is_overridden, item);
     }
     return is_sound;
 }
@@ -241,11 +213,8 @@ static bool read_document(reader *r, const oa_node *root) {
 
 bool oa_config_read_file(oa_config *config, const char *path, const oa_option *options, bool *given) {
     reader r = {.config = config, .path = path, .options = options, .given = given};
-    oa_text_file *file = oa_text_file_open(path, &r.error);
-    const char *text = file != NULL ? oa_text_file_all(file, &r.error) : NULL;
-    const oa_node *root = text != NULL ? oa_document_parse(&config->texts, path, text, &r.error) : NULL;
+    const oa_node *root = oa_document_read(&config->texts, path, &r.error);
     bool is_sound = root != NULL && read_document(&r, root);
-    oa_text_file_close(file);
     if (!is_sound) {
         fprintf(stderr, "%s\n", r.error.text);
     }

@@ -1,5 +1,6 @@
 #include "flags.h"
 
+#include "base/memory.h"
 #include "common/words.h"
 #include "host/document.h"
 #include "http/sites.h"
@@ -40,29 +41,15 @@ static bool settle_http(oa_flags *flags) {
 bool oa_flags_read(oa_flags *flags, int argc, char **argv, oa_exit_status *status) {
     *flags =
         (oa_flags){.settings = oa_settings_default(), .drain_s = 25, .config.texts.limit = OA_DOCUMENT_ARENA_BYTES};
-    oa_limits *limits = &flags->settings.limits;
-    uint64_t tick_rate = flags->settings.tick_rate;
-    uint64_t threads = uv_available_parallelism();
-    uint64_t recent_signals = flags->settings.recent_signals;
-    uint64_t components = limits->components;
-    uint64_t worlds = limits->worlds;
-    uint64_t connections = limits->connections;
-    oa_access_settings *access = &flags->settings.access;
-    uint64_t per_address = 0;
-    uint64_t viewer_requests = limits->viewer_requests;
+    oa_settings *settings = &flags->settings;
+    settings->threads = OA__MIN(uv_available_parallelism(), OA_THREADS_MAX);
+    oa_limits *limits = &settings->limits;
+    oa_access_settings *access = &settings->access;
     uint64_t memory_mib = limits->memory_bytes >> 20;
-    double idle_world_s = limits->idle_world_ms / 1e3;
-    double resume_s = limits->resume_ms / 1e3;
-    oa_record_settings *record = &flags->settings.record;
-    double record_file_mib = (double)record->file_bytes / MIB;
-    double record_max_mib = (double)record->folder_bytes / MIB;
-    oa_cluster_settings *cluster = &flags->settings.cluster;
-    double lease_s = cluster->lease_ms / 1e3;
-    uint64_t replicas = 0;
+    oa_record_settings *record = &settings->record;
+    oa_cluster_settings *cluster = &settings->cluster;
     int relay = 0;
-    uint64_t transform_rate = 0;
-    uint64_t pose_rate = 0;
-    int log_level = (int)flags->settings.log_level;
+    int log_level = (int)settings->log_level;
     int io_uring = 0;
     int log_format = OA_LOG_TEXT;
     const char *config = NULL;
@@ -75,7 +62,7 @@ bool oa_flags_read(oa_flags *flags, int argc, char **argv, oa_exit_status *statu
          .list = &flags->listen},
         {"http", "ADDRESS|off",
          "Serve the inspector, the JSON API and WebSocket here. Default " DEFAULT_HTTP ", or with --listen, off.",
-         .text = &flags->settings.http},
+         .text = &settings->http},
         {"allow-origin", "ORIGIN", "Let pages from a site such as https://game.example use HTTP. May be repeated.",
          .list = &flags->origins},
         {"auth-secret-file", "FILE", "Ask for tokens, signed with HS256 and any secret in this file, one to a line.",
@@ -89,42 +76,42 @@ bool oa_flags_read(oa_flags *flags, int argc, char **argv, oa_exit_status *statu
         {"tls-key-file", "FILE", "The certificate's private key, in PEM.", .text = &access->private_key_file},
         {"insecure", NULL, "Allow listening on more than loopback without asking for tokens.",
          .flag = &flags->is_insecure},
-        {"tick-rate", "N", "For worlds whose first authority chooses none. Default 60.", .whole = &tick_rate,
-         .min = OA_TICK_RATE_MIN, .max = OA_TICK_RATE_MAX},
-        {"threads", "N", "Event loops, each with its own worlds. Default: one for each core.", .whole = &threads,
-         .min = 1, .max = OA_THREADS_MAX},
+        {"tick-rate", "N", "For worlds whose first authority chooses none. Default 60.",
+         .whole32 = &settings->tick_rate, .min = OA_TICK_RATE_MIN, .max = OA_TICK_RATE_MAX},
+        {"threads", "N", "Event loops, each with its own worlds. Default: one for each core.",
+         .whole32 = &settings->threads, .min = 1, .max = OA_THREADS_MAX},
         {"io-uring", "auto|off", "Batch a tick's writes where the system allows it. Default auto.",
          .choice = &io_uring},
         {"profile", "FILE", "Give every world this profile, under the name in the file. May be repeated.",
          .list = &flags->profiles},
         {"recent-signals", "N", "That each world remembers, with their results, for the inspector. Default 2048.",
-         .whole = &recent_signals, .min = 0, .max = 1e6},
+         .whole32 = &settings->recent_signals, .max = 1e6},
         {"log-level", "debug|info|warning|error|off", "Default info.", .choice = &log_level},
         {"log-format", "text|json", "Default text.", .choice = &log_format},
         {"drain-seconds", "T", "How long SIGTERM waits for authorities to leave. Default 25.",
-         .number = &flags->drain_s, .min = 0, .max = 2e6},
-        {"max-components", "N", "In a world. Default 1000000.", .whole = &components, .min = 1, .max = 1e8},
-        {"max-worlds", "N", "Default 4096.", .whole = &worlds, .min = 1, .max = 1e6},
-        {"max-connections", "N", "Default 16384, or what the descriptor limit allows.", .whole = &connections, .min = 1,
-         .max = 1e7},
-        {"max-connections-per-address", "N", "Default 1024, and no limit for loopback.", .whole = &per_address,
+         .number = &flags->drain_s, .max = 2e6},
+        {"max-components", "N", "In a world. Default 1000000.", .whole32 = &limits->components, .min = 1, .max = 1e8},
+        {"max-worlds", "N", "Default 4096.", .whole32 = &limits->worlds, .min = 1, .max = 1e6},
+        {"max-connections", "N", "Default 16384, or what the descriptor limit allows.", .whole32 = &limits->connections,
          .min = 1, .max = 1e7},
+        {"max-connections-per-address", "N", "Default 1024, and no limit for loopback.",
+         .whole32 = &access->connections_per_address, .min = 1, .max = 1e7},
         {"max-viewer-requests", "N", "In a second, from one viewer; 0 is no limit. Default 1000.",
-         .whole = &viewer_requests, .max = 1e9},
+         .whole32 = &limits->viewer_requests, .max = 1e9},
         {"max-memory-mib", "N", "For worlds, views, queues and sockets. Default 4096.", .whole = &memory_mib, .min = 1,
          .max = 1e7},
         {"idle-world-seconds", "T", "How long a world outlives its last authority. Default 300.",
-         .number = &idle_world_s, .min = 0, .max = 2e6},
-        {"resume-seconds", "T", "How long a dropped authority may take to resume. Default 5.", .number = &resume_s,
-         .min = 0, .max = 3600},
+         .whole32 = &limits->idle_world_ms, .scale = 1000, .max = 2e6},
+        {"resume-seconds", "T", "How long a dropped authority may take to resume. Default 5.",
+         .whole32 = &limits->resume_ms, .scale = 1000, .max = 3600},
         {"record", "DIR", "Record every world into this folder.", .text = &record->folder},
-        {"record-file-mib", "N", "Begin a world's next file at this size. Default 64.", .number = &record_file_mib,
-         .min = 0.01, .max = 1e6, .needs = {"record"}},
+        {"record-file-mib", "N", "Begin a world's next file at this size. Default 64.", .whole = &record->file_bytes,
+         .scale = MIB, .min = 0.01, .max = 1e6, .needs = {"record"}},
         {"record-max-mib", "N", "Delete the oldest recordings to stay within this. Default 1024.",
-         .number = &record_max_mib, .min = 0.1, .max = 1e9, .needs = {"record"}},
+         .whole = &record->folder_bytes, .scale = MIB, .min = 0.1, .max = 1e9, .needs = {"record"}},
         {"record-transform-rate", "N", "Record transforms for playback, so many times a second. Default 0.",
-         .whole = &transform_rate, .max = OA_TICK_RATE_MAX, .needs = {"record"}},
-        {"record-pose-rate", "N", "Likewise for skeletons, poses and stages. Default 0.", .whole = &pose_rate,
+         .whole32 = &record->transform_rate, .max = OA_TICK_RATE_MAX, .needs = {"record"}},
+        {"record-pose-rate", "N", "Likewise for skeletons, poses and stages. Default 0.", .whole32 = &record->pose_rate,
          .max = OA_TICK_RATE_MAX, .needs = {"record"}},
         {"nats", "URL", "Share worlds with other daemons through this NATS server. May be repeated.",
          .list = &flags->nats},
@@ -137,11 +124,11 @@ bool oa_flags_read(oa_flags *flags, int argc, char **argv, oa_exit_status *statu
         {"advertise-http", "URL", "Where other nodes send browsers. Default: the address of --http.",
          .text = &cluster->advertise_http, .needs = {"nats"}},
         {"lease-seconds", "T", "How long a silent node keeps its worlds. The same on every node. Default 15.",
-         .number = &lease_s, .min = 4, .max = 600, .needs = {"nats"}},
+         .whole32 = &cluster->lease_ms, .scale = 1000, .min = 4, .max = 600, .needs = {"nats"}},
         {"relay", "on|off", "Serve viewers of other nodes' worlds here, or else redirect them. Default on.",
          .choice = &relay, .needs = {"nats"}},
-        {"nats-replicas", "N", "Of the leases. Default 3, or as many as NATS has servers.", .whole = &replicas,
-         .min = 1, .max = 5, .needs = {"nats"}},
+        {"nats-replicas", "N", "Of the leases. Default 3, or as many as NATS has servers.",
+         .whole32 = &cluster->replicas, .min = 1, .max = 5, .needs = {"nats"}},
         {"nats-creds-file", "FILE", "Log in to NATS with the user JWT and seed in this file.",
          .text = &cluster->creds_file, .needs = {"nats"}},
         {"nats-token-file", "FILE", "Log in to NATS with the token in this file.", .text = &cluster->token_file,
@@ -178,28 +165,12 @@ bool oa_flags_read(oa_flags *flags, int argc, char **argv, oa_exit_status *statu
     if (flags->listen.count == 0) {
         flags->listen.items[flags->listen.count++] = DEFAULT_LISTEN;
     }
-    flags->settings.tick_rate = (uint32_t)tick_rate;
-    flags->settings.threads = (uint32_t)(threads < OA_THREADS_MAX ? threads : OA_THREADS_MAX);
-    flags->settings.may_use_io_uring = io_uring == 0;
-    flags->settings.recent_signals = (uint32_t)recent_signals;
-    flags->settings.log_level = (oa_log_level)log_level;
+    settings->may_use_io_uring = io_uring == 0;
+    settings->log_level = (oa_log_level)log_level;
     flags->log_format = (oa_log_format)log_format;
     cluster->urls = flags->nats.items;
     cluster->url_count = flags->nats.count;
-    cluster->lease_ms = (uint32_t)(lease_s * 1e3);
     cluster->may_relay = relay == 0;
-    cluster->replicas = (uint32_t)replicas;
-    record->file_bytes = (uint64_t)(record_file_mib * MIB);
-    record->folder_bytes = (uint64_t)(record_max_mib * MIB);
-    record->transform_rate = (uint32_t)transform_rate;
-    record->pose_rate = (uint32_t)pose_rate;
-    limits->components = (uint32_t)components;
-    limits->worlds = (uint32_t)worlds;
-    limits->connections = (uint32_t)connections;
-    limits->viewer_requests = (uint32_t)viewer_requests;
-    access->connections_per_address = (uint32_t)per_address;
     limits->memory_bytes = (size_t)memory_mib << 20;
-    limits->idle_world_ms = (uint32_t)(idle_world_s * 1e3);
-    limits->resume_ms = (uint32_t)(resume_s * 1e3);
     return true;
 }

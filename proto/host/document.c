@@ -4,34 +4,9 @@
 #include "common/text_file.h"
 #include "common/words.h"
 
-#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-oa_node *oa_node_create(oa_arena *arena, oa_node_kind kind, oa_place place, int depth, const char *text, size_t length,
-                        oa_file_error *error) {
-    if (depth >= OA_DOCUMENT_DEPTH_MAX && (kind == OA_NODE_LIST || kind == OA_NODE_MAP)) {
-        oa_file_fail(error, place, "", "values are nested deeper than the limit of %d", OA_DOCUMENT_DEPTH_MAX);
-        return NULL;
-    }
-    oa_node *node = oa_arena_allocate(arena, sizeof *node);
-    char *copy = text != NULL ? oa_arena_string(arena, text, length) : NULL;
-    if (node == NULL || (text != NULL && copy == NULL)) {
-        oa_file_fail_to_read(error, ENOMEM);
-        return NULL;
-    }
-    *node = (oa_node){.kind = kind, .count = (uint32_t)length, .place = place, .text = copy};
-    oa_arena_text(copy);
-    return node;
-}
-
-bool oa_node_fail_at_comma(const oa_node *number, const char *rest, oa_file_error *error) {
-    char typed[64] = "";
-    oa_append(typed, sizeof typed, "%s,%.*s", number->text, (int)strspn(rest, "0123456789"), rest);
-    return oa_file_fail(error, number->place, number->key->text, "expected " OA_NUMBER_WITHOUT_COMMA ", but found `%s`",
-                        typed);
-}
 
 oa_node *oa_node_member(const oa_node *map, const char *key) {
     oa_node *member = map->kind == OA_NODE_MAP ? map->first : NULL;
@@ -78,4 +53,12 @@ oa_node *oa_document_parse(oa_arena *arena, const char *path, const char *text, 
     }
     bool is_blank = text[start] == '\0'; // Only YAML has a tree for that.
     return is_json(path, text) && !is_blank ? oa_json_parse(arena, text, 1, error) : oa_yaml_parse(arena, text, error);
+}
+
+oa_node *oa_document_read(oa_arena *arena, const char *path, oa_file_error *error) {
+    oa_text_file *file = oa_text_file_open(path, error);
+    const char *text = file != NULL ? oa_text_file_all(file, error) : NULL;
+    oa_node *root = text != NULL ? oa_document_parse(arena, path, text, error) : NULL;
+    oa_text_file_close(file);
+    return root;
 }

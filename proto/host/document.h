@@ -35,17 +35,13 @@ oa_node *oa_json_parse(oa_arena *arena, const char *text, uint64_t first_line, o
 // A name that ends in .yaml, .yml or .json gives the format. Any other file is JSON if it starts with '{'.
 oa_node *oa_document_parse(oa_arena *arena, const char *path, const char *text, oa_file_error *error);
 
+// The same for a file; "-" is standard input.
+oa_node *oa_document_read(oa_arena *arena, const char *path, oa_file_error *error);
+
 // The value of `key` in a map, or NULL.
 oa_node *oa_node_member(const oa_node *map, const char *key);
 
 // The value at a path such as "rules[2].spring.frequency", or the last one on the way that is there.
 const oa_node *oa_node_nearest(const oa_node *root, const char *path);
-
-// For the parsers. `text` is NULL for all but a scalar, and `depth` counts the lists and maps around the node.
-oa_node *oa_node_create(oa_arena *arena, oa_node_kind kind, oa_place place, int depth, const char *text, size_t length,
-                        oa_file_error *error);
-
-// For a number in a map that a comma and the digits at `rest` follow. Returns false.
-bool oa_node_fail_at_comma(const oa_node *number, const char *rest, oa_file_error *error);
 
 #endif

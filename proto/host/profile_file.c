@@ -1,7 +1,6 @@
 #include "host/profile_file.h"
 
 #include "base/name.h"
-#include "common/text_file.h"
 #include "common/words.h"
 #include "host/convert.h"
 #include "host/decode.h"
@@ -67,15 +66,8 @@ static const oa_profile_def *read_profile(oa_arena *arena, const oa_node *root, 
 }
 
 const oa_profile_def *oa_profile_file_load(oa_arena *arena, const char *path, oa_file_error *error) {
-    oa_text_file *file = oa_text_file_open(path, error);
-    const oa_profile_def *builtin = oa__profile_builtin(path, OA_SIMULATION_VERSION);
-    if (file == NULL && builtin != NULL) {
-        oa_file_error_init(error, path);
-        return builtin;
-    }
-    const char *text = file != NULL ? oa_text_file_all(file, error) : NULL;
     oa_arena nodes = {.limit = OA_DOCUMENT_ARENA_BYTES};
-    const oa_node *root = text != NULL ? oa_document_parse(&nodes, path, text, error) : NULL;
+    const oa_node *root = oa_document_read(&nodes, path, error);
     Overanim__V1__Profile *message;
     const oa_profile_def *def = root != NULL ? read_profile(arena, root, NULL, &message, error) : NULL;
     oa_profile_error fault;
@@ -84,8 +76,11 @@ const oa_profile_def *oa_profile_file_load(oa_arena *arena, const char *path, oa
         error->is_warning = true;
     }
     oa_arena_release(&nodes);
-    oa_text_file_close(file);
-    return def;
+    const oa_profile_def *builtin = error->is_unreadable ? oa__profile_builtin(path, OA_SIMULATION_VERSION) : NULL;
+    if (builtin != NULL) {
+        oa_file_error_init(error, path);
+    }
+    return builtin != NULL ? builtin : def;
 }
 
 Overanim__V1__Profile *oa_profile_text_read(oa_arena *arena, const char *text, const char *name, oa_file_error *error) {

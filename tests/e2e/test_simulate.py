@@ -140,8 +140,8 @@ def test_a_full_disk_is_an_error(bin_dir, root):
     assert done.returncode == 2 and "No space left on device" in done.stderr
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be"])
-@pytest.mark.parametrize("mark", ["", "\ufeff"])
+@pytest.mark.parametrize("encoding, mark",
+                         [("utf-8", ""), ("utf-8", "\ufeff"), ("utf-16-le", "\ufeff"), ("utf-16-be", "\ufeff")])
 @pytest.mark.parametrize("newline", ["\r\n", "\r"])
 def test_files_read_alike_however_they_were_saved(overanim, root, tmp_path, encoding, mark, newline):
     def saved(name):

@@ -6,6 +6,7 @@ static bool is_loud;
 static uint64_t count;
 static double speed;
 static int stream;
+static uint32_t wait_ms;
 static oa_option_list files;
 
 static const oa_option options[] = {
@@ -14,6 +15,7 @@ static const oa_option options[] = {
     {"speed", "X", "", .number = &speed, .min = -1, .max = 1},
     {"stream", "state|events", "", .choice = &stream},
     {"file", "FILE", "", .list = &files},
+    {"wait", "T", "", .whole32 = &wait_ms, .scale = 1000, .max = 9, .needs = {"loud"}},
     {0},
 };
 static const oa_usage usage = {.program = "test", .operand = "WORD", .operand_repeats = true, .options = options};
@@ -35,6 +37,15 @@ TEST(a_required_option_must_be_given) {
     oa_exit_status status;
     ck_assert(!oa_options_parse(&usage, 2, (char *[]){"test", "word", NULL}, &status));
     ck_assert_int_eq(status, OA_EXIT_USAGE);
+}
+
+TEST(an_option_is_not_abbreviated_and_has_what_it_needs) {
+    oa_exit_status status;
+    ck_assert(!oa_options_parse(&usage, 3, (char *[]){"test", "word", "--cou=1", NULL}, &status));
+    ck_assert(!oa_options_parse(&usage, 4, (char *[]){"test", "word", "--count=1", "--wait=1", NULL}, &status));
+    ck_assert(
+        oa_options_parse(&usage, 5, (char *[]){"test", "word", "--count=1", "--wait=0.5", "--loud", NULL}, &status));
+    ck_assert_uint_eq(wait_ms, 500);
 }
 
 static const struct {

@@ -23,7 +23,7 @@ static const char *const twins[] = {
     "    bend:\n",
 
     "{\"name\": \"\\ud83e\\udd4a\", \"time\": {\"pauseBehavior\": \"PAUSE_BEHAVIOR_RETURN_TO_SOURCE_POSE\"},\n"
-    "\t\"regions\": [{\"name\": \"arm\", \"bones\": [\"a\", \"2\"], \"pivot\": {\"x\": 1, \"z\": \"30\"}}],\n"
+    "\t\"regions\"\n: [{\"name\": \"arm\", \"bones\": [\"a\", \"2\"], \"pivot\": {\"x\": 1, \"z\": \"30\"}}],\n"
     "\t\"rules\": [{\"name\": \"r\", \"signal\": \"S\", \"envelope\": null, \"bend\": {},\n"
     "\t\"spring\": {\"frequency\": 6, \"damping_ratio\": 0.5, \"start_at_peak\": true}}]}",
 };
@@ -140,6 +140,8 @@ static const struct {
     {"name: [[[[[[[[[[[[[[[[[[[[\n", "1:22: values are nested deeper than the limit of 16"},
     {"{\"a\":[[[[[[[[[[[[[[[[[[[[", "1:21: values are nested deeper than the limit of 16"},
     {"{\"name\": \"\xc3\xa9\",}", "1:13: JSON allows no comma before '}'"},
+    {"{\"name\": \"p,\n \"rules\": []}", "1:10: this string has no closing quote"},
+    {"{\"max_responses\": 1\n \"name\": \"p\"}", "2:2: expected ','"},
     {"name: caf\xe9\n", "1:10: this is not UTF-8 or UTF-16 text; save the file as UTF-8"},
     {"name: \"a\\0b\"\n", "1:7: name: must be UTF-8 without NUL (found `a\\xffb`)"},
     {"\"\\e[2J\": 1\n", "1:1: unknown key `\\x1b[2J`; the keys here are name, time"},

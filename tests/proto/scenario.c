@@ -29,6 +29,12 @@ TEST(ids_are_exact_over_the_whole_range) {
     ck_assert_uint_eq(oa_scenario_tick_count(scenario), 4);
 }
 
+TEST(json_that_is_not_yaml_is_read_as_json) {
+    const oa_command *hit =
+        read_one("\t{\"tick\"\t:0,\"hit\":{\"name\":\" #\\ud83e\\udd4a\\/\\\\\\\"\x7f\xc2\x85\xe2\x80\xa8 : \"}}");
+    ck_assert_str_eq(hit->name, " #\xf0\x9f\xa5\x8a/\\\"\x7f\xc2\x85\xe2\x80\xa8 : ");
+}
+
 TEST(zero_is_present_and_null_is_absent) {
     const oa_command *dilation = read_one("{\"dilation\": {\"scale\": 0, \"duration\": null}, \"tick\": 0}");
     ck_assert(dilation->has.scale && !dilation->has.duration && !dilation->has.component);
@@ -75,6 +81,16 @@ static const struct {
     {"{\"tick\": 5, \"hit\": {\"name\": \"\\ud800\"}}", "2:29: bad string"},
     {"{\"tick\": 5, \"hit\": {\"name\": \"a\\", "2:29: this string has no closing quote"},
     {"{\"tick\": 5, \"hit\": {", "2:21: expected a key in double quotes, but the text ends here"},
+    {"{\"tick\": 5 \"close\": {}}", "2:12: expected ',', but found `\"close\": {}}`"},
+    {"{\"tick\": \"5\" \"close\": {}}", "2:14: expected ',' or '}', but found `\"close\": {}}`"},
+    {"{\"tick\": 5, \"close\": {}} # done", "2:26: expected nothing more; JSON has no comments"},
+    {"{\"tick\": 5, /* a */ \"close\": {}}", "2:13: expected a value; JSON has no comments"},
+    {"{\"tick\": 5, \"close\": }", "2:22: expected a value, but found `}`"},
+    {"{\"tick\": 5, \"close\"}", "2:20: expected ':', but found `}`"},
+    {"{'tick': 5}", "2:2: `'tick'` is not a number, true, false or null; text needs double quotes"},
+    {"{\"tick\": &a 5}", "2:10: `&a` is not a number"},
+    {"{\"tick\": [\"a\": 1]}", "2:11: expected '{' or '['"},
+    {"{\"\xc3\xa9\xc3\xa9\": 5,}", "2:9: JSON allows no comma before '}'"},
     {" [1]", "2:2: each line must be one JSON object"},
 };
 
@@ -93,13 +109,13 @@ TEST_EACH(a_line_may_be_as_long_as_the_limit, excess, 2) {
     ck_assert_str_eq(error.cause, excess ? "the line is longer than the limit of 1 MiB" : "");
 }
 
-// The run's two bits choose the byte order and whether there is a BOM.
-TEST_EACH(utf16_from_a_pipe_may_arrive_a_byte_at_a_time, run, 4) {
+// The run chooses the byte order.
+TEST_EACH(utf16_from_a_pipe_may_arrive_a_byte_at_a_time, run, 2) {
     static const uint16_t units[] = u"\ufeff \r\n{\"tick\": 1, \"hit\": {\"name\": \"\u00e9\U0001f94a\"}}\r";
     int ends[2];
     ck_assert_int_eq(pipe(ends), 0);
     scenario = oa_scenario_open(path_of(ends[0]), &error);
-    for (size_t i = run & 2; i < 2 * (OA__COUNT_OF(units) - 1); i++) {
+    for (size_t i = 0; i < 2 * (OA__COUNT_OF(units) - 1); i++) {
         REQUIRE(next() == OA_READ_WAITING);
         uint8_t byte = (uint8_t)(units[i / 2] >> ((i + (size_t)run) % 2 * 8));
         REQUIRE(write(ends[1], &byte, 1) == 1);
@@ -109,4 +125,14 @@ TEST_EACH(utf16_from_a_pipe_may_arrive_a_byte_at_a_time, run, 4) {
     ck_assert_str_eq(entry.command.name, "\xc3\xa9\xf0\x9f\xa5\x8a");
     close(ends[1]);
     ck_assert_int_eq(next(), OA_READ_END);
+}
+
+TEST(utf16_needs_a_byte_order_mark_and_whole_characters) {
+    const char *const saved[] = {"{\0}\0\n\0", "\0{\0}\0\n", "\xff\xfe\x3e\xd8{\0"};
+    for (size_t i = 0; i < OA__COUNT_OF(saved); i++) {
+        oa_text_file *file = oa_text_file_of_bytes(saved[i], 6, &error);
+        ck_assert_ptr_null(oa_text_file_all(file, &error));
+        ck_assert_ptr_nonnull(strstr(error.cause, i < 2 ? "UTF-16 needs a byte order mark" : "not UTF-8 or UTF-16"));
+        oa_text_file_close(file);
+    }
 }
