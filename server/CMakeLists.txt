@@ -5,7 +5,7 @@ pkg_check_modules(openssl REQUIRED IMPORTED_TARGET GLOBAL openssl>=3)
 pkg_check_modules(libnats REQUIRED IMPORTED_TARGET GLOBAL libnats)
 
 # The daemon's logic, which needs no socket and no clock.
-file(GLOB logic CONFIGURE_DEPENDS access/*.c cluster/*.c cluster/handover/*.c hosting/*.c image/*.c
+file(GLOB logic CONFIGURE_DEPENDS access/*.c cluster/*.c cluster/handover/*.c hosting/*.c
      recording/*.c cluster/relay/*.c session/*.c support/*.c)
 add_library(oa_server STATIC config.c settings.c shard.c ${logic})
 target_include_directories(oa_server PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})

@@ -10,7 +10,7 @@
 #include "hosting/waiter.h"
 #include "maths/scalar.h"
 #include "session/session.h"
-#include "world/world.h"
+#include "world/host.h"
 
 #include <stdlib.h>
 
@@ -121,8 +121,8 @@ static void measure_worlds(const oa_shard *shard) {
     uint64_t components = 0, responses = 0, recordings = 0;
     OA_EACH(oa_room, room, &shard->rooms, links) {
         if (room->world != NULL) {
-            components += room->world->scene.component_slots.count;
-            responses += room->world->scene.responses.count;
+            components += oa__world_info_of(room->world).component_count;
+            responses += oa__world_info_of(room->world).response_count;
             recordings += oa_recorder_is_running(room->recorder);
         }
     }

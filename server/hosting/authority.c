@@ -5,7 +5,6 @@
 #include "model/command.h"
 #include "session/session.h"
 #include "support/entropy.h"
-#include "world/world.h"
 
 #include <math.h>
 
@@ -71,9 +70,9 @@ static bool is_for_lost_component(const oa_authority *authority, const Overanim_
 static oa_applied spawn(oa_authority *authority, const Overanim__V1__Spawn *given) {
     oa_room *room = authority->room;
     Overanim__V1__Spawn spawn = *given;
-    uint32_t slot = oa__scene_find(&room->world->scene, spawn.component);
-    bool is_too_late = authority->copy.is_kept && spawn.restore && !spawn.has_generation && slot != OA__NONE &&
-                       room->world->members.items[slot].owner != authority->owner;
+    oa__component_info holder = oa__component_info_of(room->world, spawn.component);
+    bool is_too_late = authority->copy.is_kept && spawn.restore && !spawn.has_generation && holder.id != 0 &&
+                       holder.owner != authority->owner;
     spawn.restore &= !is_too_late;
     oa_applied applied = oa_room_apply(room, authority->owner, OA_COMMAND_MESSAGE(SPAWN, spawn, &spawn));
     if (is_too_late && applied.outcome.result == OA_RESULT_EXISTS) {

@@ -3,9 +3,9 @@
 #define OA_HOSTING_AUTHORITY_H
 
 #include "hosting/copy.h"
+#include "hosting/merge.h"
 #include "hosting/results.h"
 #include "hosting/room.h"
-#include "image/merge.h"
 #include "overanim/v1/session.pb-c.h"
 
 enum { OA_RESUME_TOKEN_BYTES = 16 };

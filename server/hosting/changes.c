@@ -5,8 +5,8 @@
 #include "hosting/authority.h"
 #include "hosting/recorder.h"
 #include "maths/scalar.h"
+#include "model/command.h"
 #include "model/defaults.h"
-#include "world/world.h"
 
 // What a command for a component changes for good.
 static uint32_t aspects_of(const oa_command *command) {
@@ -24,9 +24,8 @@ static uint32_t aspects_of(const oa_command *command) {
 }
 
 // The component is still there.
-static void note_despawn(oa_room *room, uint32_t slot, uint32_t despawner) {
-    uint64_t id = room->world->scene.components.items[slot].id;
-    uint32_t owner = room->world->members.items[slot].owner;
+static void note_despawn(oa_room *room, uint64_t id, uint32_t despawner) {
+    uint32_t owner = oa__component_info_of(room->world, id).owner;
     oa_origin *origin = oa_origin_of_holder(room, id);
     if (origin != NULL) {
         origin->presence = OA_ORIGIN_DESPAWNED;
@@ -39,12 +38,12 @@ static void note_despawn(oa_room *room, uint32_t slot, uint32_t despawner) {
     oa_copies_note_component(room, id, OA_ASPECT_ALL, 0);
 }
 
-// The slot of the component that the command would reach, or OA__NONE.
-static uint32_t target_of(const oa_world *world, const oa_command *command) {
-    uint32_t slot = oa__scene_find(&world->scene, command->component);
-    bool is_stale = slot != OA__NONE && command->has.generation &&
-                    command->generation != world->scene.components.items[slot].generation;
-    return is_stale ? OA__NONE : slot;
+static bool would_despawn(const oa_world *world, const oa_command *command) {
+    if (command->kind != OA_COMMAND_DESPAWN) {
+        return false;
+    }
+    oa__component_info target = oa__component_info_of(world, command->component);
+    return target.id != 0 && (!command->has.generation || command->generation == target.generation);
 }
 
 static oa_applied apply(oa_room *room, const oa_command *command, const Overanim__V1__Command *message, bool is_sent) {
@@ -52,9 +51,8 @@ static oa_applied apply(oa_room *room, const oa_command *command, const Overanim
         (command->kind == OA_COMMAND_PROFILE && !oa_sent_profile_reserve(room))) {
         return (oa_applied){.outcome = oa__out_of_memory()};
     }
-    uint32_t doomed = command->kind == OA_COMMAND_DESPAWN ? target_of(room->world, command) : OA__NONE;
-    if (doomed != OA__NONE) {
-        note_despawn(room, doomed, command->owner);
+    if (would_despawn(room->world, command)) {
+        note_despawn(room, command->component, command->owner);
     }
     oa_applied applied = {oa_world_apply(room->world, command), command->component, room->pending_count};
     oa_result result = applied.outcome.result;
@@ -91,22 +89,21 @@ oa_applied oa_room_put(oa_room *room, uint32_t owner, const Overanim__V1__Comman
 
 static bool is_sound_spawn(const oa_room *room, const oa_command *command) {
     return oa__command_check(command).result == OA_RESULT_APPLIED &&
-           (oa_room_profile(room, oa_profile_key(command->profile_name)) != NULL ||
-            oa__profile_builtin(command->profile_name, room->world->simulation_version) != NULL);
+           (oa__world_profile_by_key(room->world, oa__profile_key(command->profile_name)) != NULL ||
+            oa__profile_builtin(command->profile_name, OA_SIMULATION_VERSION) != NULL);
 }
 
 static oa_applied spawn(oa_room *room, oa_command *command, const Overanim__V1__Command *message) {
-    const oa_world *world = room->world;
-    uint32_t slot = oa__scene_find(&world->scene, command->component);
-    if (slot != OA__NONE && !command->restore && oa_owner_is_dead(room, world->members.items[slot].owner) &&
-        is_sound_spawn(room, command)) {
+    oa__component_info holder = oa__component_info_of(room->world, command->component);
+    bool is_free = holder.id == 0;
+    if (!is_free && !command->restore && oa_owner_is_dead(room, holder.owner) && is_sound_spawn(room, command)) {
         oa_room_put_despawn(room, command->owner, command->component);
-        slot = OA__NONE;
+        is_free = true;
     }
     bool is_sent_again = command->restore && !command->has.generation;
     // A command that names the generation of a component in an earlier world must not reach this one.
     Overanim__V1__Spawn later = *message->spawn;
-    if (slot == OA__NONE && world->last_generation < room->origins.generation_floor &&
+    if (is_free && oa__world_info_of(room->world).last_generation < room->origins.generation_floor &&
         !(command->restore && command->has.generation)) {
         OA_FILL(later, restore, command->restore = true);
         OA_SET(*command, generation, room->origins.generation_floor + 1);
@@ -114,8 +111,8 @@ static oa_applied spawn(oa_room *room, oa_command *command, const Overanim__V1__
     }
     oa_applied applied = apply(room, command, OA_COMMAND_MESSAGE(SPAWN, spawn, &later), true);
     // It may have been applied in an earlier world too, and a copy of that must not bring a second.
-    if (is_sent_again && slot == OA__NONE && applied.outcome.result == OA_RESULT_APPLIED &&
-        room->origins.components.count < world->components_max) {
+    if (is_sent_again && is_free && applied.outcome.result == OA_RESULT_APPLIED &&
+        room->origins.components.count < room->shard->limits->components) {
         oa_origin_put(room, (oa_origin){.component = command->component, .presence = OA_ORIGIN_DESPAWNED});
     }
     return applied;
@@ -134,7 +131,7 @@ static uint32_t aspects_overruled_by(const oa_command *command) {
 
 static void note_change(oa_room *room, const oa_command *command) {
     if (command->kind == OA_COMMAND_PROFILE) {
-        oa_sent_profile_put(room, oa_profile_key(command->profile->name), OA_CHANGED_HERE);
+        oa_sent_profile_put(room, oa__profile_key(command->profile->name), OA_CHANGED_HERE);
     } else if (command->kind == OA_COMMAND_CLOSE) {
         room->is_closing = true;
     } else if (!oa__command_targets_component(command)) {
@@ -189,15 +186,14 @@ oa_outcome oa_room_put_scale(oa_room *room, uint32_t owner, uint64_t id, float s
 }
 
 oa_outcome oa_room_put_layers(oa_room *room, uint32_t owner, uint64_t id, const oa__layers *layers) {
-    const oa_world *world = room->world;
+    oa__world_info world = oa__world_info_of(room->world);
     if (layers->count == 0) {
-        float base =
-            id != 0 ? oa__world_class(world, oa__scene_find(&world->scene, id))->state.base_scale : world->base_scale;
+        float base = id != 0 ? oa__component_info_of(room->world, id).base_scale : world.base_scale;
         return dilate(room, owner, id, base, 0, true);
     }
     oa_outcome outcome = oa__outcome(OA_RESULT_APPLIED);
     for (uint32_t i = 0; i < layers->count && outcome.result == OA_RESULT_APPLIED; i++) {
-        double left_s = (double)(layers->items[i].runs_out_ns - world->unpaused_ns + OA__ALLOWANCE_NS) / 1e9;
+        double left_s = (double)(layers->items[i].runs_out_ns - world.unpaused_ns + OA__ALLOWANCE_NS) / 1e9;
         outcome = dilate(room, owner, id, layers->items[i].scale, OA__MIN((float)left_s, OA_DURATION_MAX_S), i == 0);
     }
     return outcome;
@@ -209,10 +205,10 @@ void oa_room_release_owned(oa_room *room, uint32_t owner) {
 }
 
 void oa_room_reset_owned(oa_room *room, uint32_t owner) {
-    const oa_world *world = room->world;
-    for (uint32_t slot = 0; slot < world->members.count; slot++) {
-        if (world->scene.components.items[slot].id != 0 && world->members.items[slot].owner == owner) {
-            note_despawn(room, slot, owner);
+    uint32_t cursor = 0;
+    for (uint64_t id; (id = oa__world_next(room->world, &cursor)) != 0;) {
+        if (oa__component_info_of(room->world, id).owner == owner) {
+            note_despawn(room, id, owner);
         }
     }
     oa_world_reset_owned(room->world, owner);

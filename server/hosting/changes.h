@@ -6,8 +6,6 @@
 #include "hosting/room.h"
 #include "overanim/v1/command.pb-c.h"
 
-struct oa__layers;
-
 typedef struct oa_applied {
     oa_outcome outcome;
     uint64_t component;
@@ -32,7 +30,7 @@ oa_applied oa_room_put(oa_room *room, uint32_t owner, const Overanim__V1__Comman
 oa_outcome oa_room_put_despawn(oa_room *room, uint32_t owner, uint64_t id);
 oa_outcome oa_room_put_switch(oa_room *room, uint32_t owner, uint64_t id, bool is_enabled);
 oa_outcome oa_room_put_scale(oa_room *room, uint32_t owner, uint64_t id, float scale);
-oa_outcome oa_room_put_layers(oa_room *room, uint32_t owner, uint64_t id, const struct oa__layers *layers);
+oa_outcome oa_room_put_layers(oa_room *room, uint32_t owner, uint64_t id, const oa__layers *layers);
 
 void oa_room_release_owned(oa_room *room, uint32_t owner);
 

@@ -1,10 +1,9 @@
 #include "hosting/copy.h"
 
 #include "hosting/authority.h"
+#include "hosting/entries.h"
 #include "hosting/visibility.h"
-#include "image/entries.h"
 #include "session/session.h"
-#include "world/world.h"
 
 // The numbers of the fields in session.proto.
 enum {
@@ -110,7 +109,7 @@ static void open_message(teller *t) {
     t->changes = oa__open(t->w, OVERANIM__V1__SERVER_MESSAGE__KIND_CHANGES);
     oa__put_varint(t->w, CHANGES_TICK, oa_world_tick(t->room->world));
     oa__put_varint(t->w, CHANGES_REVISION, oa_revision_now(t->room));
-    oa__put_nonzero(t->w, CHANGES_PAUSED, t->room->world->is_paused);
+    oa__put_nonzero(t->w, CHANGES_PAUSED, oa__world_info_of(t->room->world).is_paused);
     oa__put_nonzero(t->w, CHANGES_USES_VISIBILITY, oa_visibility_is_used(t->room));
 }
 
@@ -168,7 +167,7 @@ static void begin_whole(teller *t) {
     oa__put_varint(t->w, CHANGES_WHOLE_BEGINS, true);
     copy->must_begin = false;
     copy->is_filling = true;
-    copy->next_slot = 0;
+    copy->cursor = 0;
     copy->untold_parts = ALL_PARTS;
     copy->profile_serial = 0;
 }
@@ -176,14 +175,14 @@ static void begin_whole(teller *t) {
 // Returns whether that was the last of it.
 static bool fill(teller *t, const oa__outbox *outbox) {
     oa_copy *copy = &t->authority->copy;
-    const oa__scene *scene = &t->room->world->scene;
     copy->forgotten_through = copy->number;
-    for (; copy->next_slot < scene->components.count && oa__outbox_size(outbox) < UNREAD_BYTES; copy->next_slot++) {
-        if (scene->components.items[copy->next_slot].id != 0) {
-            tell_component(t, scene->components.items[copy->next_slot].id, OA_ASPECT_ALL);
+    for (uint32_t next = copy->cursor;; copy->cursor = next) {
+        uint64_t id = oa__world_next(t->room->world, &next);
+        if (id == 0 || oa__outbox_size(outbox) >= UNREAD_BYTES) {
+            return id == 0;
         }
+        tell_component(t, id, OA_ASPECT_ALL);
     }
-    return copy->next_slot >= scene->components.count;
 }
 
 bool oa_copy_is_behind(const oa_authority *authority) {

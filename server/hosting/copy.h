@@ -22,10 +22,10 @@ typedef struct oa_told_component {
 
 typedef struct oa_copy {
     bool is_kept;
-    bool is_awaited;    // The authority is to send it first, and hears of no change until it has.
-    bool must_begin;    // All that follows is void, and the whole is due.
-    bool is_filling;    // The whole is on its way,
-    uint32_t next_slot; // and has got this far.
+    bool is_awaited; // The authority is to send it first, and hears of no change until it has.
+    bool must_begin; // All that follows is void, and the whole is due.
+    bool is_filling; // The whole is on its way,
+    uint32_t cursor; // and has got this far.
 
     uint32_t untold_parts;
     uint64_t profile_serial; // Through which profiles have been told.

@@ -1,7 +1,7 @@
 #include "hosting/origins.h"
 
 #include "hosting/room.h"
-#include "world/world.h"
+#include "world/host.h"
 
 void oa_origins_release(oa_origins *origins, const oa_allocator *allocator) {
     OA__RELEASE(allocator, origins->components);
@@ -40,7 +40,7 @@ void oa_lineage_add(oa_lineage *lineage, oa_ancestor ancestor) {
 
 oa_lineage oa_lineage_of(const oa_room *room) {
     oa_lineage lineage = room->origins.ancestors;
-    oa_lineage_add(&lineage, (oa_ancestor){room->news.epoch, room->world->last_generation});
+    oa_lineage_add(&lineage, (oa_ancestor){room->news.epoch, oa__world_info_of(room->world).last_generation});
     return lineage;
 }
 
@@ -52,6 +52,12 @@ oa_origin *oa_origin_find(const oa_room *room, uint64_t component) {
 oa_origin *oa_origin_of_holder(const oa_room *room, uint64_t component) {
     oa_origin *origin = oa_origin_find(room, component);
     return origin != NULL && origin->presence == OA_ORIGIN_ALIVE ? origin : NULL;
+}
+
+oa_ancestor oa_birth_of(const oa_room *room, uint64_t component) {
+    const oa_origin *origin = oa_origin_of_holder(room, component);
+    return (oa_ancestor){origin != NULL ? origin->birth.epoch : room->news.epoch,
+                         oa__component_info_of(room->world, component).generation};
 }
 
 uint32_t oa_origin_raise(oa_origin *origin, const oa_revisions *revisions) {

@@ -35,7 +35,7 @@ typedef struct oa_revisions {
 } oa_revisions;
 
 // A timed layer with no longer than this to run belongs to a hit. It is not restored, as that hit's effects are not,
-// and does not make the layers beside it later news.
+// and does not make the layers beside it any later.
 #define OA_HIT_STOP_MAX_S 0.5f
 
 // The world of that epoch, as far as the spawn of that generation. It also names a component's birth.
@@ -49,7 +49,6 @@ typedef struct oa_lineage {
     uint32_t count;
 } oa_lineage;
 
-// As in image.proto.
 typedef enum oa_presence_here { OA_ORIGIN_ALIVE, OA_ORIGIN_DESPAWNED, OA_ORIGIN_FAILED } oa_presence_here;
 
 // A component that was born in an earlier world.
@@ -95,6 +94,9 @@ oa_lineage oa_lineage_of(const oa_room *room);
 // Each may be NULL. The second gives only that of the id's present holder.
 oa_origin *oa_origin_find(const oa_room *room, uint64_t component);
 oa_origin *oa_origin_of_holder(const oa_room *room, uint64_t component);
+
+// Of the id's present holder.
+oa_ancestor oa_birth_of(const oa_room *room, uint64_t component);
 
 // Raises its revisions to these. Returns the aspects for which that was later.
 uint32_t oa_origin_raise(oa_origin *origin, const oa_revisions *revisions);

@@ -12,7 +12,6 @@ enum {
     OA_OWNERS_MAX = 1024 // Past it, the one that has been in the list longest and has no authority is forgotten.
 };
 
-// As in image.proto.
 typedef enum oa_fate {
     OA_FATE_PRESENT, // It has a session, or may yet resume one.
     OA_FATE_AWAITED, // It was present in the world that this one was restored from.

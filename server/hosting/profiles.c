@@ -87,23 +87,12 @@ oa_profile_outcome oa_profiles_load(oa_directory *directory, uint32_t slot, cons
     return outcome;
 }
 
-bool oa_profiles_include(const oa_shard *shard, const oa_profile_def *def) {
-    oa__writer w = {.allocator = shard->allocator};
-    oa__encode_profile(&w, OVERANIM__V1__COMMAND__KIND_PROFILE, def);
-    bool has_it = false;
-    for (uint32_t i = 0; !w.has_failed && i < shard->profiles.count; i++) {
-        has_it |= are_equal(shard->profiles.items[i]->encoded, (oa__span){w.items, w.count});
-    }
-    oa__writer_release(&w);
-    return has_it;
-}
-
 static void give_to_worlds(oa_shard *shard, const oa_shared_profile *profile) {
     OA_EACH(oa_room, room, &shard->rooms, links) {
         if (room->world == NULL) {
             continue;
         }
-        if (oa_sent_profile_find(room, oa_profile_key(profile->def->name)) != NULL) {
+        if (oa_sent_profile_find(room, oa__profile_key(profile->def->name)) != NULL) {
             OA_SHARD_EVENT(shard, OA_LOG_INFO, OA_EVENT("profile_kept", .world = room->name),
                            "world \"%s\" keeps the profile \"%s\" that it was sent", room->name, profile->def->name);
             continue;

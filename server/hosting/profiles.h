@@ -27,9 +27,6 @@ oa_profile_outcome oa_profiles_load(oa_directory *directory, uint32_t slot, cons
 // been sent a profile of that name. With nothing new, this is one atomic read. It resets the shard's arena.
 void oa_profiles_catch_up(oa_shard *shard);
 
-// Whether one of the shard's is the same as this.
-bool oa_profiles_include(const oa_shard *shard, const oa_profile_def *def);
-
 void oa_profiles_release(oa_profile_set *set);
 
 #endif

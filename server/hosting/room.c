@@ -13,7 +13,7 @@
 #include "model/defaults.h"
 #include "session/session.h"
 #include "support/entropy.h"
-#include "world/world.h"
+#include "world/journal.h"
 
 #include <stdio.h>
 
@@ -51,11 +51,12 @@ oa_listing oa_room_listing(const oa_room *room) {
         listing.tick_rate = room->news.tick_rate;
         listing.dropped_ns = room->news.anchor.dropped_ns;
         listing.load = room->load;
-        listing.time_scale = room->world->base_scale;
-        listing.is_paused = room->world->is_paused;
+        oa__world_info info = oa__world_info_of(room->world);
+        listing.time_scale = info.base_scale;
+        listing.is_paused = info.is_paused;
         listing.viewers = oa_broadcast_viewers(room->broadcast);
-        listing.components = room->world->scene.component_slots.count;
-        listing.responses = room->world->scene.responses.count;
+        listing.components = info.component_count;
+        listing.responses = info.response_count;
     }
     OA_EACH(oa_session, session, &room->sessions, room_links) {
         listing.authorities += session->authority != NULL;
@@ -67,20 +68,6 @@ oa_listing oa_room_listing(const oa_room *room) {
 void oa_room_publish_listing(const oa_room *room) {
     oa_listing listing = oa_room_listing(room);
     oa_directory_update(room->shard->directory, &listing);
-}
-
-uint64_t oa_profile_key(const char *name) {
-    return oa__name_key(oa__name_is_none(name) ? OA__DEFAULT_PROFILE_NAME : name);
-}
-
-const oa__profile *oa_room_profile(const oa_room *room, uint64_t key) {
-    const oa__scene *scene = &room->world->scene;
-    for (uint32_t i = 0; i < scene->profiles.count; i++) {
-        if (scene->profiles.items[i]->name_key == key) {
-            return scene->profiles.items[i];
-        }
-    }
-    return NULL;
 }
 
 static void count_snapshots(oa_room *room) {
@@ -123,7 +110,9 @@ static bool make_world(oa_room *room, uint32_t tick_rate) {
         command.profile = room->shard->profiles.items[i]->def;
         is_whole = oa_world_apply(room->world, &command).result == OA_RESULT_APPLIED;
     }
-    room->hub = is_whole ? oa__hub_create(&room->world->scene, &room->news, settings->limits.viewer_queue_bytes) : NULL;
+    room->hub = is_whole
+                    ? oa__hub_create(oa__world_scene(room->world), &room->news, settings->limits.viewer_queue_bytes)
+                    : NULL;
     return room->hub != NULL;
 }
 
@@ -155,7 +144,7 @@ const char *oa_room_start_world(oa_room *room, uint32_t tick_rate) {
     oa_fill_unguessably(&epoch, sizeof epoch);
     room->news = (oa__hub_news){
         .epoch = epoch | 1, .tick_rate = tick_rate, .anchor.time_ns = (shard->now_ns / step_ns + 1) * step_ns};
-    oa_settings_begin(room, OA_OWNER_DAEMON);
+    oa_settings_begin(room);
     room->attended_ns = shard->now_ns;
     OA_SHARD_EVENT(shard, OA_LOG_INFO,
                    OA_EVENT("world_started", .world = room->name, .quantity = "tick_rate", .amount = tick_rate),
@@ -186,7 +175,7 @@ const char *oa_room_adopt_world(oa_room *room, const oa_adoption *adoption) {
                                 .tick_rate = oa__tick_rate(step_ns),
                                 .anchor = {oa_world_tick(room->world), due_ns, adoption->dropped_ns}};
     if (oa__journal_start(room->world, shard->directory->settings.recent_signals)) {
-        room->hub = oa__hub_create(&room->world->scene, &room->news, shard->limits->viewer_queue_bytes);
+        room->hub = oa__hub_create(oa__world_scene(room->world), &room->news, shard->limits->viewer_queue_bytes);
     }
     bool has_hub = room->hub != NULL && oa__hub_take_up(room->hub);
     const char *limit = has_hub ? adoption->restore_room(room, adoption->context) : "memory";
@@ -327,7 +316,7 @@ static bool is_unattended(const oa_room *room) {
 }
 
 static bool is_empty(const oa_room *room) {
-    return room->world->scene.component_slots.count == 0 && room->origins.profiles.count == 0 &&
+    return oa__world_info_of(room->world).component_count == 0 && room->origins.profiles.count == 0 &&
            !oa_settings_are_set(room) && !oa_visibility_is_used(room);
 }
 

@@ -89,9 +89,9 @@ typedef struct oa_adoption {
     int64_t dropped_ns, overdue_ns;
     uint32_t session_count;
     oa_series series;
-    // Gives the room its authorities and grants before anyone sees it. Returns NULL, or the limit that prevents that.
-    const char *(*restore_room)(oa_room *room, const void *context);
-    const void *context;
+    // Gives the room its authorities and grants before anyone sees it. Returns NULL, or what prevents that.
+    const char *(*restore_room)(oa_room *room, void *context);
+    void *context;
 } oa_adoption;
 
 struct oa_room {
@@ -141,10 +141,6 @@ const char *oa_room_start_world(oa_room *room, uint32_t tick_rate);
 
 // The same. It takes the world either way. The first tick here waits a moment for the sessions, so that they miss none.
 const char *oa_room_adopt_world(oa_room *room, const oa_adoption *adoption);
-
-// The key of the profile that a spawn or a profile with this name means, and the world's profile that has it, or NULL.
-uint64_t oa_profile_key(const char *name);
-const oa__profile *oa_room_profile(const oa_room *room, uint64_t key);
 
 void oa_room_halt(oa_room *room);
 

@@ -2,13 +2,14 @@
 
 #include "hosting/changes.h"
 #include "hosting/copy.h"
-#include "world/world.h"
+#include "world/host.h"
 
 static const float defaults[OA_SETTING_COUNT] = {[OA_SETTING_SWITCH] = 1, [OA_SETTING_SCALE] = 1};
 
 static float value_in(const oa_world *world, int setting) {
-    return setting == OA_SETTING_SCALE ? world->base_scale
-                                       : (float)(setting == OA_SETTING_PAUSE ? world->is_paused : world->is_enabled);
+    oa__world_info info = oa__world_info_of(world);
+    return setting == OA_SETTING_SCALE ? info.base_scale
+                                       : (float)(setting == OA_SETTING_PAUSE ? info.is_paused : info.is_enabled);
 }
 
 static void drop_layer(oa_world_settings *settings, uint32_t index) {
@@ -17,7 +18,7 @@ static void drop_layer(oa_world_settings *settings, uint32_t index) {
 
 static void drop_run_out(oa_room *room) {
     for (uint32_t i = room->settings.layer_count; i-- > 0;) {
-        if (room->settings.layers[i].runs_out_ns <= room->world->unpaused_ns) {
+        if (room->settings.layers[i].runs_out_ns <= oa__world_info_of(room->world).unpaused_ns) {
             drop_layer(&room->settings, i);
         }
     }
@@ -35,20 +36,10 @@ static void add_layer(oa_world_settings *settings, oa_world_layer layer) {
     }
 }
 
-static void add_layer_of_world(oa_room *room, uint32_t index, uint32_t owner) {
-    const oa__layer *layer = &room->world->layers.items[index];
-    add_layer(&room->settings,
-              (oa_world_layer){.scale = layer->scale, .runs_out_ns = layer->runs_out_ns, .owner = owner});
-}
-
-void oa_settings_begin(oa_room *room, uint32_t owner) {
-    room->settings = (oa_world_settings){.layers_revision = room->world->layers.count > 0 ? OA_CHANGED_HERE : 0};
+void oa_settings_begin(oa_room *room) {
+    room->settings = (oa_world_settings){0};
     for (int i = 0; i < OA_SETTING_COUNT; i++) {
-        float value = value_in(room->world, i);
-        room->settings.values[i] = (oa_setting){value, owner, value != defaults[i] ? OA_CHANGED_HERE : 0, false};
-    }
-    for (uint32_t i = 0; i < room->world->layers.count; i++) {
-        add_layer_of_world(room, i, owner);
+        room->settings.values[i].value = defaults[i];
     }
 }
 
@@ -63,7 +54,9 @@ void oa_settings_note(oa_room *room, const oa_command *command) {
         settings->layers_revision = OA_CHANGED_HERE;
     }
     if (is_dilation && command->has.duration) {
-        add_layer_of_world(room, room->world->layers.count - 1, command->owner);
+        const oa__layers *layers = oa__world_info_of(room->world).layers;
+        oa__layer added = layers->items[layers->count - 1];
+        add_layer(settings, (oa_world_layer){added.scale, added.runs_out_ns, command->owner, false});
     } else {
         int i = is_dilation                         ? OA_SETTING_SCALE
                 : command->kind == OA_COMMAND_PAUSE ? OA_SETTING_PAUSE
@@ -193,7 +186,7 @@ void oa_settings_merge(oa_room *room, const oa_world_settings *restored) {
 }
 
 bool oa_settings_are_set(const oa_room *room) {
-    bool is_set = room->world->layers.count > 0;
+    bool is_set = oa__world_info_of(room->world).layers->count > 0;
     for (int i = 0; i < OA_SETTING_COUNT; i++) {
         is_set |= room->settings.values[i].value != defaults[i];
     }

@@ -32,8 +32,8 @@ typedef struct oa_world_settings {
     uint64_t layers_revision;
 } oa_world_settings;
 
-// Takes them from the world as it stands.
-void oa_settings_begin(oa_room *room, uint32_t owner);
+// For a new world.
+void oa_settings_begin(oa_room *room);
 
 // After a `pause`, or an `enable` or `dilation` of the world, has been applied.
 void oa_settings_note(oa_room *room, const oa_command *command);

@@ -1,7 +1,8 @@
-// A WorldImage, given its right check. One that opens must run, show, and make an image that opens too.
-#include "image/image.h"
+// The image of a world, given its right seals. One that opens must run, show, and make an image that opens too.
+#include "cluster/handover/image.h"
 
 #include "fuzz/fuzz.h"
+#include "world/world.h"
 
 static const oa_allocator heap = {0};
 
@@ -29,7 +30,7 @@ static void move_again(oa_room *room) {
     oa__writer w = {.allocator = &heap};
     oa_image_save(&w, room);
     oa_image again;
-    INVARIANT(oa_image_open(&again, room->shard, (oa__span){w.items, w.count}, &(oa_image_fault){0}));
+    INVARIANT(oa_image_open(&again, room->shard, (oa__span){w.items, w.count}) == NULL);
     INVARIANT(oa__scene_checksum(&again.world->scene) == oa__scene_checksum(&room->world->scene));
     oa_image_close(&again);
     oa__writer_release(&w);
@@ -45,16 +46,16 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     oa_room *room = oa_room_create(shard, "w");
     oa__writer w = {.allocator = &heap};
     oa__write(&w, data, size);
-    oa_image_seal(&w);
+    oa__span rest = {w.items, w.count};
+    for (oa__field part; oa__next_field(&rest, &part) && part.span.size >= OA__SEAL_BYTES;) {
+        oa__seal((uint8_t *)part.span.bytes, part.span.size);
+    }
 
     oa_image image;
-    oa_image_fault fault = {0};
-    if (oa_image_open(&image, shard, (oa__span){w.items, w.count}, &fault) &&
-        oa_image_install(&image, room, 0, &fault)) {
+    if (oa_image_open(&image, shard, (oa__span){w.items, w.count}) == NULL &&
+        oa_image_install(&image, room, 0) == NULL) {
         move_again(room);
         run(room);
-    } else {
-        INVARIANT(fault.text[0] != '\0');
     }
     oa_image_close(&image);
     oa__writer_release(&w);

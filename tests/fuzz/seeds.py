@@ -145,17 +145,6 @@ def config_seeds(programs):
     yield json.dumps({"tick_rate": 30, "listen": ["unix:a"], "insecure": None})
 
 
-def images():
-    """The sample, and the same without its scene's checksum, which would stop most changes."""
-    sample = (ROOT / "tests/image/version1.image").read_bytes()
-
-    def protoc(verb, data):
-        return subprocess.check_output(["protoc", "-I.", f"--{verb}=overanim.image.v1.WorldImage",
-                                        "overanim/image/v1/image.proto"], input=data, cwd=ROOT / "proto")
-
-    return [sample, protoc("encode", re.sub(rb"(?m)^ *check(sum)?: .*", b"", protoc("decode", sample)))]
-
-
 def relay_script(viewer):
     """The frames that a viewer got, as their world's owner would publish them."""
     streams = {}
@@ -204,7 +193,7 @@ def seeds(programs):
                      *(f"{lines[0]}\n{line}" for line in lines[1:])],
         "relay": [relay_script(peers["events"])],
         "http": http_scripts(),
-        "image": images(),
+        "image": [(ROOT / "tests/image/sample.image").read_bytes()],
         "token": token_seeds(),
         "config": config_seeds(programs),
         "bvh": [short_clip(), "HIERARCHY\nROOT hips {\nOFFSET 0 0 0\nCHANNELS 2 Xposition Zrotation\n"

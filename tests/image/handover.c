@@ -1,6 +1,6 @@
 #include "cluster/handover/departures.h"
+#include "cluster/handover/image.h"
 #include "cluster/handover/messages.h"
-#include "image/image.h"
 #include "image/pair.h"
 #include "support/suite.h"
 

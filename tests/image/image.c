@@ -1,86 +1,142 @@
-#include "image/image.h"
+#include "cluster/handover/image.h"
 
 #include "hosting/authority.h"
+#include "hosting/changes.h"
 #include "hosting/visibility.h"
 #include "image/pair.h"
+#include "image/play.h"
 #include "support/suite.h"
+#include "world/world.h"
 
 #include <stdio.h>
 
-#define CHECKSUM UINT64_C(0x6621b5dc84b32364)
-enum { COMPONENTS = 7 };
-
 static const oa_allocator heap = {0};
 static pair p;
-static uint8_t sample[64 * 1024];
 
-// Written by the first release, and never to change. It has an entry of every kind.
-static oa__span read_sample(void) {
-    FILE *file = fopen(IMAGE_SAMPLES "/version1.image", "rb");
-    ck_assert_ptr_nonnull(file);
-    size_t size = fread(sample, 1, sizeof sample, file);
-    fclose(file);
+enum { OWNER = 3, LATE_COMPONENT = 77, HOLDER = 78 };
+
+static void give_waiting_batch(oa_authority *authority) {
+    Overanim__V1__Spawn spawn = OVERANIM__V1__SPAWN__INIT;
+    OA_FILL(spawn, component, LATE_COMPONENT);
+    Overanim__V1__Batch batch = OVERANIM__V1__BATCH__INIT;
+    OA_FILL(batch, number, 1);
+    OA_FILL(batch, tick, oa_world_tick(authority->room->world) + 5);
+    batch.n_commands = 1;
+    batch.commands = (Overanim__V1__Command *[]){OA_COMMAND_MESSAGE(SPAWN, spawn, &spawn)};
+    Overanim__V1__ClientMessage message = OVERANIM__V1__CLIENT_MESSAGE__INIT;
+    message.kind_case = OVERANIM__V1__CLIENT_MESSAGE__KIND_BATCH;
+    message.batch = &batch;
+    uint8_t bytes[64];
+    REQUIRE(oa_authority_take(authority, &batch, (oa__span){bytes, protobuf_c_message_pack(&message.base, bytes)}));
+}
+
+// Opens the pair, and gives the old node's room a record of every kind.
+static oa_room *busy_room(void) {
     pair_open(&p, 0, oa_settings_default());
-    return (oa__span){sample, size};
+    oa_room *room = pair_room(&p, OLD);
+    oa__listener hub = room->world->scene.listener;
+    player playing;
+    player_start(&playing, 1, room->world);
+    for (int tick = 0; tick < 60; tick++) {
+        player_tick(&playing);
+    }
+    player_release(&playing);
+    room->world->scene.listener = hub;
+    room->news.epoch = 0x1234567;
+    room->origins.era = 1000;
+    oa_authority *authority = oa_authority_create(room, OWNER);
+    memcpy(authority->token, "sixteen bytes..!", OA_RESUME_TOKEN_BYTES);
+    authority->is_resumable = authority->copy.is_kept = true;
+    authority->detached_ns = room->shard->now_ns;
+    oa_authority_lose(authority, 9, 0);
+    give_waiting_batch(authority);
+    REQUIRE(oa_owner_arrive(room, OWNER, "game", false));
+    room->settings.values[OA_SETTING_PAUSE].owner = OWNER;
+    REQUIRE(oa_visibility_set(room, "ann", (uint64_t[]){1, 2}, 2, false) == NULL);
+    REQUIRE(oa__map_put(&room->list_owners, room->shard->allocator, 5, OWNER));
+    REQUIRE(oa_origin_put(room, (oa_origin){.component = 1, .birth = {7, 1}}) != NULL);
+    oa_lineage_add(&room->origins.ancestors, (oa_ancestor){7, 4});
+    REQUIRE(oa_sent_profile_reserve(room) && oa_held_state_reserve(room));
+    oa_sent_profile_put(room, oa__profile_key(NULL), 12);
+    oa_held_state_put(room, (oa__state_id){HOLDER, 1, 2}, OWNER, (oa__span){(const uint8_t *)"bytes", 5});
+    return room;
+}
+
+static oa__writer image_of(const oa_room *room) {
+    oa__writer w = {.allocator = &heap};
+    oa_image_save(&w, room);
+    return w;
 }
 
 static const char *refusal_of(oa__span bytes) {
-    static oa_image_fault fault;
-    fault = (oa_image_fault){0};
     oa_image image;
-    if (oa_image_open(&image, p.nodes[NEW].shard, bytes, &fault)) {
-        oa_image_close(&image);
-    }
-    return fault.text;
+    const char *cause = oa_image_open(&image, p.nodes[NEW].shard, bytes);
+    oa_image_close(&image);
+    return cause != NULL ? cause : "";
 }
 
-TEST(image_of_the_first_release_opens_and_runs) {
-    oa__span bytes = read_sample();
+// Nodes that have the same version must write the same bytes. The sample is also the fuzzer's seed.
+TEST(image_is_the_sample_of_its_version) {
+    static uint8_t sample[64 * 1024];
+    oa__writer w = image_of(busy_room());
+    FILE *file = fopen(IMAGE_SAMPLES "/sample.image", "rb");
+    size_t size = fread(sample, 1, sizeof sample, file);
+    fclose(file);
+    if (size != w.count || memcmp(sample, w.items, size) != 0) {
+        file = fopen("new-sample.image", "wb");
+        fwrite(w.items, 1, w.count, file);
+        fclose(file);
+        ck_abort_msg("the image has changed: if its form has, raise OA_IMAGE_VERSION; then use new-sample.image");
+    }
+    oa__writer_release(&w);
+    pair_close(&p);
+}
+
+TEST(room_that_is_made_from_an_image_has_all_of_it_and_runs) {
+    oa__writer w = image_of(busy_room());
     oa_directory_place(&p.nodes[NEW].directory, "w", 0, false);
     oa_room *room = oa_room_create(p.nodes[NEW].shard, "w");
     oa_image image;
-    oa_image_fault fault = {0};
-    ck_assert_msg(oa_image_open(&image, room->shard, bytes, &fault) && oa_image_install(&image, room, 0, &fault), "%s",
-                  fault.text);
+    ck_assert_pstr_eq(oa_image_open(&image, room->shard, (oa__span){w.items, w.count}), NULL);
+    ck_assert_pstr_eq(oa_image_install(&image, room, 0), NULL);
     const oa_authority *authority = LIST_FIRST(&room->authorities);
     ck_assert_uint_eq(room->news.epoch, 0x1234567);
-    ck_assert_uint_eq(room->settings.values[OA_SETTING_PAUSE].owner, 3);
-    ck_assert_uint_eq(authority->last_batch, 2);
+    ck_assert_uint_eq(room->settings.values[OA_SETTING_PAUSE].owner, OWNER);
+    ck_assert_uint_eq(authority->last_batch, 1);
     ck_assert_mem_eq(authority->token, "sixteen bytes..!", OA_RESUME_TOKEN_BYTES);
+    ck_assert_uint_eq(oa__map_get(&authority->lost, 9), 0);
+    ck_assert_str_eq(oa_owner_find(room, OWNER)->name, "game");
     ck_assert_uint_eq(oa_visibility_of(room, &(oa_claims){.subject = "ann"})->count, 2);
-    ck_assert_uint_eq(oa_world_components(room->world, NULL, 0), COMPONENTS);
+    ck_assert_uint_eq(oa__map_get(&room->list_owners, 5), OWNER);
+    ck_assert_uint_eq(oa_origin_find(room, 1)->birth.epoch, 7);
+    ck_assert(oa_lineage_reaches(&room->origins.ancestors, (oa_ancestor){7, 4}));
+    ck_assert_uint_eq(oa_sent_profile_find(room, oa__profile_key(NULL))->revision, 12);
+    ck_assert_mem_eq(oa_held_state_at(room, oa__map_get(&room->held_states.firsts, HOLDER))->command, "bytes", 5);
+    ck_assert_uint_eq(oa__scene_checksum(&room->world->scene), oa__scene_checksum(&pair_room(&p, OLD)->world->scene));
+    ck_assert_uint_eq(oa__component_info_of(room->world, LATE_COMPONENT).id, 0);
     for (uint64_t last = oa_world_tick(room->world) + 10; oa_world_tick(room->world) < last;) {
         pair_step(&p);
     }
-    ck_assert_uint_eq(oa_world_components(room->world, NULL, 0), COMPONENTS + 1); // A waiting batch has landed.
-    ck_assert_uint_eq(oa__scene_checksum(&room->world->scene), CHECKSUM);
+    ck_assert_uint_eq(oa__component_info_of(room->world, LATE_COMPONENT).owner, OWNER); // The batch has landed.
+    oa__writer_release(&w);
     pair_close(&p);
 }
 
 TEST(image_that_is_cut_short_or_has_a_flipped_bit_is_refused) {
-    oa__span bytes = read_sample();
-    for (size_t at = 0; at < bytes.size; at += at < 20 || at + 40 > bytes.size ? 1 : 19) {
-        sample[at] ^= (uint8_t)(1U << at % 8);
-        REQUIRE(strcmp(refusal_of(bytes), "its image is damaged or cut short") == 0);
-        sample[at] ^= (uint8_t)(1U << at % 8);
-        REQUIRE(strcmp(refusal_of((oa__span){sample, at}), "its image is damaged or cut short") == 0);
+    oa__writer w = image_of(busy_room());
+    for (size_t at = 0; at < w.count; at += at < 20 || at + 40 > w.count ? 1 : 19) {
+        w.items[at] ^= (uint8_t)(1U << at % 8);
+        REQUIRE(strcmp(refusal_of((oa__span){w.items, w.count}), "it is damaged or cut short") == 0);
+        w.items[at] ^= (uint8_t)(1U << at % 8);
+        REQUIRE(strcmp(refusal_of((oa__span){w.items, at}), "it is damaged or cut short") == 0);
     }
+    oa__writer_release(&w);
     pair_close(&p);
 }
 
-TEST_EACH(image_of_a_later_release_opens_unless_its_version_says_otherwise, index, 3) {
-    static const struct {
-        uint32_t field, value;
-        const char *refusal;
-    } cases[] = {{1, 2, "its image has version 2, and this daemon reads 1 to 1"},
-                 {2, 3, "it has simulation version 3, and this daemon runs 2"},
-                 {99, 2, ""}};
-    oa__span bytes = read_sample();
-    oa__writer w = {.allocator = &heap};
-    oa__write(&w, bytes.bytes, bytes.size);
-    oa__put_varint(&w, cases[index].field, cases[index].value);
-    oa_image_seal(&w);
-    ck_assert_str_eq(refusal_of((oa__span){w.items, w.count}), cases[index].refusal);
-    oa__writer_release(&w);
-    pair_close(&p);
+TEST(offer_of_another_release_is_refused) {
+    ck_assert_pstr_eq(oa_image_check_version(OA_IMAGE_VERSION, OA_SIMULATION_VERSION), NULL);
+    ck_assert_ptr_nonnull(oa_image_check_version(1, 1));
+    ck_assert_ptr_nonnull(oa_image_check_version(OA_IMAGE_VERSION + 1, OA_SIMULATION_VERSION));
+    ck_assert_ptr_nonnull(oa_image_check_version(OA_IMAGE_VERSION, OA_SIMULATION_VERSION + 1));
 }

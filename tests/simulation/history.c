@@ -54,8 +54,8 @@ static double long_layer(const oa_world *world, const oa__layers *layers) {
 static double value_of(const oa_room *room, uint64_t id, field f) {
     const oa_world *world = room->world;
     if (id == 0) {
-        const oa__profile *profile = oa_room_profile(room, oa__name_key("sent"));
-        return (double[FIELDS]){profile != NULL ? profile->def.impact.max_gameplay_damage : 0, world->is_paused,
+        const oa_profile_def *profile = oa__world_profile_by_key(world, oa__name_key("sent"));
+        return (double[FIELDS]){profile != NULL ? profile->impact.max_gameplay_damage : 0, world->is_paused,
                                 world->is_enabled, world->base_scale, long_layer(world, &world->layers)}[f];
     }
     uint32_t slot = oa__scene_find(&world->scene, id);

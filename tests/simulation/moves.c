@@ -1,5 +1,5 @@
 // The world moves to a daemon that has another clock, as in a drain. Only the leases and the bus are left out.
-#include "image/image.h"
+#include "cluster/handover/image.h"
 #include "simulation.h"
 
 #include <math.h>
@@ -36,10 +36,10 @@ static void arrive(oa_room *room) {
     oa_directory_place(&sim.directory, "default", 0, false);
     room = oa_room_create(sim.shard, "default");
     oa_image opened;
-    oa_image_fault fault = {0};
-    if (!oa_image_open(&opened, sim.shard, (oa__span){bytes.items, bytes.count}, &fault) ||
-        !oa_image_install(&opened, room, overdue_ns, &fault)) {
-        fail("the world could not move: %s", fault.text);
+    const char *cause = oa_image_open(&opened, sim.shard, (oa__span){bytes.items, bytes.count});
+    cause = cause != NULL ? cause : oa_image_install(&opened, room, overdue_ns);
+    if (cause != NULL) {
+        fail("the world could not move: %s", cause);
     }
     oa_image_close(&opened);
     oa__writer_release(&bytes);

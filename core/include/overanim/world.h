@@ -66,6 +66,20 @@ OA_API void oa_world_reset_owned(oa_world *world, uint32_t owner);
 /// Gives back memory that a past burst of effects needed. The next such burst allocates again.
 OA_API void oa_world_trim(oa_world *world);
 
+/// Writes all of the world into `bytes`, for oa_world_restore(). It allocates nothing. The bytes hold no pointer and
+/// are the same on every platform, but they are not for keeping: another release may refuse them.
+/// @param out_size  receives the size that they need; with a `capacity` of 0, `bytes` may be NULL
+/// @return OA_OK; OA_ERR_FULL if they need more than `capacity`; or OA_ERR_ARGUMENT while signals wait for a step
+OA_API oa_status oa_world_save(const oa_world *world, void *bytes, size_t capacity, size_t *out_size);
+
+/// Makes a world that goes on, to the bit, as the one that was saved would have. It has that one's tick rate, the
+/// allocator and the limit of `def`, and no outcomes until its first step. The bytes need not be trusted.
+/// @param out_cause  may be NULL; on failure it receives a few words on why, which live for ever
+/// @return OA_OK; OA_ERR_PROTOCOL for damaged bytes; OA_ERR_VERSION for another release's; OA_ERR_FULL for more than
+///         `components_max`; or as oa_world_create(). On failure `*out_world` is NULL.
+OA_API oa_status oa_world_restore(const oa_world_def *def, const void *bytes, size_t size, oa_world **out_world,
+                                  const char **out_cause);
+
 /// The number of steps so far, which is the tick that commands now land in.
 OA_API uint64_t oa_world_tick(const oa_world *world);
 

@@ -74,9 +74,9 @@ void oa__analyzer_reset(oa__analyzer *analyzer, bool keeps_authored) {
     analyzer->age_s = 0;
     for (uint32_t i = 0; i < analyzer->track_count; i++) {
         oa__track *track = &analyzer->tracks[i];
-        track->news = OA__NEWS_NONE;
+        track->change = OA__CHANGE_NONE;
         if (!keeps_authored || !oa__stages_are_authored(&track->stages)) {
-            track->news = track->stages.snapshot.phase != OA_PHASE_STABLE ? OA__NEWS_STAGE : OA__NEWS_NONE;
+            track->change = track->stages.snapshot.phase != OA_PHASE_STABLE ? OA__CHANGE_STAGE : OA__CHANGE_NONE;
             oa__stages_reset(&track->stages);
         }
         track->features = (oa_motion_features){.sample_delta_seconds = track->features.sample_delta_seconds,
@@ -281,7 +281,7 @@ static oa__evidence region_evidence(const oa__analyzer *analyzer, const oa__trac
 // Gives a region that has just entered Action the id of its group's open action, or of a new one.
 static void arbitrate(oa__analyzer *analyzer, oa__track *track) {
     oa_motion_phase_snapshot *snapshot = &track->stages.snapshot;
-    if (track->news != OA__NEWS_STAGE || snapshot->phase != OA_PHASE_ACTION) {
+    if (track->change != OA__CHANGE_STAGE || snapshot->phase != OA_PHASE_ACTION) {
         return;
     }
     oa__track *group = &analyzer->tracks[track->group];
@@ -319,14 +319,14 @@ static void follow(oa__analyzer *analyzer, const step *now) {
         if (is_found(track)) {
             evidence = i == 0 ? body_evidence(analyzer) : region_evidence(analyzer, track);
         }
-        track->news = oa__stages_follow(&track->stages, &evidence, now->delta_s);
+        track->change = oa__stages_follow(&track->stages, &evidence, now->delta_s);
         arbitrate(analyzer, track);
     }
 }
 
 static void clear_news(oa__analyzer *analyzer) {
     for (uint32_t i = 0; i < analyzer->track_count; i++) {
-        analyzer->tracks[i].news = OA__NEWS_NONE;
+        analyzer->tracks[i].change = OA__CHANGE_NONE;
     }
 }
 
@@ -379,7 +379,7 @@ oa__pose_effect oa__analyzer_pose(oa__analyzer *analyzer, double time_s, oa_posi
 
 void oa__analyzer_author(oa__analyzer *analyzer, uint32_t track, const oa__authored_stage *stage) {
     clear_news(analyzer);
-    analyzer->tracks[track].news = oa__stages_author(&analyzer->tracks[track].stages, stage);
+    analyzer->tracks[track].change = oa__stages_author(&analyzer->tracks[track].stages, stage);
     arbitrate(analyzer, &analyzer->tracks[track]);
 }
 

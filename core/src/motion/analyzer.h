@@ -18,7 +18,7 @@ typedef struct oa__track {
 
     oa_motion_features features;
     oa__stages stages;
-    oa__stage_news news; // From the last pose or authored stage.
+    oa__stage_change change; // From the last pose or authored stage.
 
     oa_vec3 base, tip; // From the hips, in the last pose that was measured.
     oa_quat rotation;
@@ -45,7 +45,7 @@ typedef struct oa__analyzer {
 } oa__analyzer;
 
 typedef enum oa__pose_effect {
-    OA__POSE_FOLLOWED, // The tracks have their news.
+    OA__POSE_FOLLOWED, // Each track has its `change`.
     OA__POSE_RESUMED,  // After a gap, or a step back in time, every automatic stage is Stable again.
     OA__POSE_CUT,      // No body could have made the jump. The analyzer has been reset, and starts from this pose.
 } oa__pose_effect;
@@ -53,7 +53,7 @@ typedef enum oa__pose_effect {
 // Call when the skeleton and the tracks are set. A skeleton with no bones will do for authored stages.
 void oa__analyzer_start(oa__analyzer *analyzer);
 
-// Forgets the poses so far. Every stage becomes Stable, and those that were not have that as their news.
+// Forgets the poses so far. Every stage becomes Stable, and those that were not have that as their `change`.
 void oa__analyzer_reset(oa__analyzer *analyzer, bool keeps_authored);
 
 // `origin` is where the first bone is.

@@ -218,22 +218,22 @@ static void grade(oa__stages *stages) {
     }
 }
 
-static oa__stage_news tell(oa__stages *stages) {
+static oa__stage_change tell(oa__stages *stages) {
     const oa_motion_phase_snapshot *now = &stages->snapshot;
     if (!now->phase_changed && fabsf(now->strength - stages->told_strength) < STRENGTH_STEP) {
-        return OA__NEWS_NONE;
+        return OA__CHANGE_NONE;
     }
     stages->told_strength = now->strength;
-    return now->phase_changed ? OA__NEWS_STAGE : OA__NEWS_STRENGTH;
+    return now->phase_changed ? OA__CHANGE_STAGE : OA__CHANGE_STRENGTH;
 }
 
-oa__stage_news oa__stages_follow(oa__stages *stages, const oa__evidence *evidence, float delta_s) {
+oa__stage_change oa__stages_follow(oa__stages *stages, const oa__evidence *evidence, float delta_s) {
     oa_motion_phase_snapshot *now = &stages->snapshot;
     now->phase_changed = false;
     weigh(stages, evidence, delta_s);
     if (oa__stages_are_authored(stages)) {
         aim(stages, evidence);
-        return OA__NEWS_NONE;
+        return OA__CHANGE_NONE;
     }
     now->timing_source = OA_TIMING_SOURCE_AUTOMATIC_ANALYSIS;
     now->has_authored_stage_progress = false;
@@ -247,7 +247,7 @@ oa__stage_news oa__stages_follow(oa__stages *stages, const oa__evidence *evidenc
     return tell(stages);
 }
 
-oa__stage_news oa__stages_author(oa__stages *stages, const oa__authored_stage *stage) {
+oa__stage_change oa__stages_author(oa__stages *stages, const oa__authored_stage *stage) {
     oa_motion_phase_snapshot *now = &stages->snapshot;
     bool is_stable = stage->phase == OA_PHASE_STABLE;
     bool has_axis = !is_stable && !oa__is_nearly_zero(stage->axis);

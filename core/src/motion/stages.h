@@ -30,18 +30,18 @@ typedef struct oa__stages {
 } oa__stages;
 
 // What the rules need to hear.
-typedef enum oa__stage_news {
-    OA__NEWS_NONE,
-    OA__NEWS_STRENGTH, // The stage has grown notably stronger.
-    OA__NEWS_STAGE,    // A stage has begun.
-} oa__stage_news;
+typedef enum oa__stage_change {
+    OA__CHANGE_NONE,
+    OA__CHANGE_STRENGTH, // The stage has grown notably stronger.
+    OA__CHANGE_STAGE,    // A stage has begun.
+} oa__stage_change;
 
 oa__stages oa__stages_at_rest(void);
 
 // Back to Stable, keeping the ids. A stroke that is under way will not count as a new one.
 void oa__stages_reset(oa__stages *stages);
 
-oa__stage_news oa__stages_follow(oa__stages *stages, const oa__evidence *evidence, float delta_s);
+oa__stage_change oa__stages_follow(oa__stages *stages, const oa__evidence *evidence, float delta_s);
 
 typedef struct oa__authored_stage {
     oa_motion_phase phase;
@@ -52,7 +52,7 @@ typedef struct oa__authored_stage {
 } oa__authored_stage;
 
 // Overrides the automatic timing until an authored stage is Stable.
-oa__stage_news oa__stages_author(oa__stages *stages, const oa__authored_stage *stage);
+oa__stage_change oa__stages_author(oa__stages *stages, const oa__authored_stage *stage);
 
 static inline bool oa__stages_are_authored(const oa__stages *stages) {
     return stages->snapshot.timing_source != OA_TIMING_SOURCE_AUTOMATIC_ANALYSIS &&

@@ -18,7 +18,7 @@ typedef struct oa__figure {
     void *block;
     size_t block_size;
     OA__ARRAY(oa_region_motion) regions; // Without their names.
-    struct oa__rig *rig;                 // For the world's use.
+    struct oa__analysis *analysis;       // For the world's use.
 } oa__figure;
 
 // NULL if the component has none. Figures move when one is added or removed.

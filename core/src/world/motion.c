@@ -1,7 +1,7 @@
 // The commands `skeleton`, `pose` and `stage`, and the signals that the motion analyzer makes of them.
 #include "base/name.h"
 #include "maths/vector.h"
-#include "world/rig.h"
+#include "world/analysis.h"
 #include "world/world.h"
 
 #include <stdio.h>
@@ -10,9 +10,9 @@ static oa__figure *figure_in(const oa_world *world, uint32_t slot) {
     return oa__figure_of(&world->scene, world->scene.components.items[slot].id);
 }
 
-void oa__rig_publish(const oa_world *world, oa__figure *figure) {
+void oa__analysis_publish(const oa_world *world, oa__figure *figure) {
     for (uint32_t i = 0; i < figure->regions.count; i++) {
-        const oa__track *track = &figure->rig->tracks.items[i];
+        const oa__track *track = &figure->analysis->tracks.items[i];
         figure->regions.items[i] = (oa_region_motion){.base_bone = (int32_t)track->chain.base,
                                                       .tip_bone = (int32_t)track->chain.tip,
                                                       .features = track->features,
@@ -40,59 +40,59 @@ static uint32_t group_of(const oa_profile_def *profile, uint32_t region) {
 static bool reserve_regions(oa_world *world, oa__figure *figure, uint32_t count) {
     uint32_t extra = count - OA__MIN(figure->regions.count, count);
     bool has_room = OA__RESERVE(oa__world_allocator(world), figure->regions, extra) &&
-                    OA__RESERVE(oa__world_allocator(world), figure->rig->tracks, extra);
-    figure->rig->analyzer.tracks = figure->rig->tracks.items;
+                    OA__RESERVE(oa__world_allocator(world), figure->analysis->tracks, extra);
+    figure->analysis->analyzer.tracks = figure->analysis->tracks.items;
     return has_room;
 }
 
 // Finds the profile's regions in the skeleton. There must be room for them.
 static void find_regions(const oa_world *world, oa__figure *figure) {
     const oa_profile_def *profile = &oa__scene_profile(&world->scene, figure->slot)->def;
-    oa__rig *rig = figure->rig;
+    oa__analysis *analysis = figure->analysis;
     oa__naming naming = oa__naming_of(&figure->skeleton, world->simulation_version);
     for (uint32_t i = 0; i < profile->region_count; i++) {
         const oa_region_def *region = &profile->regions[i];
-        rig->tracks.items[i] = (oa__track){.chain = chain_of(&naming, region, i == 0),
-                                           .part = i != 0 ? region->part : OA_PART_NONE,
-                                           .group = group_of(profile, i),
-                                           .nominal_length = region->length};
+        analysis->tracks.items[i] = (oa__track){.chain = chain_of(&naming, region, i == 0),
+                                                .part = i != 0 ? region->part : OA_PART_NONE,
+                                                .group = group_of(profile, i),
+                                                .nominal_length = region->length};
     }
-    rig->analyzer.track_count = rig->tracks.count = figure->regions.count = profile->region_count;
-    rig->analyzer.skeleton = figure->skeleton;
-    oa__analyzer_start(&rig->analyzer);
-    oa__rig_publish(world, figure);
+    analysis->analyzer.track_count = analysis->tracks.count = figure->regions.count = profile->region_count;
+    analysis->analyzer.skeleton = figure->skeleton;
+    oa__analyzer_start(&analysis->analyzer);
+    oa__analysis_publish(world, figure);
 }
 
 void oa__motion_forget(oa_world *world, uint32_t slot) {
     oa__figure *figure = figure_in(world, slot);
-    if (figure != NULL && figure->rig != NULL) {
-        OA__RELEASE(oa__world_allocator(world), figure->rig->tracks);
-        oa__free(oa__world_allocator(world), figure->rig, sizeof *figure->rig);
+    if (figure != NULL && figure->analysis != NULL) {
+        OA__RELEASE(oa__world_allocator(world), figure->analysis->tracks);
+        oa__free(oa__world_allocator(world), figure->analysis, sizeof *figure->analysis);
     }
     oa__figure_remove(&world->scene, world->scene.components.items[slot].id);
 }
 
 // NULL if there is no memory.
-static oa__figure *rigged_figure(oa_world *world, uint32_t slot) {
+static oa__figure *analyzed_figure(oa_world *world, uint32_t slot) {
     oa__figure *figure = oa__figure_ensure(&world->scene, slot);
-    if (figure == NULL || figure->rig != NULL) {
+    if (figure == NULL || figure->analysis != NULL) {
         return figure;
     }
-    figure->rig = oa__allocate_zeroed(oa__world_allocator(world), sizeof *figure->rig);
-    if (figure->rig == NULL ||
+    figure->analysis = oa__allocate_zeroed(oa__world_allocator(world), sizeof *figure->analysis);
+    if (figure->analysis == NULL ||
         !reserve_regions(world, figure, oa__scene_profile(&world->scene, slot)->def.region_count)) {
         oa__motion_forget(world, slot);
         return NULL;
     }
-    figure->rig->transition_at = oa__time_last_transition(world, slot);
+    figure->analysis->transition_at = oa__time_last_transition(world, slot);
     find_regions(world, figure);
     return figure;
 }
 
 static void reset(oa_world *world, oa__figure *figure) {
     oa__signals_silence_analyzer(world, figure->slot);
-    oa__analyzer_reset(&figure->rig->analyzer, false);
-    oa__rig_publish(world, figure);
+    oa__analyzer_reset(&figure->analysis->analyzer, false);
+    oa__analysis_publish(world, figure);
 }
 
 static oa__detection detection_of(const oa__track *track) {
@@ -119,20 +119,20 @@ static void signal_stage(oa_world *world, uint32_t slot, uint32_t region, const 
         .lifecycle = detection.phase != OA_PHASE_STABLE ? OA_LIFECYCLE_STATE_UPDATE : OA_LIFECYCLE_STATE_END,
     };
     oa__signal_detect(world, slot, &stimulus, &detection);
-    if (track->news == OA__NEWS_STAGE && detection.phase == OA_PHASE_ACTION) {
+    if (track->change == OA__CHANGE_STAGE && detection.phase == OA_PHASE_ACTION) {
         stimulus.name = oa__name_key(OA_ACTION_SIGNAL);
         stimulus.lifecycle = OA_LIFECYCLE_PULSE;
         oa__signal_detect(world, slot, &stimulus, &detection);
     }
 }
 
-static void tell_news(oa_world *world, oa__figure *figure) {
+static void signal_changes(oa_world *world, oa__figure *figure) {
     for (uint32_t i = 0; i < figure->regions.count; i++) {
-        if (figure->rig->tracks.items[i].news != OA__NEWS_NONE) {
-            signal_stage(world, figure->slot, i, &figure->rig->tracks.items[i]);
+        if (figure->analysis->tracks.items[i].change != OA__CHANGE_NONE) {
+            signal_stage(world, figure->slot, i, &figure->analysis->tracks.items[i]);
         }
     }
-    oa__rig_publish(world, figure);
+    oa__analysis_publish(world, figure);
 }
 
 static oa_outcome name_missing_regions(oa_world *world, const oa__figure *figure) {
@@ -159,7 +159,7 @@ static oa_outcome name_missing_regions(oa_world *world, const oa__figure *figure
 
 static oa_outcome set_skeleton(oa_world *world, uint32_t slot, const oa_skeleton *skeleton) {
     bool is_first = figure_in(world, slot) == NULL;
-    oa__figure *figure = rigged_figure(world, slot);
+    oa__figure *figure = analyzed_figure(world, slot);
     if (figure == NULL) {
         return oa__out_of_memory();
     }
@@ -176,9 +176,9 @@ static oa_outcome set_skeleton(oa_world *world, uint32_t slot, const oa_skeleton
     return name_missing_regions(world, figure);
 }
 
-oa__figure *oa__rig_create(oa_world *world, uint32_t slot, const oa_skeleton *skeleton) {
+oa__figure *oa__analysis_start(oa_world *world, uint32_t slot, const oa_skeleton *skeleton) {
     if (skeleton->bone_count == 0) {
-        return rigged_figure(world, slot);
+        return analyzed_figure(world, slot);
     }
     return set_skeleton(world, slot, skeleton).result == OA_RESULT_APPLIED ? figure_in(world, slot) : NULL;
 }
@@ -198,14 +198,14 @@ static oa_outcome take_pose(oa_world *world, uint32_t slot, const oa_command *co
     oa__figure_set_pose(figure, command->bones);
     figure->changed_tick = world->scene.tick;
     if (is_accepting(world, slot)) {
-        oa__rig *rig = figure->rig;
-        rig->posed_at_s = rig->clock_s;
-        double time_s = command->has.sample_time ? command->sample_time : rig->clock_s;
-        if (oa__analyzer_pose(&rig->analyzer, time_s, figure->origin, figure->bones) == OA__POSE_CUT) {
+        oa__analysis *analysis = figure->analysis;
+        analysis->posed_at_s = analysis->clock_s;
+        double time_s = command->has.sample_time ? command->sample_time : analysis->clock_s;
+        if (oa__analyzer_pose(&analysis->analyzer, time_s, figure->origin, figure->bones) == OA__POSE_CUT) {
             oa__signals_cut(world, slot);
-            oa__rig_publish(world, figure);
+            oa__analysis_publish(world, figure);
         } else {
-            tell_news(world, figure);
+            signal_changes(world, figure);
         }
     }
     return oa__outcome(OA_RESULT_APPLIED);
@@ -223,7 +223,7 @@ static oa_outcome take_stage(oa_world *world, uint32_t slot, const oa_command *c
     if (command->phase != OA_PHASE_STABLE && world->members.items[slot].pending_count + 2 > OA_PENDING_SIGNALS_MAX) {
         return oa__too_many_signals();
     }
-    oa__figure *figure = rigged_figure(world, slot);
+    oa__figure *figure = analyzed_figure(world, slot);
     if (figure == NULL) {
         return oa__out_of_memory();
     }
@@ -233,13 +233,13 @@ static oa_outcome take_stage(oa_world *world, uint32_t slot, const oa_command *c
                                 .strength = command->has.strength ? oa__flush(command->strength) : 1,
                                 .axis = oa__unit_or(command->direction, (oa_vec3){0}),
                                 .forward = oa__rotate(rotation, (oa_vec3){1, 0, 0})};
-    figure->rig->author = command->owner;
-    oa__analyzer_author(&figure->rig->analyzer, region, &stage);
-    oa__track *track = &figure->rig->tracks.items[region];
-    if (command->restore && track->news == OA__NEWS_STAGE) {
-        track->news = OA__NEWS_STRENGTH; // Which updates the stage's state, without an Action's pulse.
+    figure->analysis->author = command->owner;
+    oa__analyzer_author(&figure->analysis->analyzer, region, &stage);
+    oa__track *track = &figure->analysis->tracks.items[region];
+    if (command->restore && track->change == OA__CHANGE_STAGE) {
+        track->change = OA__CHANGE_STRENGTH; // Which updates the stage's state, without an Action's pulse.
     }
-    tell_news(world, figure);
+    signal_changes(world, figure);
     return oa__outcome(OA_RESULT_APPLIED);
 }
 
@@ -260,8 +260,8 @@ void oa__motion_reset(oa_world *world, uint32_t slot) {
 
 static void follow_transition(oa_world *world, oa__figure *figure) {
     uint64_t transition_at = oa__time_last_transition(world, figure->slot);
-    if (figure->rig->transition_at != transition_at) {
-        figure->rig->transition_at = transition_at;
+    if (figure->analysis->transition_at != transition_at) {
+        figure->analysis->transition_at = transition_at;
         reset(world, figure);
     }
 }
@@ -299,10 +299,10 @@ void oa__motion_follow_profile(oa_world *world, uint32_t profile) {
     }
 }
 
-static bool has_authored_stage(const oa__rig *rig) {
+static bool has_authored_stage(const oa__analysis *analysis) {
     bool has_one = false;
-    for (uint32_t i = 0; i < rig->tracks.count; i++) {
-        has_one |= oa__stages_are_authored(&rig->tracks.items[i].stages);
+    for (uint32_t i = 0; i < analysis->tracks.count; i++) {
+        has_one |= oa__stages_are_authored(&analysis->tracks.items[i].stages);
     }
     return has_one;
 }
@@ -310,7 +310,7 @@ static bool has_authored_stage(const oa__rig *rig) {
 void oa__motion_release_owned(oa_world *world, uint32_t owner) {
     for (uint32_t i = 0; i < world->scene.figures.count; i++) {
         oa__figure *figure = &world->scene.figures.items[i];
-        if (figure->rig->author == owner && has_authored_stage(figure->rig)) {
+        if (figure->analysis->author == owner && has_authored_stage(figure->analysis)) {
             reset(world, figure);
         }
     }
@@ -324,16 +324,17 @@ static double game_step_s(const oa_world *world, uint32_t slot) {
 void oa__motion_advance(oa_world *world) {
     for (uint32_t i = 0; i < world->scene.figures.count; i++) {
         oa__figure *figure = &world->scene.figures.items[i];
-        oa__rig *rig = figure->rig;
+        oa__analysis *analysis = figure->analysis;
         double step_s = game_step_s(world, figure->slot);
-        rig->clock_s += step_s;
-        if (rig->analyzer.pose_count == 0) {
-            if (oa__analyzer_wait(&rig->analyzer, (float)step_s)) {
-                oa__rig_publish(world, figure);
+        analysis->clock_s += step_s;
+        if (analysis->analyzer.pose_count == 0) {
+            if (oa__analyzer_wait(&analysis->analyzer, (float)step_s)) {
+                oa__analysis_publish(world, figure);
             }
-        } else if (rig->clock_s - rig->posed_at_s > OA__POSE_GAP_MAX_S) { // The poses have stopped: nothing may stick.
-            oa__analyzer_reset(&rig->analyzer, true);
-            tell_news(world, figure);
+        } else if (analysis->clock_s - analysis->posed_at_s >
+                   OA__POSE_GAP_MAX_S) { // The poses have stopped: nothing may stick.
+            oa__analyzer_reset(&analysis->analyzer, true);
+            signal_changes(world, figure);
         }
     }
 }
@@ -341,7 +342,7 @@ void oa__motion_advance(oa_world *world) {
 bool oa__motion_is_settled(const oa_world *world) {
     for (uint32_t i = 0; i < world->scene.figures.count; i++) {
         const oa__figure *figure = &world->scene.figures.items[i];
-        if (figure->rig->analyzer.pose_count > 0 && game_step_s(world, figure->slot) > 0) {
+        if (figure->analysis->analyzer.pose_count > 0 && game_step_s(world, figure->slot) > 0) {
             return false;
         }
     }

@@ -188,6 +188,10 @@ static uint32_t start(oa_world *world, const oa__pending *pending, const oa__cau
     return component->last_response;
 }
 
+uint64_t oa__state_key_of(uint64_t source_id, uint64_t source_region, bool is_detected) {
+    return oa__hash_add(source_id, source_region) * 2 + (is_detected ? DETECTED : COMMANDED);
+}
+
 static uint32_t find_state(const oa__scene *scene, uint32_t slot, const oa__rule *rule, uint64_t state_key) {
     OA__EACH_RESPONSE(scene, slot, index) {
         const oa__response *response = &scene->responses.items[index];
@@ -201,8 +205,8 @@ static uint32_t find_state(const oa__scene *scene, uint32_t slot, const oa__rule
 static oa_result act_on_state(oa_world *world, const oa__pending *pending, const oa__rule *rule,
                               const oa__cause *cause) {
     oa__scene *scene = &world->scene;
-    uint64_t state_key = oa__hash_add(pending->stimulus.source_id, pending->stimulus.source_region) * 2 +
-                         (pending->is_detected ? DETECTED : COMMANDED);
+    uint64_t state_key =
+        oa__state_key_of(pending->stimulus.source_id, pending->stimulus.source_region, pending->is_detected);
     uint32_t index = find_state(scene, pending->slot, rule, state_key);
     if (pending->stimulus.lifecycle == OA_LIFECYCLE_STATE_END) {
         if (index == OA__NONE || !oa__response_is_held(&scene->responses.items[index])) {

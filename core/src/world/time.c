@@ -185,7 +185,7 @@ static void leave_class(oa_world *world, uint32_t index) {
     }
 }
 
-static const oa__layers *layers_of(const oa_world *world, const oa__time_class *class) {
+const oa__layers *oa__time_layers(const oa_world *world, const oa__time_class *class) {
     return class->layered != OA__NONE ? &world->layered.items[class->layered].layers : &no_layers;
 }
 
@@ -255,7 +255,7 @@ static void synchronise_all(oa_world *world) {
             continue;
         }
         oa__pace before = class->state.pace;
-        synchronise(world, &class->state, layers_of(world, class));
+        synchronise(world, &class->state, oa__time_layers(world, class));
         oa__time_share(world, class);
         if (class->state.pace.mode != before.mode) {
             class->transition_at = ++world->moment;
@@ -288,7 +288,7 @@ oa_outcome oa__time_command_world(oa_world *world, const oa_command *command) {
 oa_outcome oa__time_command_component(oa_world *world, uint32_t slot, const oa_command *command) {
     const oa__time_class *class = oa__world_class(world, slot);
     oa__time_state state = class->state;
-    oa__layers layers = *layers_of(world, class);
+    oa__layers layers = *oa__time_layers(world, class);
     if (command->kind == OA_COMMAND_CONFIGURE) {
         oa__time_settings_configure(&state.settings, command);
     } else if (command->kind == OA_COMMAND_ENABLE) {
@@ -370,7 +370,7 @@ bool oa__time_is_settled(const oa_world *world) {
         const oa__time_class *class = &world->classes.items[i];
         const oa__pace *pace = &class->state.pace;
         if (class->member_count > 0 && (oa__fade_weight(&world->scene, pace->return_tick, pace->return_ns, 0) >= 0 ||
-                                        has_layer_to_drop(world, *layers_of(world, class)))) {
+                                        has_layer_to_drop(world, *oa__time_layers(world, class)))) {
             return false;
         }
     }

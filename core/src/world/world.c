@@ -11,8 +11,11 @@ void oa_world_def_init(oa_world_def *def, size_t size) {
     oa__sized_init(def, size, &defaults, sizeof defaults);
 }
 
-static uint32_t find_profile(const oa_world *world, const char *name) {
-    uint64_t key = oa__name_key(oa__name_is_none(name) ? OA__DEFAULT_PROFILE_NAME : name);
+uint64_t oa__profile_key(const char *name) {
+    return oa__name_key(oa__name_is_none(name) ? OA__DEFAULT_PROFILE_NAME : name);
+}
+
+uint32_t oa__world_find_profile(const oa_world *world, uint64_t key) {
     for (uint32_t i = 0; i < world->scene.profiles.count; i++) {
         if (world->scene.profiles.items[i]->name_key == key) {
             return i;
@@ -26,7 +29,7 @@ static oa_outcome set_profile(oa_world *world, const oa_profile_def *def) {
         return oa__invalid(world->profile_error.path, world->profile_error.cause);
     }
     oa__scene *scene = &world->scene;
-    uint32_t index = find_profile(world, def->name);
+    uint32_t index = oa__world_find_profile(world, oa__profile_key(def->name));
     index = index != OA__NONE ? index : scene->profiles.count;
     if (index == OA_PROFILES_MAX) {
         return oa__over_limit("profiles", "the world has 256 profiles already");
@@ -168,7 +171,7 @@ static void move(oa_world *world, uint32_t slot, const oa_command *command) {
 
 static oa_outcome spawn(oa_world *world, const oa_command *command) {
     uint32_t slot = command->has.component ? oa__scene_find(&world->scene, command->component) : OA__NONE;
-    uint32_t profile = find_profile(world, command->profile_name);
+    uint32_t profile = oa__world_find_profile(world, oa__profile_key(command->profile_name));
     if (slot != OA__NONE && !command->restore) {
         return oa__outcome(OA_RESULT_EXISTS);
     }

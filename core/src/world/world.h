@@ -5,19 +5,8 @@
 #include "model/command.h"
 #include "model/route.h"
 #include "scene/scene.h"
+#include "world/host.h"
 #include "world/journal.h"
-
-#include <overanim/world.h>
-
-typedef struct oa__layer {
-    float scale;
-    uint64_t runs_out_ns; // On the world's unpaused clock.
-} oa__layer;
-
-typedef struct oa__layers {
-    uint32_t count;
-    oa__layer items[OA_TIMED_LAYERS_MAX];
-} oa__layers;
 
 // All that decides how time passes for a component, but for timed layers.
 typedef struct oa__time_state {
@@ -118,6 +107,9 @@ static inline void oa__world_emit(oa_world *world, uint32_t slot, oa__event *eve
     oa__scene_apply(&world->scene, event, slot);
 }
 
+// OA__NONE if it has no profile whose name has this key.
+uint32_t oa__world_find_profile(const oa_world *world, uint64_t key);
+
 // time.c: scales, layers, modes and classes.
 oa_outcome oa__time_command_world(oa_world *world, const oa_command *command);
 oa_outcome oa__time_command_component(oa_world *world, uint32_t slot, const oa_command *command);
@@ -129,6 +121,7 @@ void oa__time_drop_layers(oa_world *world);
 void oa__time_trim(oa_world *world);
 void oa__time_advance(oa_world *world);
 bool oa__time_is_settled(const oa_world *world);
+const oa__layers *oa__time_layers(const oa_world *world, const oa__time_class *class);
 uint64_t oa__time_last_transition(const oa_world *world, uint32_t slot);
 
 // signals.c: pending signals, and the responses that they start.
@@ -139,6 +132,7 @@ void oa__signals_silence_analyzer(oa_world *world, uint32_t slot); // Clears its
 void oa__signals_cut(oa_world *world, uint32_t slot);              // What a pose cut does to signals and states.
 void oa__signals_forget(oa_world *world, uint32_t slot);
 void oa__signals_interpret(oa_world *world);
+uint64_t oa__state_key_of(uint64_t source_id, uint64_t source_region, bool is_detected);
 void oa__state_release(oa_world *world, uint32_t response);
 void oa__states_release(oa_world *world, uint32_t slot);
 void oa__states_time_out(oa_world *world);

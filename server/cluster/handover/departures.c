@@ -2,8 +2,8 @@
 // told, the world never runs here again.
 #include "cluster/handover/departures.h"
 
+#include "cluster/handover/image.h"
 #include "cluster/handover/messages.h"
-#include "image/image.h"
 #include "maths/scalar.h"
 
 #include <math.h>
@@ -26,6 +26,7 @@ typedef enum stage { IDLE, OFFERING, HALTING, SENDING, MOVING, STARTING, RECLAIM
 typedef struct departure {
     struct oa_departures *all;
     stage stage;
+    char world[OA_NAME_MAX + 1];
     oa_handover_request request;
     oa_cluster_node target;
     uint32_t thread;
@@ -99,7 +100,7 @@ static void on_answer(oa_query *query, const oa_answer *answer);
 static bool send_request(departure *d, uint32_t timeout_ms) {
     oa_shard *shard = d->all->shard;
     oa__writer w = {.allocator = shard->allocator};
-    oa_layout_put_fields(&w, &oa_handover_request_layout, &d->request);
+    oa_handover_pack(&w, &d->request.base);
     char subject[OA_SUBJECT_BYTES];
     oa_handover_subject(subject, d->target.id, d->thread);
     oa__span bytes = {w.items, w.count};
@@ -119,7 +120,7 @@ static bool ask_to_move(departure *d, uint64_t from, uint64_t to) {
 
 static void drop_image(departure *d) {
     oa__writer_release(&d->image);
-    d->request.part = (oa__span){0};
+    OA_FILL(d->request, part, (ProtobufCBinaryData){0});
 }
 
 static void finish(departure *d) {
@@ -137,7 +138,7 @@ static void finish(departure *d) {
 static void call_off(departure *d) {
     oa_bus_cancel(&d->asking);
     drop_image(d);
-    d->request.step = OA_STEP(CANCEL);
+    OA_FILL(d->request, step, OA_STEP(CANCEL));
     send_request(d, 0);
     finish(d);
 }
@@ -194,9 +195,9 @@ static void offer(departure *d, oa_room *room) {
 
 static void send_part(departure *d, oa_room *room) {
     oa_handover_request *request = &d->request;
-    request->offset += request->part.size;
+    OA_FILL(*request, offset, request->offset + request->part.len);
     size_t size = OA__MIN(request->image_size - request->offset, (uint64_t)PART_BYTES);
-    request->part = (oa__span){d->image.items + request->offset, size};
+    OA_FILL(*request, part, ((ProtobufCBinaryData){size, d->image.items + request->offset}));
     bool is_last = request->offset + size == request->image_size;
     if (!send_request(d, REPLY_MS + (is_last ? d->image.count / RESTORED_BYTES_PER_MS : 0))) {
         fail(d, room, OA_OUT_OF_TOUCH);
@@ -211,8 +212,8 @@ static void send_image(departure *d, oa_room *room) {
         return;
     }
     d->stage = SENDING;
-    d->request.step = OA_STEP(PART);
-    d->request.image_size = d->image.count;
+    OA_FILL(d->request, step, OA_STEP(PART));
+    OA_FILL(d->request, image_size, d->image.count);
     send_part(d, room);
 }
 
@@ -227,8 +228,8 @@ static void move_lease(departure *d, oa_room *room) {
 
 static void send_start(departure *d, oa_room *room) {
     d->stage = STARTING;
-    d->request.step = OA_STEP(START);
-    d->request.overdue_ns = d->all->shard->now_ns - oa_room_anchor(room).time_ns;
+    OA_FILL(d->request, step, OA_STEP(START));
+    OA_FILL(d->request, overdue_ns, d->all->shard->now_ns - oa_room_anchor(room).time_ns);
     if (d->starts < STARTS_MAX && send_request(d, REPLY_MS)) {
         d->starts++;
     } else if (d->starts == 0) {
@@ -257,40 +258,43 @@ static void on_answer(oa_query *query, const oa_answer *answer) {
 }
 
 static void take_refusal(departure *d, oa_room *room, const oa_handover_reply *reply, bool is_in_doubt) {
+    const char *cause = reply->cause != NULL ? reply->cause : "it gives no cause";
     if (d->stage == STARTING && is_in_doubt) {
         send_start(d, room);
     } else if (d->stage == STARTING && d->starts == 1) {
-        reclaim(d, room, reply->cause);
+        reclaim(d, room, cause);
     } else if (d->stage == STARTING) {
         leave(d, room); // An earlier start may have been obeyed.
     } else if (d->stage == OFFERING && reply->is_referral && d->referrals++ < REFERRALS_MAX) {
         d->thread = reply->thread;
-        d->request.is_referred = true;
+        OA_FILL(d->request, is_referred, true);
         offer(d, room);
     } else {
-        fail(d, room, reply->cause);
+        fail(d, room, cause);
     }
 }
 
 static void on_reply(oa_bus_request *asking, oa_bus_outcome outcome, oa__span bytes) {
     departure *d = asking->context;
     oa_room *room = room_of(d);
-    oa_handover_reply reply;
-    bool has_reply =
-        outcome == OA_BUS_REPLIED && oa_layout_read(&oa_handover_reply_layout, bytes, &reply, &(oa_image_fault){0});
-    if (!has_reply) {
-        reply = (oa_handover_reply){.cause = "it does not answer"};
-    }
+    oa_arena *arena = &d->all->shard->arena;
+    oa_arena_reset(arena);
+    const oa_handover_reply *reply =
+        outcome == OA_BUS_REPLIED
+            ? oa_arena_unpack(arena, &overanim__image__v1__handover_reply__descriptor, bytes.bytes, bytes.size)
+            : NULL;
     if (room == NULL) {
         call_off(d);
-    } else if (!reply.is_accepted) {
-        take_refusal(d, room, &reply, !has_reply && outcome != OA_BUS_NO_RESPONDERS);
+    } else if (reply == NULL) {
+        take_refusal(d, room, &(oa_handover_reply){.cause = "it does not answer"}, outcome != OA_BUS_NO_RESPONDERS);
+    } else if (!reply->is_accepted) {
+        take_refusal(d, room, reply, false);
     } else if (d->stage == OFFERING) {
         d->stage = HALTING;
         oa_room_halt(room);
     } else if (d->stage == STARTING) {
         leave(d, room);
-    } else if (d->request.offset + d->request.part.size < d->request.image_size) {
+    } else if (d->request.offset + d->request.part.len < d->request.image_size) {
         send_part(d, room);
     } else {
         move_lease(d, room);
@@ -317,12 +321,13 @@ static bool begin(oa_departures *all, departure *d) {
     note_target(all, d->target.id)->worlds = d->target.worlds + 1;
     d->stage = OFFERING;
     d->epoch = room->news.epoch;
-    d->request = (oa_handover_request){.step = OA_STEP(OFFER),
-                                       .version = OA_IMAGE_VERSION,
-                                       .simulation_version = OA_SIMULATION_VERSION,
-                                       .components = room->world->scene.component_slots.count};
-    memcpy(d->request.world, room->name, sizeof room->name);
-    d->request.attempt = oa__random_next(&shard->random) | 1;
+    d->request = (oa_handover_request)OVERANIM__IMAGE__V1__HANDOVER_REQUEST__INIT;
+    d->request.world = memcpy(d->world, room->name, sizeof room->name);
+    OA_FILL(d->request, step, OA_STEP(OFFER));
+    OA_FILL(d->request, version, OA_IMAGE_VERSION);
+    OA_FILL(d->request, simulation_version, OA_SIMULATION_VERSION);
+    OA_FILL(d->request, components, oa__world_info_of(room->world).component_count);
+    OA_FILL(d->request, attempt, oa__random_next(&shard->random) | 1);
     room->transit.is_leaving = true;
     shard->directory->handovers++;
     offer(d, room);

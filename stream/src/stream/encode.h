@@ -45,6 +45,9 @@ void oa__encode_event(oa__writer *w, uint32_t field, const oa__scene *scene, con
 // An Event that brings a component as it now is.
 void oa__encode_enter(oa__writer *w, uint32_t field, const oa__scene *scene, uint32_t slot, bool with_transform);
 
+// A Position, and unless it is none, a Quat as the next field.
+void oa__encode_transform(oa__writer *w, uint32_t field, const oa_transform *transform);
+
 void oa__encode_time_class(oa__writer *w, uint32_t field, const oa__scene *scene, const oa__pace *pace);
 void oa__encode_component(oa__writer *w, uint32_t field, const oa__scene *scene, uint32_t slot, bool with_values);
 

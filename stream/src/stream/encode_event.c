@@ -126,7 +126,7 @@ static void put_pace(oa__writer *w, uint32_t field, const oa__scene *scene, cons
 }
 
 // The position as `field`, and the rotation as the one after it.
-static void put_transform(oa__writer *w, uint32_t field, const oa_transform *transform) {
+void oa__encode_transform(oa__writer *w, uint32_t field, const oa_transform *transform) {
     uint32_t start = oa__open(w, field);
     oa__put_double(w, 1, transform->position.x);
     oa__put_double(w, 2, transform->position.y);
@@ -176,7 +176,7 @@ void oa__encode_enter(oa__writer *w, uint32_t field, const oa__scene *scene, uin
     oa__put_nonzero(w, 3, component->profile);
     put_pace(w, 4, scene, oa__scene_pace(scene, slot));
     if (with_transform) {
-        put_transform(w, 5, &component->transform);
+        oa__encode_transform(w, 5, &component->transform);
     }
     OA__EACH_RESPONSE(scene, slot, index) {
         oa__running running = oa__response_running(scene, index);
@@ -214,7 +214,7 @@ void oa__encode_event(oa__writer *w, uint32_t field, const oa__scene *scene, con
         break;
     case OA__EVENT_MOVE:
         message = open_for(w, field, MOVE, event->component);
-        put_transform(w, 2, &event->move);
+        oa__encode_transform(w, 2, &event->move);
         break;
     case OA__EVENT_PROFILE:
         message = open_event(w, field, PROFILE);

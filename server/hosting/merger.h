@@ -1,10 +1,11 @@
 // Inside a merge.
-#ifndef OA_IMAGE_MERGER_H
-#define OA_IMAGE_MERGER_H
+#ifndef OA_HOSTING_MERGER_H
+#define OA_HOSTING_MERGER_H
 
 #include "hosting/authority.h"
 #include "hosting/changes.h"
-#include "image/entries.h"
+#include "hosting/entries.h"
+#include "model/command.h"
 
 // One entry on its way into the world.
 typedef struct oa_merger {
@@ -12,11 +13,10 @@ typedef struct oa_merger {
     oa_room *room;
     oa_merge *merge;
     const Overanim__V1__Entry *entry;
-    oa__span state;
+    oa__archive state;
     uint64_t revision;
     uint64_t then_ns, now_ns; // The moment that a layer must outlast, on its own clock and on the world's.
     oa_kept_component kept;   // Of a component, with its owner's number here.
-    oa_image_fault fault;
 } oa_merger;
 
 static inline uint64_t oa_revision_capped(uint64_t revision) {
@@ -25,7 +25,8 @@ static inline uint64_t oa_revision_capped(uint64_t revision) {
 
 // merge.c. The first does nothing for an outcome that is `applied`, and returns whether it is.
 bool oa_merger_report(oa_merger *m, oa_command_kind kind, const char *profile, oa_outcome outcome);
-void oa_merger_report_fault(oa_merger *m, oa_command_kind kind);
+// Whether its state has been read without a fault. If not, it reports that.
+bool oa_merger_is_sound(oa_merger *m, oa_command_kind kind);
 // NULL after it has reported why.
 void *oa_merger_unpack(oa_merger *m, oa_command_kind kind, const ProtobufCMessageDescriptor *type, oa__span bytes);
 // The number that an owner in the copy has here.

@@ -1,5 +1,5 @@
 // Merges the entries that are for the world as a whole: owners, settings, lineage and profiles.
-#include "image/merger.h"
+#include "hosting/merger.h"
 #include "stream/encode.h"
 
 static bool merge_owner(oa_merger *m, const oa_known_owner *kept) {
@@ -22,14 +22,11 @@ static bool merge_owner(oa_merger *m, const oa_known_owner *kept) {
 
 static void merge_owners(oa_merger *m) {
     oa_copies_note_part(m->room, OA_ENTRY_OWNERS);
-    oa__field field;
-    for (int i = 0; i < OA_OWNERS_MAX && oa_next_entry(&m->state, OA_PART_FIELD_OWNERS, &field); i++) {
-        oa_known_owner kept;
-        if (!oa_layout_read(&oa_owner_layout, field.span, &kept, &m->fault)) {
-            oa_merger_report_fault(m, OA_COMMAND_NONE);
-            return;
-        }
-        if (!merge_owner(m, &kept)) {
+    for (uint32_t i = 0, count = (uint32_t)oa__archive_number(&m->state, 0, UINT32_MAX);
+         oa_merger_is_sound(m, OA_COMMAND_NONE) && i < count && i < OA_OWNERS_MAX; i++) {
+        oa_known_owner kept = {0};
+        oa_archive_owner(&m->state, &kept);
+        if (m->state.fault == NULL && !merge_owner(m, &kept)) {
             oa_merger_report(m, OA_COMMAND_NONE, NULL, oa__out_of_memory());
             return;
         }
@@ -37,12 +34,12 @@ static void merge_owners(oa_merger *m) {
 }
 
 static void merge_settings(oa_merger *m) {
-    oa_world_settings settings;
-    if (!oa_settings_read(oa_last_entry(m->state, OA_PART_FIELD_SETTINGS), m->then_ns, m->now_ns, &settings,
-                          &m->fault)) {
-        oa_merger_report_fault(m, OA_COMMAND_NONE);
+    oa_world_settings settings = {0};
+    oa_archive_settings(&m->state, &settings);
+    if (!oa_merger_is_sound(m, OA_COMMAND_NONE)) {
         return;
     }
+    oa_settings_shift(&settings, m->then_ns, m->now_ns);
     for (int i = 0; i < OA_SETTING_COUNT; i++) {
         settings.values[i].owner = oa_merger_owner(m, settings.values[i].owner);
         settings.values[i].revision = oa_revision_capped(settings.values[i].revision);
@@ -55,34 +52,34 @@ static void merge_settings(oa_merger *m) {
 }
 
 static void take_lineage(oa_merger *m) {
-    const oa_lineage *lineage = &m->merge->lineage;
-    if (!oa_lineage_read(m->state, OA_PART_FIELD_LINEAGE, &m->merge->lineage, &m->fault)) {
-        oa_merger_report_fault(m, OA_COMMAND_NONE);
-    }
+    oa_lineage *lineage = &m->merge->lineage;
+    oa_archive_lineage(&m->state, lineage);
+    lineage->count = oa_merger_is_sound(m, OA_COMMAND_NONE) ? lineage->count : 0;
     for (uint32_t i = 0; i < lineage->count; i++) {
         m->room->origins.generation_floor = OA__MAX(m->room->origins.generation_floor, lineage->items[i].generation);
     }
 }
 
-static bool is_in_world(const oa_merger *m, uint64_t key) {
-    const oa__profile *present = oa_room_profile(m->room, key);
+static bool is_in_world(const oa_merger *m, uint64_t key, oa__span profile) {
+    const oa_profile_def *present = oa__world_profile_by_key(m->room->world, key);
     oa__writer w = {.allocator = m->room->shard->allocator};
     if (present != NULL) {
-        oa__encode_profile(&w, OA_PART_FIELD_PROFILE, &present->def);
+        oa__encode_profile(&w, 1, present);
     }
-    bool is_same =
-        present != NULL && !w.has_failed && w.count == m->state.size && memcmp(w.items, m->state.bytes, w.count) == 0;
+    oa__field encoded;
+    bool is_same = !w.has_failed && oa__next_field(&(oa__span){w.items, w.count}, &encoded) &&
+                   encoded.span.size == profile.size && memcmp(encoded.span.bytes, profile.bytes, profile.size) == 0;
     oa__writer_release(&w);
     return is_same;
 }
 
 static void merge_profile(oa_merger *m) {
-    Overanim__V1__Profile *profile = oa_merger_unpack(m, OA_COMMAND_PROFILE, &overanim__v1__profile__descriptor,
-                                                      oa_last_entry(m->state, OA_PART_FIELD_PROFILE));
+    oa__span bytes = {m->entry->state.data, m->entry->state.len};
+    Overanim__V1__Profile *profile = oa_merger_unpack(m, OA_COMMAND_PROFILE, &overanim__v1__profile__descriptor, bytes);
     if (profile == NULL) {
         return;
     }
-    uint64_t key = oa_profile_key(oa_arena_text(profile->name));
+    uint64_t key = oa__profile_key(oa_arena_text(profile->name));
     const oa_sent_profile *sent = oa_sent_profile_find(m->room, key);
     if (sent != NULL && sent->revision >= m->revision) {
         return;
@@ -90,7 +87,7 @@ static void merge_profile(oa_merger *m) {
     // Applied again, it would release the states that others have restored.
     oa_outcome outcome =
         !oa_sent_profile_reserve(m->room) ? oa__out_of_memory()
-        : is_in_world(m, key)
+        : is_in_world(m, key, bytes)
             ? oa__outcome(OA_RESULT_APPLIED)
             : oa_room_put(m->room, m->authority->owner, OA_COMMAND_MESSAGE(PROFILE, profile, profile)).outcome;
     if (oa_merger_report(m, OA_COMMAND_PROFILE, profile->name, outcome)) {

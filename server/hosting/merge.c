@@ -1,6 +1,6 @@
-#include "image/merge.h"
+#include "hosting/merge.h"
 
-#include "image/merger.h"
+#include "hosting/merger.h"
 
 #define HIT_STOP_MAX_NS ((uint64_t)(OA_HIT_STOP_MAX_S * 1e9))
 
@@ -18,8 +18,8 @@ bool oa_merger_report(oa_merger *m, oa_command_kind kind, const char *profile, o
     return outcome.result == OA_RESULT_APPLIED;
 }
 
-void oa_merger_report_fault(oa_merger *m, oa_command_kind kind) {
-    oa_merger_report(m, kind, NULL, oa__invalid("state", m->fault.text));
+bool oa_merger_is_sound(oa_merger *m, oa_command_kind kind) {
+    return m->state.fault == NULL || oa_merger_report(m, kind, NULL, oa__invalid("state", m->state.fault));
 }
 
 void *oa_merger_unpack(oa_merger *m, oa_command_kind kind, const ProtobufCMessageDescriptor *type, oa__span bytes) {
@@ -76,16 +76,18 @@ void oa_merge_part(oa_authority *authority, const Overanim__V1__Restore *part) {
     if (!merge->has_begun) { // It is left from an attempt that a lost connection cut short.
         return;
     }
+    oa_kept_state states[OA_KEPT_STATES_MAX];
     for (size_t i = 0; i < part->n_entries; i++) {
         const Overanim__V1__Entry *entry = part->entries[i];
         oa_merger m = {.authority = authority,
                        .room = room,
                        .merge = merge,
                        .entry = entry,
-                       .state = {entry->state.data, entry->state.len},
+                       .state = oa__archive_reader(entry->state.data, entry->state.len),
                        .revision = OA__MAX(oa_revision_capped(entry->revision), 1),
                        .then_ns = entry->age_ns + HIT_STOP_MAX_NS,
-                       .now_ns = room->world->unpaused_ns + HIT_STOP_MAX_NS};
+                       .now_ns = oa__world_info_of(room->world).unpaused_ns + HIT_STOP_MAX_NS,
+                       .kept.states = states};
         if (!merge->is_of_this_world) {
             outlive(room, m.revision);
         }

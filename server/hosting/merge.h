@@ -1,6 +1,6 @@
 // Merges an authority's copy into a world that may lack some or all of it. hosting/origins.h has the rule.
-#ifndef OA_IMAGE_MERGE_H
-#define OA_IMAGE_MERGE_H
+#ifndef OA_HOSTING_MERGE_H
+#define OA_HOSTING_MERGE_H
 
 #include "hosting/origins.h"
 #include "overanim/v1/session.pb-c.h"

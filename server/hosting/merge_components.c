@@ -1,9 +1,9 @@
 // Merges a component's entry: decides whether it is to be there, and then brings each aspect that is later.
-#include "image/merger.h"
+#include "hosting/merger.h"
 #include "model/time_policy.h"
 
-static uint32_t slot_of(const oa_merger *m) {
-    return oa__scene_find(&m->room->world->scene, m->entry->component);
+static oa__component_info holder(const oa_merger *m) {
+    return oa__component_info_of(m->room->world, m->entry->component);
 }
 
 // Spawns it, or gives the one that is there its transform and its owner.
@@ -22,7 +22,7 @@ static bool place(oa_merger *m) {
 }
 
 static void merge_time_settings(oa_merger *m) {
-    const oa_time_settings *present = &oa__world_class(m->room->world, slot_of(m))->state.settings;
+    const oa_time_settings *present = holder(m).settings;
     Overanim__V1__Configure configure = OVERANIM__V1__CONFIGURE__INIT;
     bool differs = false;
 #define SET(field) \
@@ -36,17 +36,6 @@ static void merge_time_settings(oa_merger *m) {
         oa_merger_report(
             m, OA_COMMAND_CONFIGURE, NULL,
             oa_room_put(m->room, m->kept.owner, OA_COMMAND_MESSAGE(CONFIGURE, configure, &configure)).outcome);
-    }
-}
-
-static void merge_layers(oa_merger *m) {
-    const oa_world *world = m->room->world;
-    oa__layers layers;
-    if (!oa_kept_layers_read(m->state, m->then_ns, m->now_ns, &layers, &m->fault)) {
-        oa_merger_report_fault(m, OA_COMMAND_DILATION);
-    } else if (layers.count > 0 || oa__world_class(world, slot_of(m))->layered != OA__NONE) {
-        oa_merger_report(m, OA_COMMAND_DILATION, NULL,
-                         oa_room_put_layers(m->room, m->kept.owner, m->entry->component, &layers));
     }
 }
 
@@ -89,8 +78,7 @@ static void put_state(oa_merger *m, uint32_t owner, oa__span bytes, bool ends) {
 }
 
 static void end_states_held_over_http(oa_merger *m) {
-    for (const oa_held_state *state = oa_held_state_first(m->room, m->entry->component); state != NULL;
-         state = oa_held_state_next(m->room, state)) {
+    OA_EACH_HELD_STATE(state, m->room, m->entry->component) {
         if (state->owner == OA_OWNER_HTTP) {
             put_state(m, OA_OWNER_HTTP, (oa__span){state->command, state->size}, true);
         }
@@ -102,22 +90,14 @@ static void merge_states(oa_merger *m, bool takes_those_over_http) {
     if (takes_those_over_http) {
         end_states_held_over_http(m);
     }
-    oa__span rest = m->state;
-    oa__field field;
-    for (int i = 0; i < OA_RESPONSES_MAX + OA_REGIONS_MAX && oa_next_entry(&rest, OA_KEPT_STATES, &field); i++) {
-        oa_kept_state kept;
-        if (!oa_layout_read(&oa_kept_state_layout, field.span, &kept, &m->fault)) {
-            oa_merger_report_fault(m, OA_COMMAND_SIGNAL);
-            return;
-        }
-        if (kept.owner == OA_OWNER_HTTP ? takes_those_over_http : !oa_state_is_held(m->room, kept.id)) {
-            put_state(m, kept.owner == OA_OWNER_HTTP ? OA_OWNER_HTTP : m->authority->owner, kept.command, false);
+    for (const oa_kept_state *kept = m->kept.states; kept < m->kept.states + m->kept.state_count; kept++) {
+        if (kept->owner == OA_OWNER_HTTP ? takes_those_over_http : !oa__world_holds(m->room->world, kept->id)) {
+            put_state(m, kept->owner == OA_OWNER_HTTP ? OA_OWNER_HTTP : m->authority->owner, kept->command, false);
         }
     }
 }
 
 static void merge_aspects(oa_merger *m, uint32_t aspects) {
-    const oa_world *world = m->room->world;
     uint64_t id = m->entry->component;
     if ((aspects & OA_ASPECT_TRANSFORM) != 0) {
         place(m);
@@ -125,7 +105,7 @@ static void merge_aspects(oa_merger *m, uint32_t aspects) {
     if ((aspects & OA_ASPECT_TIME) != 0) {
         merge_time_settings(m);
     }
-    oa__time_state present = oa__world_class(world, slot_of(m))->state;
+    oa__component_info present = holder(m);
     if ((aspects & OA_ASPECT_SWITCH) != 0 && present.is_enabled != m->kept.is_enabled) {
         oa_merger_report(m, OA_COMMAND_ENABLE, NULL,
                          oa_room_put_switch(m->room, m->kept.owner, id, m->kept.is_enabled));
@@ -134,8 +114,8 @@ static void merge_aspects(oa_merger *m, uint32_t aspects) {
         oa_merger_report(m, OA_COMMAND_DILATION, NULL,
                          oa_room_put_scale(m->room, m->kept.owner, id, m->kept.base_scale));
     }
-    if ((aspects & OA_ASPECT_LAYERS) != 0) {
-        merge_layers(m);
+    if ((aspects & OA_ASPECT_LAYERS) != 0 && (m->kept.layers.count > 0 || holder(m).layers->count > 0)) {
+        oa_merger_report(m, OA_COMMAND_DILATION, NULL, oa_room_put_layers(m->room, m->kept.owner, id, &m->kept.layers));
     }
     if ((aspects & OA_ASPECT_SKELETON) != 0 && m->entry->skeleton.len > 0) {
         merge_skeleton(m);
@@ -145,14 +125,6 @@ static void merge_aspects(oa_merger *m, uint32_t aspects) {
 
 static bool is_same_birth(oa_ancestor a, oa_ancestor b) {
     return a.epoch == b.epoch && a.generation == b.generation;
-}
-
-static bool is_there(const oa_merger *m) {
-    const oa_origin *origin = oa_origin_of_holder(m->room, m->entry->component);
-    uint32_t slot = slot_of(m);
-    return slot != OA__NONE &&
-           is_same_birth(m->kept.birth, (oa_ancestor){origin != NULL ? origin->birth.epoch : m->room->news.epoch,
-                                                      m->room->world->scene.components.items[slot].generation});
 }
 
 // Of one that is not there.
@@ -199,14 +171,14 @@ static void bring_back(oa_merger *m) {
     if (is_wanted && rival != NULL && supersedes(m, rival)) {
         oa_room_put_despawn(room, m->authority->owner, id);
     }
-    uint32_t slot = slot_of(m);
-    oa_presence_here presence = slot != OA__NONE ? OA_ORIGIN_DESPAWNED : OA_ORIGIN_FAILED;
+    oa__component_info present = holder(m);
+    oa_presence_here presence = present.id != 0 ? OA_ORIGIN_DESPAWNED : OA_ORIGIN_FAILED;
     oa_origin *origin = NULL;
     if (is_wanted && oa_origin_of_holder(room, id) == NULL) {
         origin = oa_origin_put(room, (oa_origin){id, m->kept.birth, revisions_of(m), presence});
     }
-    if (slot != OA__NONE) {
-        if (m->kept.owner == m->authority->owner && room->world->members.items[slot].owner != m->kept.owner) {
+    if (present.id != 0) {
+        if (m->kept.owner == m->authority->owner && present.owner != m->kept.owner) {
             oa_merger_report(m, OA_COMMAND_SPAWN, m->kept.profile, oa__outcome(OA_RESULT_EXISTS));
             oa_authority_lose(m->authority, id, m->kept.birth.generation);
         }
@@ -223,12 +195,13 @@ void oa_merger_take_component(oa_merger *m) {
     if (!merge->is_of_this_world && !oa__map_put(&merge->named, m->room->shard->allocator, m->entry->component, 1)) {
         merge->lineage.count = 0; // What it lacks is no longer known.
     }
-    if (!oa_layout_read(&oa_kept_component_layout, m->state, &m->kept, &m->fault)) {
-        oa_merger_report_fault(m, OA_COMMAND_SPAWN);
+    oa_archive_component(&m->state, &m->kept);
+    if (!oa_merger_is_sound(m, OA_COMMAND_SPAWN)) {
         return;
     }
+    oa_layers_shift(&m->kept.layers, m->then_ns, m->now_ns);
     m->kept.owner = oa_merger_owner(m, m->kept.owner);
-    if (!is_there(m)) {
+    if (holder(m).id == 0 || !is_same_birth(m->kept.birth, oa_birth_of(m->room, m->entry->component))) {
         bring_back(m);
         return;
     }

@@ -1,0 +1,247 @@
+#include "hosting/entries.h"
+
+#include "hosting/copy.h"
+#include "maths/scalar.h"
+#include "stream/encode.h"
+#include "stream/motion.h"
+
+// The numbers of the fields of Entry, in session.proto.
+enum {
+    ENTRY_COMPONENT = 1,
+    ENTRY_PART = 2,
+    ENTRY_REVISION = 3,
+    ENTRY_GONE = 4,
+    ENTRY_STATE = 5,
+    ENTRY_SKELETON = 6,
+    ENTRY_POSITION = 7,
+    ENTRY_GENERATION = 10,
+};
+
+#define SCALE ((oa__range){0, OA_TIME_SCALE_MAX})
+#define LAYER_NS_MAX ((uint64_t)OA_DURATION_MAX_S * OA__NS_PER_S)
+
+void oa_put_archive(oa__writer *w, uint32_t field, void (*describe)(oa__archive *a, void *value), void *value) {
+    oa__archive a = oa__archive_writer(NULL, 0);
+    describe(&a, value);
+    uint8_t *at = oa__tag(w, field, OA__LENGTH, OA__VARINT_BYTES_MAX + a.at);
+    if (at != NULL) {
+        a = oa__archive_writer(oa__store_varint(at, a.at), a.at);
+        describe(&a, value);
+        oa__done(w, a.output + a.at);
+    }
+}
+
+void oa_archive_owner(oa__archive *a, oa_known_owner *owner) {
+    oa__archive_name(a, owner->name);
+    OA__ARCHIVE_U32S(a, &owner->number);
+    OA__ARCHIVE_UP_TO(a, owner->fate, OA_FATE_DEAD);
+    OA__ARCHIVE_FLAGS(a, &owner->has_set_something, &owner->is_back, &owner->has_reset);
+    OA__ARCHIVE_U64S(a, &owner->revision);
+}
+
+static void archive_ancestor(oa__archive *a, oa_ancestor *ancestor) {
+    OA__ARCHIVE_U64S(a, &ancestor->epoch);
+    OA__ARCHIVE_U32S(a, &ancestor->generation);
+}
+
+static void archive_revisions(oa__archive *a, oa_revisions *revisions) {
+    for (int i = 0; i < OA_ASPECT_COUNT; i++) {
+        OA__ARCHIVE_U64S(a, &revisions->of[i]);
+    }
+}
+
+void oa_archive_origin(oa__archive *a, oa_origin *origin) {
+    OA__ARCHIVE_U64S(a, &origin->component);
+    oa__archive_check(a, origin->component != 0, "an origin has no component");
+    archive_ancestor(a, &origin->birth);
+    archive_revisions(a, &origin->revisions);
+    OA__ARCHIVE_UP_TO(a, origin->presence, OA_ORIGIN_FAILED);
+}
+
+void oa_archive_state(oa__archive *a, oa_kept_state *state) {
+    OA__ARCHIVE_U64S(a, &state->id.component, &state->id.name, &state->id.source);
+    OA__ARCHIVE_U32S(a, &state->owner);
+    oa__archive_bytes(a, &state->command.bytes, &state->command.size);
+    oa__archive_check(
+        a, state->id.component != 0 && state->command.size > 0 && state->command.size <= OA_HELD_COMMAND_BYTES,
+        "a held state has no component, no command, or too long a one");
+}
+
+void oa_archive_lineage(oa__archive *a, void *value) {
+    oa_lineage *lineage = value;
+    OA__ARCHIVE_UP_TO(a, lineage->count, OA_ANCESTORS_MAX);
+    for (uint32_t i = 0; i < lineage->count; i++) {
+        archive_ancestor(a, &lineage->items[i]);
+    }
+}
+
+void oa_archive_settings(oa__archive *a, void *value) {
+    oa_world_settings *settings = value;
+    for (oa_setting *setting = settings->values; setting < settings->values + OA_SETTING_COUNT; setting++) {
+        OA__ARCHIVE_FLOATS(a, SCALE, &setting->value);
+        OA__ARCHIVE_U32S(a, &setting->owner);
+        OA__ARCHIVE_U64S(a, &setting->revision);
+        OA__ARCHIVE_FLAGS(a, &setting->is_lifted);
+    }
+    OA__ARCHIVE_U64S(a, &settings->layers_revision);
+    OA__ARCHIVE_UP_TO(a, settings->layer_count, OA_TIMED_LAYERS_MAX);
+    for (oa_world_layer *layer = settings->layers; layer < settings->layers + settings->layer_count; layer++) {
+        OA__ARCHIVE_FLOATS(a, SCALE, &layer->scale);
+        OA__ARCHIVE_U32S(a, &layer->owner);
+        OA__ARCHIVE_U64S(a, &layer->runs_out_ns);
+        OA__ARCHIVE_FLAGS(a, &layer->is_lifted);
+    }
+}
+
+void oa_archive_component(oa__archive *a, void *value) {
+    oa_kept_component *kept = value;
+    archive_ancestor(a, &kept->birth);
+    OA__ARCHIVE_U32S(a, &kept->owner);
+    oa__archive_text(a, &kept->profile);
+    oa__archive_check(a, kept->profile != NULL, "a component has no profile");
+    oa__archive_time_settings(a, &kept->time);
+    OA__ARCHIVE_FLOATS(a, SCALE, &kept->base_scale);
+    OA__ARCHIVE_FLAGS(a, &kept->is_enabled);
+    OA__ARCHIVE_U64S(a, &kept->revision);
+    archive_revisions(a, &kept->restored);
+    oa__archive_layers(a, &kept->layers);
+    OA__ARCHIVE_UP_TO(a, kept->state_count, OA_KEPT_STATES_MAX);
+    for (uint32_t i = 0; i < kept->state_count; i++) {
+        kept->states[i] = a->is_reading ? (oa_kept_state){0} : kept->states[i];
+        oa_archive_state(a, &kept->states[i]);
+    }
+}
+
+// False if the layer has run out.
+static bool move_end(uint64_t *runs_out_ns, uint64_t then_ns, uint64_t now_ns) {
+    bool is_running = *runs_out_ns > then_ns;
+    *runs_out_ns = now_ns + OA__MIN(*runs_out_ns - then_ns, LAYER_NS_MAX);
+    return is_running;
+}
+
+void oa_layers_shift(oa__layers *layers, uint64_t then_ns, uint64_t now_ns) {
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < layers->count; i++) {
+        layers->items[kept] = layers->items[i];
+        kept += move_end(&layers->items[kept].runs_out_ns, then_ns, now_ns);
+    }
+    layers->count = kept;
+}
+
+void oa_settings_shift(oa_world_settings *settings, uint64_t then_ns, uint64_t now_ns) {
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < settings->layer_count; i++) {
+        settings->layers[kept] = settings->layers[i];
+        kept += move_end(&settings->layers[kept].runs_out_ns, then_ns, now_ns);
+    }
+    settings->layer_count = kept;
+}
+
+static void put_settings(oa__writer *w, const oa_room *room) {
+    oa_world_settings settings = room->settings;
+    for (int i = 0; i < OA_SETTING_COUNT; i++) {
+        settings.values[i].revision = oa_revision_or(settings.values[i].revision, oa_revision_now(room));
+    }
+    settings.layers_revision = oa_revision_or(settings.layers_revision, oa_revision_now(room));
+    oa_settings_shift(&settings, oa__world_info_of(room->world).unpaused_ns, 0);
+    oa_put_archive(w, ENTRY_STATE, oa_archive_settings, &settings);
+}
+
+// Those that have set something.
+static void write_owners(oa__archive *a, void *value) {
+    const oa_owners *owners = value;
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < owners->count; i++) {
+        count += owners->items[i].has_set_something;
+    }
+    OA__ARCHIVE_U32S(a, &count);
+    for (uint32_t i = 0; i < owners->count; i++) {
+        if (owners->items[i].has_set_something) {
+            oa_archive_owner(a, &owners->items[i]);
+        }
+    }
+}
+
+static uint32_t open_part(oa__writer *w, uint32_t field, uint64_t key, uint64_t revision) {
+    uint32_t entry = oa__open(w, field);
+    oa__put_fixed64(w, ENTRY_PART, key);
+    oa__put_varint(w, ENTRY_REVISION, revision);
+    return entry;
+}
+
+void oa_entry_put_part(oa__writer *w, uint32_t field, const oa_room *room, uint32_t part) {
+    uint32_t entry = open_part(w, field, part, oa_revision_now(room));
+    if (part == OA_ENTRY_SETTINGS) {
+        put_settings(w, room);
+    } else if (part == OA_ENTRY_LINEAGE) {
+        oa_lineage lineage = oa_lineage_of(room);
+        oa_put_archive(w, ENTRY_STATE, oa_archive_lineage, &lineage);
+    } else {
+        oa_put_archive(w, ENTRY_STATE, write_owners, (void *)&room->owners);
+    }
+    oa__close(w, entry);
+}
+
+void oa_entry_put_profile(oa__writer *w, uint32_t field, const oa_room *room, const oa_sent_profile *sent) {
+    uint32_t entry =
+        open_part(w, field, sent->key | OA_ENTRY_PROFILE, oa_revision_or(sent->revision, oa_revision_now(room)));
+    oa__encode_profile(w, ENTRY_STATE, oa__world_profile_by_key(room->world, sent->key));
+    oa__close(w, entry);
+}
+
+static void put_state(oa__writer *w, const oa_room *room, const oa__component_info *component, uint32_t reader) {
+    const oa_origin *origin = oa_origin_of_holder(room, component->id);
+    oa_kept_state states[OA_KEPT_STATES_MAX];
+    oa_kept_component kept = {.birth = oa_birth_of(room, component->id),
+                              .owner = component->owner,
+                              .profile = component->profile->name,
+                              .time = *component->settings,
+                              .base_scale = component->base_scale,
+                              .is_enabled = component->is_enabled,
+                              .revision = oa_revision_now(room),
+                              .layers = *component->layers,
+                              .states = states};
+    for (int i = 1; origin != NULL && i < OA_ASPECT_COUNT; i++) {
+        kept.restored.of[i] = oa_revision_or(origin->revisions.of[i], 0);
+    }
+    oa_layers_shift(&kept.layers, oa__world_info_of(room->world).unpaused_ns, 0);
+    OA_EACH_HELD_STATE(state, room, component->id) {
+        if ((state->owner == reader || state->owner == OA_OWNER_HTTP) && kept.state_count < OA_KEPT_STATES_MAX) {
+            states[kept.state_count++] = (oa_kept_state){state->id, state->owner, {state->command, state->size}};
+        }
+    }
+    oa_put_archive(w, ENTRY_STATE, oa_archive_component, &kept);
+}
+
+static void put_holder(oa__writer *w, const oa_room *room, const oa__component_info *component, uint32_t aspects,
+                       uint32_t reader) {
+    const oa_origin *origin = oa_origin_of_holder(room, component->id);
+    uint64_t revision = origin != NULL ? origin->revisions.of[0] : OA_CHANGED_HERE;
+    oa__put_varint(w, ENTRY_REVISION, oa_revision_or(revision, oa_revision_now(room)));
+    oa__encode_transform(w, ENTRY_POSITION, component->transform);
+    if (aspects != OA_ASPECT_TRANSFORM) {
+        oa__put_varint(w, ENTRY_GENERATION, component->generation);
+        put_state(w, room, component, reader);
+    }
+    if ((aspects & OA_ASPECT_SKELETON) != 0) {
+        oa_skeleton skeleton = oa_world_skeleton(room->world, component->id);
+        uint32_t start = oa__open(w, ENTRY_SKELETON);
+        if (skeleton.bone_count > 0) {
+            oa__encode_skeleton(w, &skeleton);
+        }
+        oa__close(w, start);
+    }
+}
+
+void oa_entry_put_component(oa__writer *w, uint32_t field, const oa_room *room, uint64_t id, uint32_t aspects,
+                            uint32_t reader) {
+    uint32_t entry = oa__open(w, field);
+    oa__component_info component = oa__component_info_of(room->world, id);
+    oa__put_varint(w, ENTRY_COMPONENT, id);
+    if (component.id != 0) {
+        put_holder(w, room, &component, aspects, reader);
+    } else {
+        oa__put_varint(w, ENTRY_GONE, true);
+    }
+    oa__close(w, entry);
+}

@@ -1,0 +1,134 @@
+// Through the public functions alone, and on every platform. tests/image/state.c also compares events and figures.
+#include "base/archive.h"
+#include "base/hash.h"
+#include "core/fixture.h"
+#include "support/random_play.h"
+
+static uint8_t bytes[256 * 1024];
+static size_t size;
+
+static void save(void) {
+    REQUIRE(oa_world_save(world, bytes, sizeof bytes, &size) == OA_OK);
+}
+
+static oa_status restore(size_t given, const char **cause) {
+    oa_world_def def = oa_world_def_default();
+    def.allocator = test_heap_allocator(&heap);
+    oa_world *restored;
+    oa_status status = oa_world_restore(&def, bytes, given, &restored, cause);
+    REQUIRE((status == OA_OK) == (restored != NULL));
+    if (restored != NULL) {
+        oa_world_destroy(world);
+        world = restored;
+    }
+    return status;
+}
+
+// Returns a hash of every result and value on the way.
+static uint64_t play_on(random_play *play, int ticks) {
+    uint64_t hash = 0;
+    for (int tick = 0; tick < ticks; tick++) {
+        for (int i = 0; i < 2; i++) {
+            hash = oa__hash_add(hash, apply(play_command(play)));
+        }
+        step(1);
+        for (uint64_t id = 1; id <= PLAY_COMPONENTS; id++) {
+            oa_response_state responses[OA_RESPONSES_MAX];
+            for (size_t i = 0, count = oa_world_responses(world, id, responses, OA_RESPONSES_MAX); i < count; i++) {
+                hash = oa__hash_add(hash, oa__float_bits(responses[i].value));
+            }
+        }
+    }
+    return hash;
+}
+
+TEST_EACH(world_that_is_rolled_back_plays_the_same_again, seed, 20) {
+    begin();
+    static random_play play;
+    play = (random_play){.seed = (uint64_t)seed};
+    for (int round = 0; round < 8; round++) {
+        save();
+        random_play before = play;
+        uint64_t first = play_on(&play, 25);
+        REQUIRE(restore(size, NULL) == OA_OK);
+        play = before;
+        REQUIRE(play_on(&play, 25) == first);
+    }
+    end();
+}
+
+TEST(saved_bytes_are_the_same_on_every_platform) {
+    begin();
+    static random_play play = {.seed = 3};
+    play_on(&play, 100);
+    save();
+    uint64_t hash = 0;
+    for (size_t i = 0; i < size; i++) {
+        hash = oa__hash_add(hash, bytes[i]);
+    }
+    ck_assert_uint_eq(hash, UINT64_C(0xd26367e0ded60602)); // If their form changes, raise OA__SAVED_VERSION.
+    end();
+}
+
+TEST(responses_of_many_replaced_profiles_survive) {
+    enum { COUNT = 100 };
+    oa_rule_def rule = envelope_rule("long", 0, 5, 1);
+    begin_with_rules(&rule, 1);
+    for (uint64_t id = 2; id <= COUNT; id++) {
+        must(oa_command_for(OA_COMMAND_SPAWN, id));
+    }
+    float values[COUNT + 1];
+    for (uint64_t id = 1; id <= COUNT; id++) {
+        rule.envelope.attack = 2 + (float)id / 10;
+        oa_profile_def profile = profile_of(&rule, 1);
+        must(profile_command(&profile));
+        REQUIRE(apply(oa_command_for(OA_COMMAND_HIT, id)) == OA_RESULT_PENDING);
+        REQUIRE(apply(oa_command_for(OA_COMMAND_HIT, COUNT + 1 - id)) == OA_RESULT_PENDING);
+        step(1);
+    }
+    save();
+    for (int pass = 0; pass < 2; pass++) {
+        step(10);
+        for (uint64_t id = 1; id <= COUNT; id++) {
+            oa_response_state response;
+            REQUIRE(oa_world_responses(world, id, &response, 1) > 0 && response.value > 0);
+            REQUIRE(pass == 0 || response.value == values[id]);
+            values[id] = response.value;
+        }
+        REQUIRE(restore(size, NULL) == OA_OK);
+    }
+    end();
+}
+
+TEST(saving_needs_room_and_no_pending_signal_and_allocates_nothing) {
+    begin();
+    size_t held = heap.requests;
+    size_t needed;
+    REQUIRE(oa_world_save(world, NULL, 0, &needed) == OA_ERR_FULL);
+    bytes[needed - 1] = 0xee;
+    REQUIRE(oa_world_save(world, bytes, needed - 1, &size) == OA_ERR_FULL && size == needed);
+    REQUIRE(bytes[needed - 1] == 0xee);
+    REQUIRE(oa_world_save(world, bytes, needed, &size) == OA_OK && size == needed && heap.requests == held);
+    REQUIRE(apply(hit_of(1)) == OA_RESULT_PENDING);
+    REQUIRE(oa_world_save(world, bytes, sizeof bytes, &size) == OA_ERR_ARGUMENT);
+    end();
+}
+
+TEST(bytes_that_are_damaged_or_of_another_release_are_refused) {
+    begin();
+    REQUIRE(resolve(hit_of(1)) == OA_RESULT_APPLIED);
+    save();
+    const char *cause;
+    for (size_t at = 0; at < size; at++) {
+        bytes[at] ^= (uint8_t)(1U << at % 8);
+        REQUIRE(restore(size, &cause) == OA_ERR_PROTOCOL);
+        bytes[at] ^= (uint8_t)(1U << at % 8);
+        REQUIRE(restore(at, &cause) == OA_ERR_PROTOCOL);
+    }
+    ck_assert_str_eq(cause, "it is damaged or cut short");
+    bytes[0]++;
+    oa__seal(bytes, size);
+    REQUIRE(restore(size, &cause) == OA_ERR_VERSION);
+    ck_assert_str_eq(cause, "it was saved by another release");
+    end();
+}
