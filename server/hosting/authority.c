@@ -6,8 +6,6 @@
 #include "session/session.h"
 #include "support/entropy.h"
 
-#include <math.h>
-
 oa_authority *oa_authority_create(oa_room *room, uint32_t owner) {
     oa_shard *shard = room->shard;
     oa_authority *authority = oa__allocate_zeroed(shard->allocator, sizeof *authority);
@@ -19,7 +17,7 @@ oa_authority *oa_authority_create(oa_room *room, uint32_t owner) {
                                 .allowance = shard->limits->commands_per_tick,
                                 .waiting.allocator = shard->allocator};
     oa_fill_unguessably(authority->token, sizeof authority->token);
-    oa_results_init(&authority->results, shard->allocator);
+    oa__results_init(&authority->results, shard->allocator);
     LIST_INSERT_HEAD(&room->authorities, authority, links);
     return authority;
 }
@@ -28,7 +26,7 @@ void oa_authority_destroy(oa_authority *authority) {
     oa_room_release_owned(authority->room, authority->owner);
     LIST_REMOVE(authority, links);
     oa__writer_release(&authority->waiting);
-    oa_results_release(&authority->results);
+    oa__results_release(&authority->results);
     const oa_allocator *allocator = authority->room->shard->allocator;
     oa_copy_release(&authority->copy, allocator);
     oa_merge_release(&authority->merge, allocator);
@@ -67,14 +65,14 @@ static bool is_for_lost_component(const oa_authority *authority, const Overanim_
 
 // One that is sent again after a lost session has `restore` and no generation. It may have made the component that is
 // there, but only if that is this authority's.
-static oa_applied spawn(oa_authority *authority, const Overanim__V1__Spawn *given) {
+static oa__applied spawn(oa_authority *authority, const Overanim__V1__Spawn *given) {
     oa_room *room = authority->room;
     Overanim__V1__Spawn spawn = *given;
     oa__component_info holder = oa__component_info_of(room->world, spawn.component);
     bool is_too_late = authority->copy.is_kept && spawn.restore && !spawn.has_generation && holder.id != 0 &&
                        holder.owner != authority->owner;
     spawn.restore &= !is_too_late;
-    oa_applied applied = oa_room_apply(room, authority->owner, OA_COMMAND_MESSAGE(SPAWN, spawn, &spawn));
+    oa__applied applied = oa_room_apply(room, authority->owner, OA_COMMAND_MESSAGE(SPAWN, spawn, &spawn));
     if (is_too_late && applied.outcome.result == OA_RESULT_EXISTS) {
         oa_authority_lose(authority, spawn.component, 0);
     } else {
@@ -84,64 +82,44 @@ static oa_applied spawn(oa_authority *authority, const Overanim__V1__Spawn *give
 }
 
 static void apply(oa_authority *authority, const Overanim__V1__Command *message) {
-    oa_applied applied = {.outcome.result = OA_RESULT_UNKNOWN_COMPONENT};
+    oa__applied applied = {.outcome.result = OA_RESULT_UNKNOWN_COMPONENT};
     if (message->kind_case == OVERANIM__V1__COMMAND__KIND_SPAWN) {
         applied = spawn(authority, message->spawn);
     } else if (!is_for_lost_component(authority, message)) {
         applied = oa_room_apply(authority->room, authority->owner, message);
     }
-    if (applied.outcome.result == OA_RESULT_PENDING) {
-        oa_results_add_pending(&authority->results, applied.pending);
-        return;
-    }
-    oa_time_settings settings;
-    bool has_spawned = applied.outcome.generation != 0 &&
-                       oa_world_time_settings(authority->room->world, applied.component, &settings) == OA_OK;
-    oa_results_add(&authority->results, &applied.outcome, has_spawned ? &settings : NULL);
-}
-
-// An entry of a copy counts as a command.
-static size_t count_commands(const Overanim__V1__Batch *batch) {
-    return batch->n_commands + (batch->restore != NULL ? batch->restore->n_entries : 0);
-}
-
-static oa_outcome judge(const oa_authority *authority, const Overanim__V1__Batch *batch) {
-    const oa_room *room = authority->room;
-    if (count_commands(batch) > room->shard->limits->commands_per_tick) {
-        return oa__over_limit("commands_per_tick", "the batch has more commands than one tick takes");
-    }
-    if (batch->tick > oa_world_tick(room->world) + room->news.tick_rate) {
-        return oa__invalid("tick", "is more than 1 s ahead");
-    }
-    return isfinite(batch->game_time) ? oa__outcome(OA_RESULT_APPLIED) : oa__invalid("game_time", "must be finite");
+    oa__results_add(&authority->results, authority->room->world, &applied);
 }
 
 // False if the batch must wait.
 static bool land(oa_authority *authority, const Overanim__V1__Batch *batch) {
     oa_room *room = authority->room;
-    oa_outcome verdict = judge(authority, batch);
-    bool is_sound = verdict.result == OA_RESULT_APPLIED;
-    uint32_t cost = is_sound ? (uint32_t)OA__MAX(count_commands(batch), 1) : 1;
+    oa__batch_head head = {batch->number, batch->tick, batch->failures_only, batch->has_game_time, batch->game_time};
+    // An entry of a copy counts as a command.
+    size_t count = batch->n_commands + (batch->restore != NULL ? batch->restore->n_entries : 0);
+    oa_outcome verdict = count > room->shard->limits->commands_per_tick
+                             ? oa__over_limit("commands_per_tick", "the batch has more commands than one tick takes")
+                             : oa__batch_judge(&head, room->world);
+    bool is_sound = verdict.result == OA_RESULT_APPLIED || verdict.result == OA_RESULT_PENDING;
+    uint32_t cost = is_sound ? (uint32_t)OA__MAX(count, 1) : 1;
     authority->is_over_allowance = cost > authority->allowance;
     authority->waiting_tick = is_sound ? batch->tick : 0;
-    if (authority->is_over_allowance || authority->waiting_tick > oa_world_tick(room->world)) {
+    if (authority->is_over_allowance || verdict.result == OA_RESULT_PENDING) {
         return false;
     }
     authority->allowance -= cost;
-    oa_counter_add(&room->shard->counters->results[verdict.result], is_sound ? 0 : batch->n_commands);
-    oa_results_begin_batch(&authority->results, batch->number, batch->failures_only, is_sound ? NULL : &verdict);
     if (authority->lost.count > 0 && batch->results_seen >= authority->lost_through) {
         oa__map_clear(&authority->lost);
     }
-    if (is_sound && batch->restore != NULL) {
+    if (!oa__batch_land(&head, &verdict, &authority->results, &room->news)) {
+        oa_counter_add(&room->shard->counters->results[verdict.result], batch->n_commands);
+        return true;
+    }
+    if (batch->restore != NULL) {
         oa_merge_part(authority, batch->restore);
     }
-    for (size_t i = 0; is_sound && i < batch->n_commands; i++) {
+    for (size_t i = 0; i < batch->n_commands; i++) {
         apply(authority, batch->commands[i]);
-    }
-    if (is_sound && batch->has_game_time) {
-        room->news.has_game_time = true;
-        room->news.game_time = batch->game_time;
     }
     return true;
 }
@@ -174,9 +152,9 @@ void oa_authority_report(oa_authority *authority) {
     if (authority->results.batches.count == 0) {
         return;
     }
-    oa__span messages = oa_results_finish_tick(&authority->results, room->world);
+    oa__span messages = oa__results_finish_tick(&authority->results, room->world);
     if (authority->is_resumable) {
-        oa_results_keep(&authority->results, messages, 4 * room->shard->limits->reply_queue_bytes);
+        oa__results_keep(&authority->results, messages, 4 * room->shard->limits->reply_queue_bytes);
     }
     if (authority->results.has_failed) {
         // Results are never dropped in silence: without them, the session cannot go on or be resumed.

@@ -4,9 +4,9 @@
 
 #include "hosting/copy.h"
 #include "hosting/merge.h"
-#include "hosting/results.h"
 #include "hosting/room.h"
 #include "overanim/v1/session.pb-c.h"
+#include "stream/landing.h"
 
 enum { OA_RESUME_TOKEN_BYTES = 16 };
 
@@ -27,7 +27,7 @@ struct oa_authority {
     oa__writer waiting;    // Length-delimited messages whose batches cannot land yet,
     size_t waiting_start;  // from here on.
     uint64_t waiting_tick; // The first of them is not worth a look before this tick.
-    oa_results results;
+    oa__results results;
 
     oa_copy copy;
     oa_merge merge;

@@ -46,15 +46,15 @@ static bool would_despawn(const oa_world *world, const oa_command *command) {
     return target.id != 0 && (!command->has.generation || command->generation == target.generation);
 }
 
-static oa_applied apply(oa_room *room, const oa_command *command, const Overanim__V1__Command *message, bool is_sent) {
+static oa__applied apply(oa_room *room, const oa_command *command, const Overanim__V1__Command *message, bool is_sent) {
     if ((oa_command_holds(command) && !oa_held_state_reserve(room)) ||
         (command->kind == OA_COMMAND_PROFILE && !oa_sent_profile_reserve(room))) {
-        return (oa_applied){.outcome = oa__out_of_memory()};
+        return (oa__applied){.outcome = oa__out_of_memory()};
     }
     if (would_despawn(room->world, command)) {
         note_despawn(room, command->component, command->owner);
     }
-    oa_applied applied = {oa_world_apply(room->world, command), command->component, room->pending_count};
+    oa__applied applied = {oa_world_apply(room->world, command), command->component, room->pending_count};
     oa_result result = applied.outcome.result;
     oa_counter_add(&room->shard->counters->results[result], 1);
     room->pending_count += result == OA_RESULT_PENDING;
@@ -81,10 +81,10 @@ static bool convert(oa_room *room, uint32_t owner, const Overanim__V1__Command *
     return has_memory;
 }
 
-oa_applied oa_room_put(oa_room *room, uint32_t owner, const Overanim__V1__Command *message) {
+oa__applied oa_room_put(oa_room *room, uint32_t owner, const Overanim__V1__Command *message) {
     oa_command command;
     return convert(room, owner, message, &command) ? apply(room, &command, message, false)
-                                                   : (oa_applied){.outcome = oa__out_of_memory()};
+                                                   : (oa__applied){.outcome = oa__out_of_memory()};
 }
 
 static bool is_sound_spawn(const oa_room *room, const oa_command *command) {
@@ -93,7 +93,7 @@ static bool is_sound_spawn(const oa_room *room, const oa_command *command) {
             oa__profile_builtin(command->profile_name, OA_SIMULATION_VERSION) != NULL);
 }
 
-static oa_applied spawn(oa_room *room, oa_command *command, const Overanim__V1__Command *message) {
+static oa__applied spawn(oa_room *room, oa_command *command, const Overanim__V1__Command *message) {
     oa__component_info holder = oa__component_info_of(room->world, command->component);
     bool is_free = holder.id == 0;
     if (!is_free && !command->restore && oa_owner_is_dead(room, holder.owner) && is_sound_spawn(room, command)) {
@@ -109,7 +109,7 @@ static oa_applied spawn(oa_room *room, oa_command *command, const Overanim__V1__
         OA_SET(*command, generation, room->origins.generation_floor + 1);
         OA_FILL(later, generation, command->generation);
     }
-    oa_applied applied = apply(room, command, OA_COMMAND_MESSAGE(SPAWN, spawn, &later), true);
+    oa__applied applied = apply(room, command, OA_COMMAND_MESSAGE(SPAWN, spawn, &later), true);
     // It may have been applied in an earlier world too, and a copy of that must not bring a second.
     if (is_sent_again && is_free && applied.outcome.result == OA_RESULT_APPLIED &&
         room->origins.components.count < room->shard->limits->components) {
@@ -142,12 +142,12 @@ static void note_change(oa_room *room, const oa_command *command) {
     }
 }
 
-oa_applied oa_room_apply(oa_room *room, uint32_t owner, const Overanim__V1__Command *message) {
+oa__applied oa_room_apply(oa_room *room, uint32_t owner, const Overanim__V1__Command *message) {
     oa_command command;
     if (!convert(room, owner, message, &command)) {
-        return (oa_applied){.outcome = oa__out_of_memory()};
+        return (oa__applied){.outcome = oa__out_of_memory()};
     }
-    oa_applied applied =
+    oa__applied applied =
         command.kind == OA_COMMAND_SPAWN ? spawn(room, &command, message) : apply(room, &command, message, true);
     if (applied.outcome.result == OA_RESULT_APPLIED || applied.outcome.result == OA_RESULT_PENDING) {
         note_change(room, &command);

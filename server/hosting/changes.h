@@ -5,12 +5,7 @@
 
 #include "hosting/room.h"
 #include "overanim/v1/command.pb-c.h"
-
-typedef struct oa_applied {
-    oa_outcome outcome;
-    uint64_t component;
-    uint32_t pending; // For OA_RESULT_PENDING: its place in oa_world_outcomes() after the step.
-} oa_applied;
+#include "stream/landing.h"
 
 // The Command whose field `member`, number `KIND`, is `pointer`.
 #define OA_COMMAND_MESSAGE(KIND, member, pointer) \
@@ -20,11 +15,11 @@ typedef struct oa_applied {
 
 // A command that someone has sent. `message` is in an arena, or has no strings. Its conversion goes into the shard's
 // arena. A spawn replaces a component whose owner is dead.
-oa_applied oa_room_apply(oa_room *room, uint32_t owner, const Overanim__V1__Command *message);
+oa__applied oa_room_apply(oa_room *room, uint32_t owner, const Overanim__V1__Command *message);
 
 // The same for a command that the daemon makes itself, to restore something or to lift it. It is not a change that
 // later restores must leave alone.
-oa_applied oa_room_put(oa_room *room, uint32_t owner, const Overanim__V1__Command *message);
+oa__applied oa_room_put(oa_room *room, uint32_t owner, const Overanim__V1__Command *message);
 
 // These do that with commands for a component, or with an id of 0 for the world. The last replaces all the layers.
 oa_outcome oa_room_put_despawn(oa_room *room, uint32_t owner, uint64_t id);

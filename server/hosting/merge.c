@@ -12,8 +12,8 @@ void oa_merge_release(oa_merge *merge, const oa_allocator *allocator) {
 
 bool oa_merger_report(oa_merger *m, oa_command_kind kind, const char *profile, oa_outcome outcome) {
     if (outcome.result != OA_RESULT_APPLIED) {
-        oa_results_add_unrestored(&m->authority->results, (oa_unrestored){kind, m->entry->component, profile},
-                                  &outcome);
+        oa__results_add_unrestored(&m->authority->results, (oa__unrestored){kind, m->entry->component, profile},
+                                   &outcome);
     }
     return outcome.result == OA_RESULT_APPLIED;
 }

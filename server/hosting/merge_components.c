@@ -69,9 +69,9 @@ static void put_state(oa_merger *m, uint32_t owner, oa__span bytes, bool ends) {
         oa_merger_report(m, OA_COMMAND_SIGNAL, NULL, oa__invalid("state", "has a command that holds nothing"));
         return;
     }
-    oa_applied applied = oa_room_put(m->room, owner, command);
+    oa__applied applied = oa_room_put(m->room, owner, command);
     if (applied.outcome.result == OA_RESULT_PENDING && !ends) {
-        oa_results_add_pending_restore(&m->authority->results, m->entry->component, applied.pending);
+        oa__results_add_pending_restore(&m->authority->results, m->entry->component, applied.pending);
     } else if (applied.outcome.result != OA_RESULT_NOT_ACCEPTING && !ends) {
         oa_merger_report(m, (oa_command_kind)command->kind_case, NULL, applied.outcome);
     }

@@ -1,9 +1,9 @@
 #include "hosting/recorder.h"
 
 #include "hosting/profiles.h"
-#include "hosting/results.h"
 #include "recording/archive.h"
 #include "stream/encode.h"
+#include "stream/landing.h"
 #include "stream/record_file.h"
 
 enum {
@@ -134,7 +134,7 @@ void oa_recorder_add_command(oa_recorder *recorder, uint32_t owner, const Overan
         oa__done(w, at + overanim__v1__command__pack(message, at));
     }
     if (outcome->result != OA_RESULT_PENDING) {
-        oa_put_outcome(w, CHANGE_RESULT, outcome);
+        oa__put_outcome(w, CHANGE_RESULT, outcome);
     }
     close_change(recorder, start);
 }
@@ -152,7 +152,7 @@ static void add_start_profile(oa__writer *w, const oa_profile_def *profile) {
     uint32_t command = oa__open(w, OVERANIM__V1__CHANGE__KIND_COMMAND);
     oa__encode_profile(w, OVERANIM__V1__COMMAND__KIND_PROFILE, profile);
     oa__close(w, command);
-    oa_put_outcome(w, CHANGE_RESULT, &(oa_outcome){.result = OA_RESULT_APPLIED});
+    oa__put_outcome(w, CHANGE_RESULT, &(oa_outcome){.result = OA_RESULT_APPLIED});
     oa__close(w, change);
 }
 
@@ -282,7 +282,7 @@ static void put_tick(oa_recorder *recorder, uint64_t tick, bool snapshot_begins,
     size_t count;
     const oa_outcome *outcomes = oa_world_outcomes(recorder->room->world, &count);
     for (size_t i = 0; i < count; i++) {
-        oa_put_outcome(w, OA__RECORDED_SIGNAL_RESULTS, &outcomes[i]);
+        oa__put_outcome(w, OA__RECORDED_SIGNAL_RESULTS, &outcomes[i]);
     }
     put_stream(w, OA__RECORDED_FRAMES, &recorder->regular.outbox);
     put_stream(w, OA__RECORDED_SNAPSHOT, &recorder->newcomer.outbox);

@@ -22,11 +22,11 @@ typedef struct batch {
     bool has_run;
     oa_arena words; // The outcomes' strings.
     size_t count;
-    oa_applied applied[];
+    oa__applied applied[];
 } batch;
 
 static size_t batch_size(size_t count) {
-    return sizeof(batch) + count * sizeof(oa_applied);
+    return sizeof(batch) + count * sizeof(oa__applied);
 }
 
 static batch *batch_of(oa_waiter *waiter) {
@@ -107,7 +107,7 @@ static void land(oa_http *http, const Overanim__V1__Command *const *commands, si
                  .count = count};
     for (size_t i = 0; i < count; i++) {
         oa_arena_reset(&http->shard->arena);
-        oa_applied *applied = &b->applied[i];
+        oa__applied *applied = &b->applied[i];
         *applied = oa_room_apply(room, OA_OWNER_HTTP, commands[i]);
         applied->outcome.field = keep(b, applied->outcome.field);
         applied->outcome.detail = keep(b, applied->outcome.detail);

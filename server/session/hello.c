@@ -233,8 +233,8 @@ void oa_session_greet(oa_session *session, const Overanim__V1__Hello *hello) {
                    room->name);
     welcome(session, is_resumed);
     if (is_resumed) {
-        oa_results *results = &session->authority->results;
-        oa_results_forget(results, hello->results_seen);
+        oa__results *results = &session->authority->results;
+        oa__results_forget(results, hello->results_seen);
         oa_copy_tell(session->authority, true);
         oa_session_reply_bytes(session, (oa__span){results->unseen.items, results->unseen.count});
     }

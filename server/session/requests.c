@@ -21,14 +21,14 @@ static void take_batch(oa_session *session, const Overanim__V1__Batch *batch, oa
     } else if (!oa_authority_take(authority, batch, bytes)) {
         oa_session_refuse_for_limit(session, "memory");
     } else {
-        oa_results_forget(&authority->results, batch->results_seen);
+        oa__results_forget(&authority->results, batch->results_seen);
     }
 }
 
 static void answer_ping(oa_session *session, const Overanim__V1__Ping *ping) {
     session->has_pinged = true;
     if (session->authority != NULL) {
-        oa_results_forget(&session->authority->results, ping->results_seen);
+        oa__results_forget(&session->authority->results, ping->results_seen);
         oa_copy_confirm(&session->authority->copy, ping->changes_seen);
     }
     Overanim__V1__Pong pong = OVERANIM__V1__PONG__INIT;

@@ -52,7 +52,8 @@ def test_a_late_batch_lands_next_and_order_is_kept(daemon, connect):
 
 
 @pytest.mark.parametrize("count, fields, field", [
-    (20001, {}, "commands_per_tick"), (1, {"tick": 1 << 40}, "tick"), (1, {"game_time": float("inf")}, "game_time")])
+    (20001, {}, "commands_per_tick"), (1, {"tick": 1 << 40}, "tick"), (1, {"game_time": float("inf")}, "game_time"),
+    (1, {"game_time": float("nan")}, "game_time")])
 def test_a_bad_batch_is_rejected_whole_and_the_connection_lives(daemon, connect, count, fields, field):
     authority = connect(daemon, "authority")
     results = authority.run(*(spawn(i + 1) for i in range(count)), **fields)

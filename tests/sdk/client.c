@@ -2,6 +2,8 @@
 #include "model/defaults.h"
 #include "stage.h"
 
+#include <math.h>
+
 enum { RESULTS_MAX = 512 };
 
 typedef struct rig {
@@ -124,6 +126,29 @@ TEST(a_batch_lands_on_its_tick_and_its_game_time_maps_back_to_it) {
     REQUIRE(r.results[ticket - 1].tick == 10 && r.results[ticket].tick == 30);
     REQUIRE(oa_replica_position_at(oa_client_replica(r.client), 100 + 15.0 / 240, &position) == OA_OK);
     REQUIRE_NEAR(position, 15, 1e-6);
+    rig_close(&r);
+}
+
+TEST_EACH(hosted_batch_with_a_bad_game_time_or_tick_is_rejected_whole, index, 4) {
+    static const double game_times[] = {NAN, INFINITY, -INFINITY, 1};
+    static rig r;
+    rig_open(&r, oa_client_def_default(), true);
+    oa_batch *batch;
+    REQUIRE(oa_batch_create(NULL, &batch) == OA_OK);
+    oa_command commands[] = {oa_command_for(OA_COMMAND_SPAWN, 1), oa_command_for_world(OA_COMMAND_CLOSE)};
+    REQUIRE(oa_batch_add(batch, &commands[0]) == OA_OK && oa_batch_add(batch, &commands[1]) == OA_OK);
+    oa_batch_set_game_time(batch, game_times[index]);
+    oa_batch_set_tick(batch, index < 3 ? 0 : 1000);
+    REQUIRE(oa_client_submit(r.client, batch, NULL) == OA_OK);
+    oa_batch_destroy(batch);
+    pass_ticks(&r, 2);
+    REQUIRE(r.results[1].outcome.result == OA_RESULT_INVALID && r.results[2].outcome.result == OA_RESULT_INVALID);
+    ck_assert_str_eq(r.field, index < 3 ? "game_time" : "tick");
+    double position;
+    REQUIRE(oa_replica_position_at(oa_client_replica(r.client), 1, &position) == OA_ERR_NOT_FOUND);
+    uint64_t ticket = send_one(&r, commands[0]); // The world is still open, and has no such component.
+    pass_ticks(&r, 1);
+    REQUIRE(r.results[ticket].ticket == ticket && r.results[ticket].outcome.result == OA_RESULT_APPLIED);
     rig_close(&r);
 }
 

@@ -109,17 +109,17 @@ static uint32_t run_of(const oa_room *room, uint32_t owner) {
 }
 
 // NOLINTBEGIN(bugprone-reserved-identifier, cert-dcl37-c, cert-dcl51-cpp): the linker chooses these names.
-oa_applied __real_oa_room_apply(oa_room *room, uint32_t owner, const Overanim__V1__Command *message);
-oa_applied __wrap_oa_room_apply(oa_room *room, uint32_t owner, const Overanim__V1__Command *message);
+oa__applied __real_oa_room_apply(oa_room *room, uint32_t owner, const Overanim__V1__Command *message);
+oa__applied __wrap_oa_room_apply(oa_room *room, uint32_t owner, const Overanim__V1__Command *message);
 void __real_oa_room_reset_owned(oa_room *room, uint32_t owner);
 void __wrap_oa_room_reset_owned(oa_room *room, uint32_t owner);
 
-oa_applied __wrap_oa_room_apply(oa_room *room, uint32_t owner, const Overanim__V1__Command *message) {
+oa__applied __wrap_oa_room_apply(oa_room *room, uint32_t owner, const Overanim__V1__Command *message) {
     oa_command command;
     oa_convert_command(&room->shard->arena, message, &command);
     uint64_t id = command.component;
     uint32_t before = life_in(room->world, id);
-    oa_applied applied = __real_oa_room_apply(room, owner, message);
+    oa__applied applied = __real_oa_room_apply(room, owner, message);
     uint32_t life = life_in(room->world, id);
     sim.has_lived[life] = true;
     uint32_t fields = applied.outcome.result == OA_RESULT_APPLIED ? fields_set_by(&command) : 0;

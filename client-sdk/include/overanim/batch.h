@@ -31,7 +31,8 @@ OA_API size_t oa_batch_count(const oa_batch *batch);
 /// Names the tick to land in, up to 1 s ahead. If that has passed, the batch lands in the next.
 OA_API void oa_batch_set_tick(oa_batch *batch, uint64_t tick);
 
-/// Attaches the game's own clock, in seconds: see oa_replica_position_at().
+/// Attaches the game's own clock, in seconds: see oa_replica_position_at(). If it is not finite, each of the
+/// batch's commands is `invalid`.
 OA_API void oa_batch_set_game_time(oa_batch *batch, double game_time);
 
 OA_END_DECLS

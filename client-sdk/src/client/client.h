@@ -187,6 +187,8 @@ void oa__send_due(oa_client *client);
 
 // receive.c. Returns whether to go on with the next message.
 bool oa__receive_message(void *context, oa__span message);
+// False if they make no sense. oa__queue_pin() must follow.
+bool oa__receive_results(oa_client *client, oa__span bytes);
 
 // hosted.c
 void oa__hosted_update(oa_client *client);

@@ -161,7 +161,7 @@ static void answer(oa_client *client, uint64_t number, uint32_t count, uint64_t 
     }
 }
 
-static bool take_results(oa_client *client, oa__span bytes) {
+bool oa__receive_results(oa_client *client, oa__span bytes) {
     const oa_outcome applied = oa__outcome(OA_RESULT_APPLIED);
     overanim_v1_Results m;
     if (!OA__DECODE(Results, bytes, &m) || m.batch <= client->last_answered || m.batch > client->last_sent) {
@@ -196,7 +196,6 @@ static bool take_results(oa_client *client, oa__span bytes) {
     }
     oa_outcome rest = m.has_rejection ? outcome_of(&m.rejection) : applied;
     answer(client, m.batch, UINT32_MAX, m.tick, &rest, NULL);
-    oa__queue_pin(client);
     client->last_answered = m.batch;
     if (is_of_restore && m.has_rejection) {
         oa__restore_note_miss(client, &rest);
@@ -205,6 +204,12 @@ static bool take_results(oa_client *client, oa__span bytes) {
         oa__restore_finish(client, m.tick);
     }
     return true;
+}
+
+static bool take_results(oa_client *client, oa__span bytes) {
+    bool is_sound = oa__receive_results(client, bytes);
+    oa__queue_pin(client);
+    return is_sound;
 }
 
 static bool tell_world(const oa_client *client, oa__span bytes) {
