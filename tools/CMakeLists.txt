@@ -4,7 +4,7 @@ list(FILTER sources EXCLUDE REGEX "/main\\.c$")
 pkg_check_modules(assimp REQUIRED IMPORTED_TARGET assimp)
 add_library(oa_cli STATIC ${sources})
 target_include_directories(oa_cli PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} ../stream/src)
-# `overanim load` reads the SDK's ledger, to check a restore.
+# `overanim load` reads the SDK's record of what an authority owns, to check a restore.
 target_include_directories(oa_cli PRIVATE ../client-sdk/src)
 target_link_libraries(oa_cli PUBLIC overanim::client oa_host PkgConfig::libjwt PkgConfig::assimp)
 

@@ -97,14 +97,14 @@ void oa_copy_resume(oa_authority *authority, uint64_t number) {
 }
 
 // Writes one run of Changes messages.
-typedef struct teller {
+typedef struct changes_writer {
     const oa_room *room;
     oa_authority *authority;
     oa__writer *w;
     uint32_t message, changes;
-} teller;
+} changes_writer;
 
-static void open_message(teller *t) {
+static void open_message(changes_writer *t) {
     t->message = oa__open(t->w, 0);
     t->changes = oa__open(t->w, OVERANIM__V1__SERVER_MESSAGE__KIND_CHANGES);
     oa__put_varint(t->w, CHANGES_TICK, oa_world_tick(t->room->world));
@@ -113,19 +113,19 @@ static void open_message(teller *t) {
     oa__put_nonzero(t->w, CHANGES_USES_VISIBILITY, oa_visibility_is_used(t->room));
 }
 
-static void close_message(const teller *t) {
+static void close_message(const changes_writer *t) {
     oa__close(t->w, t->changes);
     oa__close(t->w, t->message);
 }
 
-static void make_room(teller *t) {
+static void make_room(changes_writer *t) {
     if (t->w->count - t->message >= MESSAGE_BYTES) {
         close_message(t);
         open_message(t);
     }
 }
 
-static void tell_parts(teller *t) {
+static void tell_parts(changes_writer *t) {
     oa_copy *copy = &t->authority->copy;
     const oa_origins *origins = &t->room->origins;
     for (uint32_t part = OA_ENTRY_OWNERS; part <= OA_ENTRY_SETTINGS; part <<= 1) {
@@ -142,12 +142,12 @@ static void tell_parts(teller *t) {
     copy->profile_serial = origins->profile_serial;
 }
 
-static void tell_component(teller *t, uint64_t id, uint32_t aspects) {
+static void tell_component(changes_writer *t, uint64_t id, uint32_t aspects) {
     make_room(t);
     oa_entry_put_component(t->w, CHANGES_ENTRIES, t->room, id, aspects, t->authority->owner);
 }
 
-static void tell_components(teller *t) {
+static void tell_components(changes_writer *t) {
     oa_copy *copy = &t->authority->copy;
     for (uint32_t i = 0; i < copy->untold.count; i++) {
         uint64_t id = copy->untold.items[i];
@@ -162,7 +162,7 @@ static void tell_components(teller *t) {
     copy->untold.count = 0;
 }
 
-static void begin_whole(teller *t) {
+static void begin_whole(changes_writer *t) {
     oa_copy *copy = &t->authority->copy;
     oa__put_varint(t->w, CHANGES_WHOLE_BEGINS, true);
     copy->must_begin = false;
@@ -173,7 +173,7 @@ static void begin_whole(teller *t) {
 }
 
 // Returns whether that was the last of it.
-static bool fill(teller *t, const oa__outbox *outbox) {
+static bool fill(changes_writer *t, const oa__outbox *outbox) {
     oa_copy *copy = &t->authority->copy;
     copy->forgotten_through = copy->number;
     for (uint32_t next = copy->cursor;; copy->cursor = next) {
@@ -200,7 +200,7 @@ void oa_copy_tell(oa_authority *authority, bool precedes_results) {
         (!precedes_results && oa__outbox_size(&session->outbox) >= UNREAD_BYTES)) {
         return;
     }
-    teller t = {.room = authority->room, .authority = authority, .w = &session->outbox.buffer};
+    changes_writer t = {.room = authority->room, .authority = authority, .w = &session->outbox.buffer};
     size_t before = oa__outbox_size(&session->outbox);
     copy->number++;
     copy->knows_of_visibility = oa_visibility_is_used(t.room);

@@ -38,7 +38,7 @@ uint32_t oa_merger_owner(const oa_merger *m, uint32_t number) {
 }
 
 // Changes here must have later revisions than any in an earlier world, also in the copies that are kept already.
-static void outlive(oa_room *room, uint64_t revision) {
+static void raise_era(oa_room *room, uint64_t revision) {
     uint64_t era = (revision >> OA_ERA_SHIFT) + 1;
     if (era > room->origins.era) {
         room->origins.era = era;
@@ -89,7 +89,7 @@ void oa_merge_part(oa_authority *authority, const Overanim__V1__Restore *part) {
                        .now_ns = oa__world_info_of(room->world).unpaused_ns + HIT_STOP_MAX_NS,
                        .kept.states = states};
         if (!merge->is_of_this_world) {
-            outlive(room, m.revision);
+            raise_era(room, m.revision);
         }
         if (entry->component != 0) {
             oa_merger_take_component(&m);

@@ -26,7 +26,7 @@ static bool is_commanded_state(const oa__response *response) {
     return oa__response_is_held(response) && response->cause.tag != 0;
 }
 
-// The ledger does not hear of a state that a return to the source pose has ended, and the SDK's copy does.
+// `owned` does not hear of a state that a return to the source pose has ended, and the SDK's copy does.
 static bool has_ended(const oa_oracle *oracle, const oa_command *command) {
     const oa__scene *scene = &oracle->former->scene;
     uint32_t slot = oa__scene_find(scene, command->component);
@@ -40,14 +40,14 @@ static bool has_ended(const oa_oracle *oracle, const oa_command *command) {
     return !is_held;
 }
 
-// The ledger has profiles and skeletons only as the wire has them, so those come from the oracle's own.
-static void restore(oa_oracle *oracle, const oa__ledger *ledger, oa__map *holders) {
+// `owned` has profiles and skeletons only as the wire has them, so those come from the oracle's own.
+static void restore(oa_oracle *oracle, const oa__owned *owned, oa__map *holders) {
     for (uint64_t i = oracle->profiles.first; i < oracle->profiles.end; i++) {
         oa_world_apply(oracle->world, oa_fifo_at(&oracle->profiles, i));
     }
     oa_command command;
     oa__span payload;
-    for (size_t i = ledger->profiles.count; oa__ledger_rebuild(ledger, i, &command, &payload); i++) {
+    for (size_t i = owned->profiles.count; oa__owned_rebuild(owned, i, &command, &payload); i++) {
         oa_skeleton skeleton = oa_world_skeleton(oracle->former, command.component);
         command.skeleton = &skeleton;
         if (command.kind != OA_COMMAND_NONE && !has_ended(oracle, &command) &&
@@ -97,12 +97,12 @@ static void require_states(const oa_oracle *oracle, const oa__map *holders) {
     }
 }
 
-void oa_failover_end(oa_oracle *oracle, const oa__ledger *ledger, uint64_t tick) {
+void oa_failover_end(oa_oracle *oracle, const oa__owned *owned, uint64_t tick) {
     oracle->first_tick = tick;
     oa_oracle_step_to(oracle, tick, INT64_MAX);
     oa__map holders = {0};
-    if (ledger != NULL) {
-        restore(oracle, ledger, &holders);
+    if (owned != NULL) {
+        restore(oracle, owned, &holders);
     }
     require_components(oracle);
     require_states(oracle, &holders);

@@ -129,13 +129,13 @@ static void adopt_world(oa_match *match) {
                    view->stream == OA_STREAM_EVENTS || view->response_values, match->name, venue->tally);
 }
 
-static void on_restore(void *context, const oa__ledger *ledger, uint64_t tick) {
+static void on_restore(void *context, const oa__owned *owned, uint64_t tick) {
     oa_match *match = context;
     oa_tally *tally = match->venue->tally;
     if (match->oracle.former == NULL || match->is_closing) {
         return;
     }
-    oa_failover_end(&match->oracle, ledger, tick);
+    oa_failover_end(&match->oracle, owned, tick);
     match->venue->heard_ns = oa_now_ns();
     tally->failover_max_ns = OA__MAX(tally->failover_max_ns, match->venue->heard_ns - match->heard_ns);
     if (match->has_run_out) {

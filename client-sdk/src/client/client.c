@@ -42,10 +42,10 @@ static oa_status create_replica(oa_client *client, const oa_client_def *def) {
 static oa_status set_up(oa_client *client, const oa_client_def *def) {
     const oa_allocator *allocator = &client->def.allocator;
     client->token.allocator = client->link.inbox.allocator = client->link.outbox.buffer.allocator = allocator;
-    client->queue.records.allocator = client->single.records.allocator = client->ledger.allocator = allocator;
+    client->queue.records.allocator = client->single.records.allocator = client->owned.allocator = allocator;
     client->copy.allocator = allocator;
-    client->link.itinerary.count = 1;
-    client->ledger.world = oa_command_for_world(OA_COMMAND_NONE);
+    client->link.addresses.count = 1;
+    client->owned.world = oa_command_for_world(OA_COMMAND_NONE);
     client->random = def->seed != 0 ? def->seed : oa__hash_add((uint64_t)oa_now_ns(), (uint64_t)(uintptr_t)client);
     client->instance = oa__random_next(&client->random);
     oa__copy_text(client->world, sizeof client->world, def->world);
@@ -94,7 +94,7 @@ void oa_client_destroy(oa_client *client) {
     oa__queue_release(client);
     oa__grants_release(client);
     oa__copy_release(&client->copy);
-    oa__ledger_release(&client->ledger);
+    oa__owned_release(&client->owned);
     oa__writer_release(&client->single.records);
     oa__writer_release(&client->token);
     oa__writer_release(&client->link.inbox);
@@ -106,7 +106,7 @@ void oa_client_destroy(oa_client *client) {
 void oa__client_set_state(oa_client *client, oa_client_state state, const char *reason) {
     oa__copy_text(client->reason, sizeof client->reason, reason);
     client->status.state = state;
-    client->has_state_news = true;
+    client->has_new_state = true;
 }
 
 void oa__client_end(oa_client *client, const char *reason) {
@@ -125,9 +125,9 @@ void oa__client_tell(oa_client *client) {
         client->def.on_result(client->def.context, &notice);
     }
     client->queue.notices.count = 0;
-    bool has_news = client->has_state_news;
-    client->has_state_news = false;
-    if (has_news && client->def.on_state != NULL) {
+    bool has_new_state = client->has_new_state;
+    client->has_new_state = false;
+    if (has_new_state && client->def.on_state != NULL) {
         client->def.on_state(client->def.context, client->status.state, client->reason);
     }
 }

@@ -3,9 +3,9 @@
 #define OA_CLIENT_CLIENT_H
 
 #include "base/compiler.h"
+#include "client/addresses.h"
 #include "client/copy.h"
-#include "client/itinerary.h"
-#include "client/ledger.h"
+#include "client/owned.h"
 #include "replica/replica.h"
 
 #include <overanim/transport.h>
@@ -20,7 +20,7 @@ typedef struct oa__queue {
     oa__writer records;
     size_t start, unsent; // Offsets.
     uint32_t count;
-    uint32_t thin_at; // The count at which to look for superseded commands next.
+    uint32_t sweep_at; // The count at which to look for superseded commands next.
     uint64_t last_ticket;
     bool has_untimed;
     int64_t next_expiry_ns;
@@ -37,7 +37,7 @@ typedef struct oa__link {
     oa__link_state state;
     bool must_drop;
     bool is_following; // A redirect, since when nothing has failed.
-    oa__itinerary itinerary;
+    oa__addresses addresses;
     uint32_t failures, silences; // Since the last steady session.
     int64_t outage_ns;           // When the first of those failures was.
     int64_t greeting_ns;         // How long the last welcome took.
@@ -49,12 +49,12 @@ typedef struct oa__link {
     bool wants_ping, has_asked_for_worlds, has_said_goodbye;
 } oa__link;
 
-// Sending the copy to a world that may lack it, or the ledger where the daemon or the client has no copy. Commands in
+// Sending the copy to a world that may lack it, or what it owns where the daemon keeps no copy. Commands in
 // the queue wait for that.
 typedef struct oa__restore {
     bool is_due; // It starts, or starts again, once nothing is in flight.
     bool is_from_copy;
-    size_t next;         // Of the copy's entries, or the ledger's commands.
+    size_t next;         // Of the copy's entries, or the commands that rebuild what it owns.
     uint64_t last_batch; // Results up to here are not the queue's.
     uint64_t epoch;      // That has this authority's profiles.
     // Something needed a profile or a component that another authority has yet to restore.
@@ -103,7 +103,7 @@ struct oa_client {
 
     oa_client_status status;
     char reason[OA__REASON_BYTES];
-    bool has_state_news;
+    bool has_new_state;
     int64_t now_ns;
     int64_t close_by_ns; // 0 until the first update after oa_client_close().
     uint64_t random, instance;
@@ -115,7 +115,7 @@ struct oa_client {
     oa_batch single;                   // For oa_client_send().
     oa__queue queue;
     oa__copy copy;
-    oa__ledger ledger;
+    oa__owned owned;
     oa__restore restore;
     oa__restore_watcher *restore_watcher;
 
@@ -175,7 +175,7 @@ void oa__link_redirect(oa_client *client, const overanim_v1_Refusal *refusal);
 // restore.c
 // After a welcome.
 void oa__restore_begin(oa_client *client, const overanim_v1_Welcome *welcome);
-// A command of the ledger's has failed.
+// A command that rebuilds what it owns has failed.
 void oa__restore_note_miss(oa_client *client, const oa_outcome *outcome);
 void oa__restore_report(oa_client *client, const oa_restore_failure *failure);
 // Its last batch has landed.

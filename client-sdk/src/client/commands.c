@@ -33,7 +33,7 @@ oa_status oa_client_set_pause_return_policy(oa_client *client, uint64_t id, oa_s
 
 // What results have confirmed, and on top of that what is still on its way.
 static oa_time_settings settings_of(const oa_client *client, uint64_t id) {
-    const oa__owned_component *component = oa__ledger_component(&client->ledger, id);
+    const oa__owned_component *component = oa__owned_find(&client->owned, id);
     oa_time_settings settings = component != NULL ? component->settings : oa_time_settings_default();
     const oa__stored *stored;
     OA__EACH_STORED(&client->queue.records, client->queue.start, client->queue.records.count, stored) {

@@ -24,7 +24,7 @@ static bool is_steady(const oa_client *client) {
 
 static int64_t patience_ns(const oa_client *client) {
     const oa__link *link = &client->link;
-    bool is_hurried = link->state == OA__LINK_GREETING && oa__itinerary_has_choice(&link->itinerary);
+    bool is_hurried = link->state == OA__LINK_GREETING && oa__addresses_have_choice(&link->addresses);
     int64_t hurried_ns = OA__MAX(GREETING_MIN_NS, 2 * link->greeting_ns) + link->silences * GREETING_STEP_NS;
     return is_hurried ? OA__MIN(hurried_ns, SILENCE_NS) : SILENCE_NS;
 }
@@ -33,18 +33,18 @@ static int64_t patience_ns(const oa_client *client) {
 static int64_t back_off_ns(oa_client *client) {
     const oa__link *link = &client->link;
     uint32_t most = BACK_OFF_DOUBLINGS;
-    if (oa__itinerary_has_choice(&link->itinerary) && client->now_ns - link->outage_ns < FAILOVER_NS) {
+    if (oa__addresses_have_choice(&link->addresses) && client->now_ns - link->outage_ns < FAILOVER_NS) {
         most = client->def.role == OA_ROLE_AUTHORITY ? FAILOVER_DOUBLINGS_AUTHORITY : FAILOVER_DOUBLINGS_VIEWER;
     }
-    uint32_t doublings = OA__MIN(link->failures - OA__MIN(link->failures, link->itinerary.count), most);
+    uint32_t doublings = OA__MIN(link->failures - OA__MIN(link->failures, link->addresses.count), most);
     return (int64_t)((double)(BACK_OFF_MIN_NS << doublings) * (0.5 + oa__random_unit(&client->random)));
 }
 
-// A session that has lasted wipes the slate.
+// After a session that has lasted, earlier failures no longer count.
 static void take_down(oa_client *client) {
     oa__link *link = &client->link;
     if (is_steady(client)) {
-        link->failures = link->silences = link->itinerary.hops = 0;
+        link->failures = link->silences = link->addresses.hops = 0;
     }
     link->is_following = false;
     link->state = OA__LINK_DOWN;
@@ -65,7 +65,7 @@ void oa__link_fail(oa_client *client, const char *reason) {
     bool stays = is_steady(client) && !was_silent && client->status.refusal == OA_REFUSAL_NONE;
     take_down(client);
     if (!stays) {
-        oa__itinerary_move_on(&link->itinerary);
+        oa__addresses_move_on(&link->addresses);
     }
     link->outage_ns = link->failures++ == 0 ? client->now_ns : link->outage_ns;
     link->silences += was_silent && (client->status.sessions == 0 || client->now_ns - link->outage_ns >= FAILOVER_NS);
@@ -76,8 +76,8 @@ void oa__link_fail(oa_client *client, const char *reason) {
 
 void oa__link_redirect(oa_client *client, const overanim_v1_Refusal *refusal) {
     oa__link *link = &client->link;
-    link->itinerary.hops = is_steady(client) ? 0 : link->itinerary.hops;
-    const char *fault = oa__itinerary_redirect(&link->itinerary, refusal);
+    link->addresses.hops = is_steady(client) ? 0 : link->addresses.hops;
+    const char *fault = oa__addresses_redirect(&link->addresses, refusal);
     if (fault != NULL) {
         client->status.refusal = OA_REFUSAL_REDIRECT;
         oa__link_fail(client, fault);

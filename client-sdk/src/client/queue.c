@@ -101,7 +101,7 @@ void oa__queue_pin(oa_client *client) {
 }
 
 void oa__queue_disown(oa_client *client, uint64_t id) {
-    uint32_t generation = oa__ledger_disown(&client->ledger, id);
+    uint32_t generation = oa__owned_disown(&client->owned, id);
     oa__stored *stored;
     OA__EACH_STORED(&client->queue.records, client->queue.start, client->queue.records.count, stored) {
         if (stored->command.component == id && stored->command.generation == generation) {
@@ -115,7 +115,7 @@ void oa__queue_answer(oa_client *client, uint64_t tick, const oa_outcome *outcom
     oa__queue *queue = &client->queue;
     const oa__stored *stored = oa__stored_at(&queue->records, queue->start);
     oa_time_settings settings = spawned_with != NULL ? *spawned_with : oa_time_settings_default();
-    bool is_noted = oa__ledger_note(&client->ledger, stored, outcome, &settings, !oa__is_restoring(client)) &&
+    bool is_noted = oa__owned_note(&client->owned, stored, outcome, &settings, !oa__is_restoring(client)) &&
                     (!is_turnover(&stored->command) || note_turnover(client, &stored->command, outcome));
     if (stored->command.kind == OA_COMMAND_TRANSFORM && outcome->result == OA_RESULT_APPLIED) {
         oa__copy_move(&client->copy, &stored->command, tick);
@@ -263,11 +263,11 @@ static oa_outcome judge_by_later(oa_client *client, oa__stored *stored) {
 }
 
 // Looks through the queue only after it has grown by a good part, so that each command pays little for it.
-static void thin(oa_client *client) {
+static void drop_superseded(oa_client *client) {
     oa__queue *queue = &client->queue;
     if (queue->count < client->def.queue_max) {
-        queue->thin_at = 0;
-    } else if (queue->count >= queue->thin_at) {
+        queue->sweep_at = 0;
+    } else if (queue->count >= queue->sweep_at) {
         oa__stored *stored;
         OA__EACH_STORED(&queue->records, queue->unsent, queue->records.count, stored) {
             uint64_t key = setting_key(stored);
@@ -277,13 +277,13 @@ static void thin(oa_client *client) {
         }
         oa__queue_sweep(client, judge_by_later);
         oa__map_clear(&queue->latest);
-        queue->thin_at = queue->count + client->def.queue_max / 4 + 1;
+        queue->sweep_at = queue->count + client->def.queue_max / 4 + 1;
     }
 }
 
 // Ties a command to the present holder of its id, so that it cannot reach the next one however long it waits.
 static void pin_generation(const oa_client *client, oa_command *command) {
-    const oa__owned_component *component = oa__ledger_component(&client->ledger, command->component);
+    const oa__owned_component *component = oa__owned_find(&client->owned, command->component);
     if (component != NULL && can_be_pinned(command) &&
         oa__map_get(&client->queue.turnovers, command->component) == OA__NONE) {
         OA_SET(*command, generation, component->generation);
@@ -344,7 +344,7 @@ oa_status oa_client_submit(oa_client *client, const oa_batch *batch, uint64_t *o
     if (client->status.state >= OA_CLIENT_CLOSING) {
         return OA_ERR_CLOSED;
     }
-    thin(client);
+    drop_superseded(client);
     oa_status status = batch->count > 0 ? check_room(client, batch) : OA_OK;
     if (status == OA_OK && out_ticket != NULL) {
         *out_ticket = client->queue.last_ticket + 1;

@@ -39,7 +39,7 @@ static bool take_welcome(oa_client *client, oa__span bytes) {
     client->link.greeting_ns = round_trip_ns;
     client->link.changed_ns = client->link.ping_ns = client->now_ns;
     client->link.message_bytes_max = m.limits.message_bytes;
-    oa__itinerary_arrive(&client->link.itinerary);
+    oa__addresses_arrive(&client->link.addresses);
     client->status.sessions++;
     oa__grants_renew(client);
     client->status.epoch = m.epoch;
@@ -64,7 +64,7 @@ static bool take_refusal(oa_client *client, oa__span bytes) {
         return true;
     }
     client->status.refusal = code;
-    client->link.itinerary.has_met_cluster |= code == OA_REFUSAL_UNAVAILABLE;
+    client->link.addresses.has_met_cluster |= code == OA_REFUSAL_UNAVAILABLE;
     if (code == OA_REFUSAL_OVER_LIMIT || code == OA_REFUSAL_TIMED_OUT || code == OA_REFUSAL_SHUTTING_DOWN ||
         code == OA_REFUSAL_TOKEN_EXPIRED || code == OA_REFUSAL_UNAVAILABLE) {
         oa__link_fail(client, m.message);

@@ -2,8 +2,8 @@
 #include "client/client.h"
 #include "maths/scalar.h"
 
-// A ledger has only this authority's part, so its restore may need another's first. Retries wait this long, then twice
-// as long each time: a minute in all, past any client's back-off.
+// Without a copy an authority restores only its own part, which may need another's first. Retries wait this long, then
+// twice as long each time: a minute in all, past any client's back-off.
 #define RETRY_NS (250 * OA__NS_PER_MS)
 enum { RETRIES = 8 };
 
@@ -11,14 +11,14 @@ void oa__client_watch_restores(oa_client *client, oa__restore_watcher *watcher) 
     client->restore_watcher = watcher;
 }
 
-static bool is_empty(const oa__ledger *ledger) {
-    return ledger->profiles.count == 0 && ledger->states.count == 0 && !ledger->world.has.enabled &&
-           !ledger->world.has.scale && !ledger->world.has.paused;
+static bool is_empty(const oa__owned *owned) {
+    return owned->profiles.count == 0 && owned->states.count == 0 && !owned->world.has.enabled &&
+           !owned->world.has.scale && !owned->world.has.paused;
 }
 
 static void disown_what_is_gone(oa_client *client) {
-    for (uint32_t i = 0; i < client->ledger.components.count; i++) {
-        const oa__owned_component *component = &client->ledger.components.items[i];
+    for (uint32_t i = 0; i < client->owned.components.count; i++) {
+        const oa__owned_component *component = &client->owned.components.items[i];
         if (component->generation != 0 && !oa__copy_has(&client->copy, component->id, component->generation)) {
             oa__queue_disown(client, component->id);
         }
@@ -39,7 +39,7 @@ void oa__restore_begin(oa_client *client, const overanim_v1_Welcome *welcome) {
         return;
     }
     restore->is_from_copy = client->copy.epoch != 0 && (welcome->wants_copy || restore->is_from_copy);
-    restore->is_due = restore->is_from_copy ? welcome->wants_copy : !is_empty(&client->ledger);
+    restore->is_due = restore->is_from_copy ? welcome->wants_copy : !is_empty(&client->owned);
     if (restore->is_from_copy) {
         disown_what_is_gone(client);
     }
@@ -70,7 +70,7 @@ void oa__restore_note_miss(oa_client *client, const oa_outcome *outcome) {
 
 void oa__restore_finish(oa_client *client, uint64_t tick) {
     if (client->restore_watcher != NULL) {
-        client->restore_watcher(client->def.context, &client->ledger, tick);
+        client->restore_watcher(client->def.context, &client->owned, tick);
     }
     oa__restore *restore = &client->restore;
     restore->epoch = client->status.epoch;

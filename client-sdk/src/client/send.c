@@ -184,18 +184,18 @@ static void send_copy_batch(oa_client *client) {
     restore->last_batch = client->last_sent;
 }
 
-static void send_ledger_batch(oa_client *client) {
+static void send_owned_batch(oa_client *client) {
     oa__restore *restore = &client->restore;
     oa__writer *w = &client->link.outbox.buffer;
     if (restore->is_states_only) {
-        restore->next = OA__MAX(restore->next, oa__ledger_first_state(&client->ledger));
+        restore->next = OA__MAX(restore->next, oa__owned_first_state(&client->owned));
     }
     open_batch open = begin_batch(client, &(oa__timing){0}, true);
     for (uint32_t count = 0;
          restore->is_due && count < RESTORE_BATCH_COMMANDS && w->count - open.before < OUTBOX_BYTES;) {
         oa_command command;
         oa__span payload;
-        restore->is_due = oa__ledger_rebuild(&client->ledger, restore->next++, &command, &payload);
+        restore->is_due = oa__owned_rebuild(&client->owned, restore->next++, &command, &payload);
         if (restore->is_due && is_to_restore(client, &command)) {
             oa__encode_command(w, OA__FIELD(Batch, commands), &command, payload);
             count++;
@@ -261,7 +261,7 @@ static void send_commands(oa_client *client) {
         restore->next = 0;
     }
     while (restore->is_due && queue->start == queue->unsent && has_room(client)) {
-        (restore->is_from_copy ? send_copy_batch : send_ledger_batch)(client);
+        (restore->is_from_copy ? send_copy_batch : send_owned_batch)(client);
     }
     while (!restore->is_due && queue->unsent < queue->records.count && has_room(client) && send_queued_batch(client)) {
     }

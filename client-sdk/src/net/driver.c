@@ -212,7 +212,7 @@ static bool has_news(const oa_client *client) {
 
 void oa_client_wait(const oa_client *client, uint32_t timeout_ms) {
     static const oa__socket none = {.handle = OA__NO_SOCKET};
-    int64_t until_ms = client->has_state_news || has_news(client) ? 0 : TIMER_MS;
+    int64_t until_ms = client->has_new_state || has_news(client) ? 0 : TIMER_MS;
     if (client->status.state != OA_CLIENT_CLOSED && client->link.state == OA__LINK_DOWN) {
         int64_t due_ns = client->hosted != NULL ? oa__hosted_next_tick_ns(client) : client->link.retry_ns;
         until_ms = OA__MIN(until_ms, (due_ns - oa_now_ns() + OA__NS_PER_MS - 1) / OA__NS_PER_MS);

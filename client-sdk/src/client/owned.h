@@ -1,7 +1,7 @@
 // What an authority owns, as far as results have confirmed it. With the queue of unconfirmed commands behind it, it
 // is all that is needed to rebuild the authority's part of a world.
-#ifndef OA_CLIENT_LEDGER_H
-#define OA_CLIENT_LEDGER_H
+#ifndef OA_CLIENT_OWNED_H
+#define OA_CLIENT_OWNED_H
 
 #include "base/map.h"
 #include "client/stored.h"
@@ -13,7 +13,7 @@ typedef struct oa__owned_component {
     uint8_t *skeleton; // Encoded, or NULL.
     uint32_t skeleton_size;
     uint32_t generation;
-    uint32_t profile; // In the ledger's list.
+    uint32_t profile; // In `profiles`.
     float scale;
     bool is_enabled;
     bool is_configured; // Its settings may differ from its profile's.
@@ -33,39 +33,39 @@ typedef struct oa__held_state {
     char contact_bone[OA_NAME_MAX + 1], region[OA_NAME_MAX + 1];
 } oa__held_state;
 
-typedef struct oa__ledger {
+typedef struct oa__owned {
     const oa_allocator *allocator;
     OA__ARRAY(oa__known_profile) profiles; // Every component's is among them.
     OA__ARRAY(oa__owned_component) components;
     OA__ARRAY(oa__held_state) states;
     oa__map component_places, state_places;
     oa_command world; // The world's scale, pause and switch, where `has` says that they were set.
-} oa__ledger;
+} oa__owned;
 
-void oa__ledger_release(oa__ledger *ledger);
+void oa__owned_release(oa__owned *owned);
 
 // Notes what a command did. `spawned_with` is what a spawned component's profile gave it. With `is_settled` false, a
 // restore is still being retried, so an unknown component may yet appear. False if there is no memory.
-bool oa__ledger_note(oa__ledger *ledger, const oa__stored *stored, const oa_outcome *outcome,
-                     const oa_time_settings *spawned_with, bool is_settled);
+bool oa__owned_note(oa__owned *owned, const oa__stored *stored, const oa_outcome *outcome,
+                    const oa_time_settings *spawned_with, bool is_settled);
 
-const oa__owned_component *oa__ledger_component(const oa__ledger *ledger, uint64_t id);
+const oa__owned_component *oa__owned_find(const oa__owned *owned, uint64_t id);
 
 // Gives the component generation 0, which no world knows. Returns the one that it had, or 0.
-uint32_t oa__ledger_disown(oa__ledger *ledger, uint64_t id);
+uint32_t oa__owned_disown(oa__owned *owned, uint64_t id);
 
 // What tells a state from others: its component, signal name, source id and source region.
 uint64_t oa__state_key(const oa_command *signal);
 
 // The commands that rebuild it all are numbered from 0. Gives number `index`, or false past the last.
 // Where there is nothing to rebuild, the command's kind is OA_COMMAND_NONE.
-bool oa__ledger_rebuild(const oa__ledger *ledger, size_t index, oa_command *command, oa__span *payload);
+bool oa__owned_rebuild(const oa__owned *owned, size_t index, oa_command *command, oa__span *payload);
 
 // The number of the first of those that holds a state. The rest do too.
-size_t oa__ledger_first_state(const oa__ledger *ledger);
+size_t oa__owned_first_state(const oa__owned *owned);
 
 // For a tool that checks restores. The watcher gets the client's `context`, and the tick in which a restore has landed.
-typedef void oa__restore_watcher(void *context, const oa__ledger *ledger, uint64_t tick);
+typedef void oa__restore_watcher(void *context, const oa__owned *owned, uint64_t tick);
 struct oa_client;
 void oa__client_watch_restores(struct oa_client *client, oa__restore_watcher *watcher);
 

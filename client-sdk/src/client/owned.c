@@ -1,4 +1,4 @@
-#include "client/ledger.h"
+#include "client/owned.h"
 
 #include "base/name.h"
 #include "codec/codec.h"
@@ -7,37 +7,37 @@
 #include "model/defaults.h"
 #include "model/time_policy.h"
 
-static void drop_skeleton(const oa__ledger *ledger, const oa__owned_component *component) {
+static void drop_skeleton(const oa__owned *owned, const oa__owned_component *component) {
     if (component != NULL) {
-        oa__free(ledger->allocator, component->skeleton, component->skeleton_size);
+        oa__free(owned->allocator, component->skeleton, component->skeleton_size);
     }
 }
 
-void oa__ledger_release(oa__ledger *ledger) {
-    for (uint32_t i = 0; i < ledger->components.count; i++) {
-        drop_skeleton(ledger, &ledger->components.items[i]);
+void oa__owned_release(oa__owned *owned) {
+    for (uint32_t i = 0; i < owned->components.count; i++) {
+        drop_skeleton(owned, &owned->components.items[i]);
     }
-    for (uint32_t i = 0; i < ledger->profiles.count; i++) {
-        oa__writer_release(&ledger->profiles.items[i].message);
+    for (uint32_t i = 0; i < owned->profiles.count; i++) {
+        oa__writer_release(&owned->profiles.items[i].message);
     }
-    OA__RELEASE(ledger->allocator, ledger->profiles);
-    OA__RELEASE(ledger->allocator, ledger->components);
-    OA__RELEASE(ledger->allocator, ledger->states);
-    oa__map_release(&ledger->component_places, ledger->allocator);
-    oa__map_release(&ledger->state_places, ledger->allocator);
+    OA__RELEASE(owned->allocator, owned->profiles);
+    OA__RELEASE(owned->allocator, owned->components);
+    OA__RELEASE(owned->allocator, owned->states);
+    oa__map_release(&owned->component_places, owned->allocator);
+    oa__map_release(&owned->state_places, owned->allocator);
 }
 
-static oa__owned_component *find_component(const oa__ledger *ledger, uint64_t id) {
-    uint32_t place = oa__map_get(&ledger->component_places, id);
-    return place != OA__NONE ? &ledger->components.items[place] : NULL;
+static oa__owned_component *find_component(const oa__owned *owned, uint64_t id) {
+    uint32_t place = oa__map_get(&owned->component_places, id);
+    return place != OA__NONE ? &owned->components.items[place] : NULL;
 }
 
-const oa__owned_component *oa__ledger_component(const oa__ledger *ledger, uint64_t id) {
-    return find_component(ledger, id);
+const oa__owned_component *oa__owned_find(const oa__owned *owned, uint64_t id) {
+    return find_component(owned, id);
 }
 
-uint32_t oa__ledger_disown(oa__ledger *ledger, uint64_t id) {
-    oa__owned_component *component = find_component(ledger, id);
+uint32_t oa__owned_disown(oa__owned *owned, uint64_t id) {
+    oa__owned_component *component = find_component(owned, id);
     uint32_t generation = component != NULL ? component->generation : 0;
     if (component != NULL) {
         component->generation = 0;
@@ -46,50 +46,50 @@ uint32_t oa__ledger_disown(oa__ledger *ledger, uint64_t id) {
 }
 
 // Adds the name if it is new. OA__NONE if there is no memory.
-static uint32_t find_profile(oa__ledger *ledger, const char *name) {
+static uint32_t find_profile(oa__owned *owned, const char *name) {
     name = oa__name_is_none(name) ? OA__DEFAULT_PROFILE_NAME : name;
-    for (uint32_t i = 0; i < ledger->profiles.count; i++) {
-        if (oa__name_equal(ledger->profiles.items[i].name, name)) {
+    for (uint32_t i = 0; i < owned->profiles.count; i++) {
+        if (oa__name_equal(owned->profiles.items[i].name, name)) {
             return i;
         }
     }
-    oa__known_profile profile = {.message.allocator = ledger->allocator};
+    oa__known_profile profile = {.message.allocator = owned->allocator};
     oa__copy_text(profile.name, sizeof profile.name, name);
-    return OA__PUSH(ledger->allocator, ledger->profiles, profile) ? ledger->profiles.count - 1 : OA__NONE;
+    return OA__PUSH(owned->allocator, owned->profiles, profile) ? owned->profiles.count - 1 : OA__NONE;
 }
 
-static void remove_state(oa__ledger *ledger, uint32_t place) {
-    uint64_t key = ledger->states.items[place].key;
-    ledger->states.items[place] = ledger->states.items[--ledger->states.count];
-    oa__map_put(&ledger->state_places, ledger->allocator, ledger->states.items[place].key, place);
-    oa__map_remove(&ledger->state_places, key);
+static void remove_state(oa__owned *owned, uint32_t place) {
+    uint64_t key = owned->states.items[place].key;
+    owned->states.items[place] = owned->states.items[--owned->states.count];
+    oa__map_put(&owned->state_places, owned->allocator, owned->states.items[place].key, place);
+    oa__map_remove(&owned->state_places, key);
 }
 
-static void remove_states_of(oa__ledger *ledger, uint64_t id, bool only_stages) {
-    for (uint32_t i = ledger->states.count; i-- > 0;) {
-        const oa_command *update = &ledger->states.items[i].update;
+static void remove_states_of(oa__owned *owned, uint64_t id, bool only_stages) {
+    for (uint32_t i = owned->states.count; i-- > 0;) {
+        const oa_command *update = &owned->states.items[i].update;
         if (update->component == id && (!only_stages || update->kind == OA_COMMAND_STAGE)) {
-            remove_state(ledger, i);
+            remove_state(owned, i);
         }
     }
 }
 
 // The components that have it keep their time settings, and lose their states.
-static bool note_profile(oa__ledger *ledger, const char *name, oa__span message) {
-    uint32_t index = find_profile(ledger, name);
+static bool note_profile(oa__owned *owned, const char *name, oa__span message) {
+    uint32_t index = find_profile(owned, name);
     if (index == OA__NONE) {
         return false;
     }
-    for (uint32_t i = 0; i < ledger->components.count; i++) {
-        ledger->components.items[i].is_configured |= ledger->components.items[i].profile == index;
+    for (uint32_t i = 0; i < owned->components.count; i++) {
+        owned->components.items[i].is_configured |= owned->components.items[i].profile == index;
     }
-    for (uint32_t i = ledger->states.count; i-- > 0;) {
-        const oa__owned_component *holder = find_component(ledger, ledger->states.items[i].update.component);
+    for (uint32_t i = owned->states.count; i-- > 0;) {
+        const oa__owned_component *holder = find_component(owned, owned->states.items[i].update.component);
         if (holder != NULL && holder->profile == index) {
-            remove_state(ledger, i);
+            remove_state(owned, i);
         }
     }
-    oa__writer *kept = &ledger->profiles.items[index].message;
+    oa__writer *kept = &owned->profiles.items[index].message;
     oa__writer_clear(kept);
     oa__write(kept, message.bytes, message.size);
     return !kept->has_failed;
@@ -114,23 +114,23 @@ static bool ends_state(const oa_command *command) {
                                              : oa__command_lifecycle(command) == OA_LIFECYCLE_STATE_END;
 }
 
-static bool note_state(oa__ledger *ledger, const oa__stored *stored, const oa_command *signal) {
+static bool note_state(oa__owned *owned, const oa__stored *stored, const oa_command *signal) {
     uint64_t key = signal->kind == OA_COMMAND_STAGE ? stage_key(signal) : oa__state_key(signal);
-    uint32_t place = oa__map_get(&ledger->state_places, key);
+    uint32_t place = oa__map_get(&owned->state_places, key);
     if (ends_state(signal)) {
         if (place != OA__NONE) {
-            remove_state(ledger, place);
+            remove_state(owned, place);
         }
         return true;
     }
     if (place == OA__NONE) {
-        if (!OA__RESERVE(ledger->allocator, ledger->states, 1) ||
-            !oa__map_put(&ledger->state_places, ledger->allocator, key, ledger->states.count)) {
+        if (!OA__RESERVE(owned->allocator, owned->states, 1) ||
+            !oa__map_put(&owned->state_places, owned->allocator, key, owned->states.count)) {
             return false;
         }
-        place = ledger->states.count++;
+        place = owned->states.count++;
     }
-    oa__held_state *state = &ledger->states.items[place];
+    oa__held_state *state = &owned->states.items[place];
     state->key = key;
     state->update = stored->command;
 #define KEEP(field) oa__copy_text(state->field, sizeof state->field, signal->field)
@@ -143,15 +143,15 @@ static bool note_state(oa__ledger *ledger, const oa__stored *stored, const oa_co
     return true;
 }
 
-static void remove_component(oa__ledger *ledger, uint64_t id) {
-    uint32_t place = oa__map_get(&ledger->component_places, id);
-    drop_skeleton(ledger, find_component(ledger, id));
+static void remove_component(oa__owned *owned, uint64_t id) {
+    uint32_t place = oa__map_get(&owned->component_places, id);
+    drop_skeleton(owned, find_component(owned, id));
     if (place != OA__NONE) {
-        ledger->components.items[place] = ledger->components.items[--ledger->components.count];
-        oa__map_put(&ledger->component_places, ledger->allocator, ledger->components.items[place].id, place);
-        oa__map_remove(&ledger->component_places, id);
+        owned->components.items[place] = owned->components.items[--owned->components.count];
+        oa__map_put(&owned->component_places, owned->allocator, owned->components.items[place].id, place);
+        oa__map_remove(&owned->component_places, id);
     }
-    remove_states_of(ledger, id, false);
+    remove_states_of(owned, id, false);
 }
 
 static void change_component(oa__owned_component *component, const oa_command *command) {
@@ -168,33 +168,33 @@ static void change_component(oa__owned_component *component, const oa_command *c
     }
 }
 
-static bool note_spawn(oa__ledger *ledger, const oa_command *spawn, uint32_t generation,
+static bool note_spawn(oa__owned *owned, const oa_command *spawn, uint32_t generation,
                        const oa_time_settings *settings) {
-    oa__owned_component *known = find_component(ledger, spawn->component);
+    oa__owned_component *known = find_component(owned, spawn->component);
     if (known != NULL && known->generation == generation) { // It was sent again, and found itself alive.
         change_component(known, spawn);
         return true;
     }
-    remove_component(ledger, spawn->component);
+    remove_component(owned, spawn->component);
     oa__owned_component component = {.id = spawn->component,
                                      .transform.rotation = OA__NO_ROTATION,
                                      .settings = *settings,
                                      .generation = generation,
-                                     .profile = find_profile(ledger, spawn->profile_name),
+                                     .profile = find_profile(owned, spawn->profile_name),
                                      .scale = 1,
                                      .is_enabled = true};
     change_component(&component, spawn);
-    return component.profile != OA__NONE && OA__RESERVE(ledger->allocator, ledger->components, 1) &&
-           oa__map_put(&ledger->component_places, ledger->allocator, component.id, ledger->components.count) &&
-           OA__PUSH(ledger->allocator, ledger->components, component);
+    return component.profile != OA__NONE && OA__RESERVE(owned->allocator, owned->components, 1) &&
+           oa__map_put(&owned->component_places, owned->allocator, component.id, owned->components.count) &&
+           OA__PUSH(owned->allocator, owned->components, component);
 }
 
-static bool note_skeleton(oa__ledger *ledger, oa__owned_component *component, oa__span skeleton) {
+static bool note_skeleton(oa__owned *owned, oa__owned_component *component, oa__span skeleton) {
     if (skeleton.size == component->skeleton_size && memcmp(component->skeleton, skeleton.bytes, skeleton.size) == 0) {
         return true;
     }
-    remove_states_of(ledger, component->id, true); // A new skeleton makes every region stable.
-    uint8_t *kept = oa__resize(ledger->allocator, component->skeleton, component->skeleton_size, skeleton.size);
+    remove_states_of(owned, component->id, true); // A new skeleton makes every region stable.
+    uint8_t *kept = oa__resize(owned->allocator, component->skeleton, component->skeleton_size, skeleton.size);
     if (kept != NULL) {
         component->skeleton = memcpy(kept, skeleton.bytes, skeleton.size);
         component->skeleton_size = (uint32_t)skeleton.size;
@@ -212,49 +212,49 @@ static void change_world(oa_command *world, const oa_command *command) {
     }
 }
 
-static bool note_applied(oa__ledger *ledger, const oa__stored *stored, const oa_command *command) {
-    oa__owned_component *component = find_component(ledger, command->component);
+static bool note_applied(oa__owned *owned, const oa__stored *stored, const oa_command *command) {
+    oa__owned_component *component = find_component(owned, command->component);
     if (command->kind == OA_COMMAND_PROFILE) {
-        return note_profile(ledger, command->name, oa__stored_payload(stored));
+        return note_profile(owned, command->name, oa__stored_payload(stored));
     }
     if (command->kind == OA_COMMAND_SKELETON && component != NULL && oa__stored_payload(stored).size > 0) {
-        return note_skeleton(ledger, component, oa__stored_payload(stored));
+        return note_skeleton(owned, component, oa__stored_payload(stored));
     }
     if (command->kind == OA_COMMAND_STAGE || oa__command_lifecycle(command) == OA_LIFECYCLE_STATE_UPDATE) {
-        return note_state(ledger, stored, command);
+        return note_state(owned, stored, command);
     }
     if (!oa__command_targets_component(command)) {
-        change_world(&ledger->world, command);
+        change_world(&owned->world, command);
     } else if (command->kind == OA_COMMAND_DESPAWN) {
-        remove_component(ledger, command->component);
+        remove_component(owned, command->component);
     } else if (component != NULL) {
         change_component(component, command);
     }
     return true;
 }
 
-bool oa__ledger_note(oa__ledger *ledger, const oa__stored *stored, const oa_outcome *outcome,
-                     const oa_time_settings *spawned_with, bool is_settled) {
+bool oa__owned_note(oa__owned *owned, const oa__stored *stored, const oa_outcome *outcome,
+                    const oa_time_settings *spawned_with, bool is_settled) {
     oa_command command = oa__stored_command(stored);
     if (outcome->result == OA_RESULT_INVALID) {
         return true;
     }
     // Whatever the world made of these, the game has let go of the state, which must not come back.
     if (ends_state(&command)) {
-        note_state(ledger, stored, &command);
+        note_state(owned, stored, &command);
     } else if (command.kind == OA_COMMAND_RELEASE || command.kind == OA_COMMAND_POSE_CUT) {
-        remove_states_of(ledger, command.component, false);
+        remove_states_of(owned, command.component, false);
     }
     if (outcome->result == OA_RESULT_UNKNOWN_COMPONENT && (is_settled || command.kind == OA_COMMAND_DESPAWN)) {
         // Someone else has despawned it, unless the command only named an earlier holder of the id.
-        const oa__owned_component *known = find_component(ledger, command.component);
+        const oa__owned_component *known = find_component(owned, command.component);
         if (!command.has.generation || (known != NULL && known->generation == command.generation)) {
-            remove_component(ledger, command.component);
+            remove_component(owned, command.component);
         }
     }
     if (outcome->result != OA_RESULT_APPLIED) {
         return true;
     }
-    return command.kind == OA_COMMAND_SPAWN ? note_spawn(ledger, &command, outcome->generation, spawned_with)
-                                            : note_applied(ledger, stored, &command);
+    return command.kind == OA_COMMAND_SPAWN ? note_spawn(owned, &command, outcome->generation, spawned_with)
+                                            : note_applied(owned, stored, &command);
 }
