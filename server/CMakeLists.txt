@@ -5,14 +5,18 @@ pkg_check_modules(openssl REQUIRED IMPORTED_TARGET GLOBAL openssl>=3)
 pkg_check_modules(libnats REQUIRED IMPORTED_TARGET GLOBAL libnats)
 
 # The daemon's logic, which needs no socket and no clock.
-file(GLOB logic CONFIGURE_DEPENDS access/*.c cluster/*.c cluster/handover/*.c hosting/*.c
-     recording/*.c cluster/relay/*.c session/*.c support/*.c)
-add_library(oa_server STATIC config.c settings.c shard.c ${logic})
+file(GLOB logic CONFIGURE_DEPENDS access/*.c hosting/*.c recording/*.c session/*.c support/*.c)
+add_library(oa_server STATIC config.c settings.c ${logic})
 target_include_directories(oa_server PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(oa_server PUBLIC oa_host oa_stream Threads::Threads PkgConfig::openssl)
-# A mirror is the SDK's replica.
-target_include_directories(oa_server PRIVATE ../client-sdk/src)
-target_link_libraries(oa_server PUBLIC overanim::client)
+
+# Nor does the cluster's, apart from its way to NATS. A mirror is the SDK's replica.
+file(GLOB_RECURSE cluster CONFIGURE_DEPENDS cluster/*.c)
+file(GLOB nats CONFIGURE_DEPENDS cluster/nats/*.c)
+list(REMOVE_ITEM cluster ${nats})
+add_library(oa_cluster STATIC ${cluster})
+target_include_directories(oa_cluster PRIVATE ../client-sdk/src)
+target_link_libraries(oa_cluster PUBLIC oa_server overanim::client)
 
 # Debian 12 has llhttp only as C sources.
 pkg_check_modules(llhttp QUIET IMPORTED_TARGET GLOBAL libllhttp)
@@ -32,9 +36,13 @@ file(GLOB http CONFIGURE_DEPENDS http/*.c)
 add_library(oa_http STATIC ${http})
 target_link_libraries(oa_http PUBLIC oa_server oa_llhttp PRIVATE ${OA_WSLAY})
 
-file(GLOB transport CONFIGURE_DEPENDS transport/*.c cluster/nats/*.c)
-add_executable(overanimd main.c flags.c ${transport})
-target_link_libraries(overanimd PRIVATE oa_http PkgConfig::libuv PkgConfig::libnats)
+# The whole daemon but for its cluster.
+file(GLOB transport CONFIGURE_DEPENDS transport/*.c)
+add_library(oa_daemon OBJECT main.c flags.c ${transport})
+target_link_libraries(oa_daemon PUBLIC oa_http PkgConfig::libuv)
+
+add_executable(overanimd ${nats})
+target_link_libraries(overanimd PRIVATE oa_daemon oa_cluster PkgConfig::libnats)
 
 include(${PROJECT_SOURCE_DIR}/cmake/Embed.cmake)
 set(inspector ${PROJECT_SOURCE_DIR}/build/inspector) # scripts/web.sh makes it.
@@ -47,6 +55,6 @@ endif()
 # Without it, the daemon makes a system call for each write.
 pkg_check_modules(liburing IMPORTED_TARGET liburing>=2.2)
 if(liburing_FOUND)
-    target_compile_definitions(overanimd PRIVATE OA_HAVE_IO_URING)
-    target_link_libraries(overanimd PRIVATE PkgConfig::liburing)
+    target_compile_definitions(oa_daemon PRIVATE OA_HAVE_IO_URING)
+    target_link_libraries(oa_daemon PUBLIC PkgConfig::liburing)
 endif()

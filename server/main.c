@@ -1,6 +1,5 @@
 // overanimd: starts the workers, and answers signals.
 #include "access/verifier.h"
-#include "cluster/handover/departures.h"
 #include "cluster/nats/membership.h"
 #include "flags.h"
 #include "hosting/profiles.h"
@@ -188,7 +187,7 @@ static void stop(daemon_state *daemon, const char *why) {
 }
 
 static bool has_drained(daemon_state *daemon) {
-    return !oa_directory_is_in_use(&daemon->directory) && !oa_handovers_are_pending(&daemon->directory);
+    return !oa_directory_is_in_use(&daemon->directory) && !oa_membership_is_handing_over(daemon->membership);
 }
 
 static void watch_drain(uv_timer_t *timer) {

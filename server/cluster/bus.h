@@ -1,80 +1,74 @@
-// A shard's way to other nodes: publish, subscribe and request. Nothing here blocks. Callbacks run on the shard's
-// thread, from oa_shard_service() outside any tick, never from a call into the bus, and may do anything.
+// A shard's way to other nodes and to the coordinator: publish, subscribe and ask. Nothing here blocks. Callbacks run
+// on the shard's thread, from oa_shard_service() outside any tick, never from a call into the bus, and may do anything.
 //
 // A subject is words of ASCII letters, digits, `_` and `-` with dots between, shorter than OA_SUBJECT_BYTES, and
-// private to the cluster. What one shard publishes arrives in order, at most once, and at its own node too. A
-// publisher's lost connection is no gap to its subscribers, so a stream needs sequence numbers. What arrives is
-// untrusted input.
+// private to the cluster. What one shard publishes arrives in order, at most once, and at its own node too. Messages
+// can be lost unannounced, so a stream needs sequence numbers. What arrives is untrusted input.
 #ifndef OA_CLUSTER_BUS_H
 #define OA_CLUSTER_BUS_H
 
 #include "cluster/cluster.h"
+#include "hosting/shard.h"
 
 // Within the 1 MiB that a NATS server takes by default.
 enum { OA_BUS_MESSAGE_BYTES_MAX = 960 * 1024 };
 
-// `shard->bus`, which is NULL outside a cluster.
-typedef struct oa_bus oa_bus;
+// The number of a subscription, request or timer, or 0 while there is none. Keep it in place until it is 0 again. Using
+// it for another cancels the one that it has.
+typedef uint64_t oa_ticket;
 
-// The bus's own part of whatever waits for letters. All zero is idle.
-typedef struct oa_ticket {
-    oa_bus *bus;
-    uint64_t number;
-    int64_t deadline_ns;                                                  // 0 for a subscription.
-    uint64_t gaps;                                                        // That it knows of.
-    void (*on_letter)(struct oa_ticket *ticket, const oa_letter *letter); // With NULL at the deadline.
-} oa_ticket;
+// The letter lasts for the call.
+typedef void oa_on_letter(void *context, const oa_letter *letter);
 
-// It lasts for the callback.
-typedef struct oa_bus_message {
-    const char *subject;
-    const char *reply; // The subject to publish an answer on, or "".
-    oa__span bytes;
-} oa_bus_message;
-
-// Zero it, set the callbacks, and keep it in place until it is unsubscribed. It outlasts lost connections.
-typedef struct oa_subscription {
-    oa_ticket ticket;
-    void (*on_message)(struct oa_subscription *subscription, const oa_bus_message *message);
-    // Messages may have been missed: a queue overflowed, or the connection was lost or is back. May be NULL.
-    void (*on_gap)(struct oa_subscription *subscription);
+typedef struct oa_recipient {
+    oa_ticket *ticket;
+    oa_on_letter *on_letter;
     void *context;
-} oa_subscription;
+    int64_t deadline_ns; // The bus fills it in. 0 for a subscription.
+} oa_recipient;
 
-typedef enum oa_bus_outcome { OA_BUS_REPLIED, OA_BUS_NO_RESPONDERS, OA_BUS_TIMED_OUT } oa_bus_outcome;
+typedef struct oa_bus {
+    oa_shard shard; // First, so that a shard of a cluster is its bus.
+    OA__ARRAY(oa_recipient) recipients;
+    oa__map index; // From a ticket to its recipient's place.
+    oa_ticket last_ticket;
+    int64_t deadline_ns; // No recipient's is earlier.
+} oa_bus;
 
-// Likewise, until its one callback, or until it is cancelled.
-typedef struct oa_bus_request {
-    oa_ticket ticket;
-    void (*on_reply)(struct oa_bus_request *request, oa_bus_outcome outcome, oa__span bytes);
-    void *context;
-} oa_bus_request;
+static inline oa_cluster *oa_shard_cluster(const oa_shard *shard) {
+    return oa_cluster_of(shard->directory);
+}
 
-bool oa_bus_is_connected(const oa_bus *bus);
+// These copy what they send. False if it is too large, NATS is out of reach, or the queue is full.
+bool oa_bus_publish(oa_shard *shard, const char *subject, oa__span bytes);
+bool oa_bus_send(oa_shard *shard, const char *subject, const ProtobufCMessage *message);
 
-// Copies the bytes. False if they are too many, NATS is out of reach, or the queue is full.
-bool oa_bus_publish(oa_bus *bus, const char *subject, oa__span bytes);
+// It outlasts lost connections, and takes effect before anything that this shard publishes later. False if there is no
+// memory.
+bool oa_bus_subscribe(oa_shard *shard, oa_recipient to, const char *subject);
 
-// `subject` may have NATS's wildcards. It takes effect before anything that this shard publishes later. False if
-// there is no memory.
-bool oa_bus_subscribe(oa_bus *bus, oa_subscription *subscription, const char *subject);
+// Each of the next three brings one letter, which may be an OA_LETTER_TIMEOUT, unless it returns false.
+bool oa_bus_wait(oa_shard *shard, oa_recipient to, uint32_t timeout_ms);
+bool oa_bus_request(oa_shard *shard, oa_recipient to, const char *subject, const ProtobufCMessage *message,
+                    uint32_t timeout_ms);
+bool oa_bus_ask(oa_shard *shard, oa_recipient to, const char *world, oa_question question);
 
-// False, with no callback, where publishing would be.
-bool oa_bus_ask(oa_bus *bus, oa_bus_request *request, const char *subject, oa__span bytes, uint32_t timeout_ms);
+// No letter comes after this. `*ticket` may be 0.
+void oa_bus_cancel(oa_shard *shard, oa_ticket *ticket);
 
-// No callback comes after these. They do nothing to one that is idle.
-void oa_bus_unsubscribe(oa_subscription *subscription);
-void oa_bus_cancel(oa_bus_request *request);
+// Of the letter that a question brings.
+const oa_answer *oa_answer_of(const oa_letter *letter);
 
-// For the shard. Servicing runs the callbacks that are due, and returns when the next deadline is.
-struct oa_shard;
-oa_bus *oa_bus_create(struct oa_shard *shard);
-void oa_bus_destroy(oa_bus *bus);
-int64_t oa_bus_service(oa_bus *bus);
-struct oa_shard *oa_bus_shard(const oa_bus *bus);
+// NULL unless the letter holds such a message. It resets the shard's arena, and lasts until the next reset.
+void *oa_bus_unpack(oa_shard *shard, const ProtobufCMessageDescriptor *type, const oa_letter *letter);
 
-// For other kinds of waiting. A ticket with a timeout is closed before its one letter. False if there is no memory.
-bool oa_ticket_open(oa_bus *bus, oa_ticket *ticket, uint32_t timeout_ms);
-void oa_ticket_close(oa_ticket *ticket);
+// Tells the coordinator that a world has begun or ended here.
+void oa_bus_report(oa_shard *shard, oa_letter_kind kind, const char *world);
+
+// Delivers what is due. Letters about a world, which have no ticket, go to `on_other`.
+void oa_bus_service(oa_shard *shard, oa_on_letter *on_other);
+
+// Every ticket must have been cancelled.
+void oa_bus_release(oa_bus *bus);
 
 #endif

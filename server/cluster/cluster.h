@@ -4,27 +4,33 @@
 #define OA_CLUSTER_CLUSTER_H
 
 #include "cluster/mailbox.h"
-#include "hosting/directory.h"
+#include "hosting/placement.h"
 
-enum { OA_NODES_MAX = 1024, OA_NODE_NAME_BYTES = 64, OA_NODE_ADDRESS_BYTES = 272, OA_NODE_IP_BYTES = 48 };
+enum { OA_NODES_MAX = 1024 };
 
 // A node whose process has stood still for so long may be taken for dead, before its lease has run out.
 #define OA_FROZEN_NS INT64_C(4000000000)
 
-// One run of one daemon, as it last described itself. Its texts are printable ASCII.
-typedef struct oa_cluster_node {
-    uint64_t id; // Random, and never 0. In a subject it is written as 16 hexadecimal digits.
-    char name[OA_NODE_NAME_BYTES];
-    char address[OA_NODE_ADDRESS_BYTES];  // HOST:PORT.
-    char ip[OA_NODE_IP_BYTES];            // Of that host, or "".
-    char http_url[OA_NODE_ADDRESS_BYTES]; // With no path, or "" if it serves no HTTP.
-    uint32_t threads, worlds, worlds_max, connections;
-    float load; // The share of its threads' time that ticks take.
-    bool is_draining;
-    bool is_settled; // It holds its lease, and has checked its worlds' since it last lost touch.
-} oa_cluster_node;
+#define OA_OUT_OF_TOUCH "this node is out of touch with NATS"
+
+// A shard asks the coordinator who owns a world. It may start one only after OA_OWNER_HERE, and the lease is then kept
+// until the world ends or has moved. After OA_OWNER_UNKNOWN, a claim or a move may still have taken effect.
+typedef enum oa_question_kind {
+    OA_ASK_LOCATE, // Changes nothing.
+    OA_ASK_CLAIM,  // A world with no live owner goes to the least loaded node.
+    OA_ASK_MOVE,   // The world goes to `to`, unless a live node other than `from` has it. Either node may ask.
+} oa_question_kind;
+
+typedef struct oa_question {
+    oa_question_kind kind;
+    uint64_t from, to;   // Nodes' ids.
+    int64_t deadline_ns; // Asking fills it in.
+} oa_question;
+
+enum { OA_HANDOVER_SENT, OA_HANDOVER_RECEIVED, OA_HANDOVER_FAILED, OA_HANDOVER_OUTCOMES };
 
 typedef struct oa_cluster {
+    oa_placement placement; // First, so that the directory's placement is its cluster.
     oa_directory *directory;
     uint64_t id; // This node's.
     oa_mailbox to_bus, to_coordinator, to_shards[OA_THREADS_MAX];
@@ -33,20 +39,24 @@ typedef struct oa_cluster {
     _Atomic int64_t renewed_ns; // When one last did, with its worlds' leases checked.
     atomic_bool is_starting;    // For a moment, questions wait for it to get in touch.
     atomic_bool is_leaving;     // Its threads for NATS are to end.
-    // The coordinator writes these.
-    oa_counter leases, claims, takeovers, losses, failures;
+    atomic_uint mirrors, mirror_viewers;
+    atomic_uint handovers; // That are under way, in or out.
+
+    // For the metrics.
+    _Atomic uint64_t leases, claims, takeovers, losses, failures;
     _Atomic uint64_t bus_sent_bytes, bus_received_bytes, bus_gaps;
+    _Atomic uint64_t handover_outcomes[OA_HANDOVER_OUTCOMES];
+    _Atomic uint64_t relay_sent_messages, relay_sent_bytes, relay_snapshots; // As an owner.
+    _Atomic uint64_t relay_received_messages, relay_received_bytes, relay_gaps, relay_failures, relay_bad_messages;
 
     pthread_mutex_t lock; // For the rest.
     uint32_t node_count;
     oa_cluster_node nodes[OA_NODES_MAX];
 } oa_cluster;
 
-// Becomes the directory's cluster, before any shard is created. NULL if there is no memory.
-oa_cluster *oa_cluster_create(oa_directory *directory, uint64_t id);
-
-// `cluster` may be NULL.
-void oa_cluster_destroy(oa_cluster *cluster);
+static inline oa_cluster *oa_cluster_of(const oa_directory *directory) {
+    return (oa_cluster *)directory->placement;
+}
 
 static inline bool oa_cluster_is_usable(const oa_cluster *cluster) {
     return cluster->is_in_touch && cluster->is_bus_connected;

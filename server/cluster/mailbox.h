@@ -21,7 +21,7 @@ typedef enum oa_letter_kind {
     // To a shard.
     OA_LETTER_MESSAGE,
     OA_LETTER_NO_RESPONDERS,
-    OA_LETTER_GAP,
+    OA_LETTER_TIMEOUT,
     OA_LETTER_ANSWER, // Holds an oa_answer,
     OA_LETTER_LOST,   // and so does this, for the world that is its subject.
 } oa_letter_kind;
@@ -30,7 +30,7 @@ typedef struct oa_letter {
     struct oa_letter *next;
     oa_letter_kind kind;
     uint32_t shard;              // That asks.
-    uint64_t ticket;             // Which of that shard's subscriptions, requests and questions it is about.
+    uint64_t ticket;             // Which of that shard's subscriptions, requests and questions it is about, or 0.
     const char *subject, *reply; // In a letter that has been posted, "" for none.
     oa__span bytes;
     bool is_vital; // It is taken by a full mailbox too. Something else must bound how many there are.

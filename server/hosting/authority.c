@@ -2,8 +2,8 @@
 
 #include "host/convert.h"
 #include "hosting/changes.h"
+#include "hosting/peer.h"
 #include "model/command.h"
-#include "session/session.h"
 #include "support/entropy.h"
 
 oa_authority *oa_authority_create(oa_room *room, uint32_t owner) {
@@ -159,11 +159,11 @@ void oa_authority_report(oa_authority *authority) {
     if (authority->results.has_failed) {
         // Results are never dropped in silence: without them, the session cannot go on or be resumed.
         authority->is_resumable = false;
-        if (authority->session != NULL) {
-            oa_session_refuse_for_limit(authority->session, "memory");
+        if (authority->peer != NULL) {
+            oa_peer_refuse_for_limit(authority->peer, "memory");
         }
-    } else if (authority->session != NULL) {
-        oa_session_reply_bytes(authority->session, messages);
+    } else if (authority->peer != NULL) {
+        oa_peer_reply_bytes(authority->peer, messages);
     }
 }
 
@@ -194,8 +194,8 @@ void oa_authority_begin_tick(oa_authority *authority) {
     if (authority->waiting.count > 0) {
         land_waiting(authority);
     } else if (authority->is_leaving) {
-        if (authority->session != NULL) {
-            oa_session_finish(authority->session);
+        if (authority->peer != NULL) {
+            authority->peer->type->end(authority->peer, NULL);
         }
         oa_authority_depart(authority);
     }

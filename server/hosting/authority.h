@@ -13,7 +13,7 @@ enum { OA_RESUME_TOKEN_BYTES = 16 };
 struct oa_authority {
     LIST_ENTRY(oa_authority) links;
     oa_room *room;
-    oa_session *session; // NULL since `detached_ns`.
+    struct oa_peer *peer; // NULL since `detached_ns`.
     int64_t detached_ns;
     uint32_t owner; // Stands for its name in the world.
     uint8_t token[OA_RESUME_TOKEN_BYTES];

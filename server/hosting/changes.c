@@ -1,6 +1,5 @@
 #include "hosting/changes.h"
 
-#include "cluster/relay/broadcast.h"
 #include "host/convert.h"
 #include "hosting/authority.h"
 #include "hosting/recorder.h"
@@ -224,7 +223,7 @@ void oa_room_trim(oa_room *room) {
 void oa_room_step(oa_room *room) {
     oa__hub_news news = room->news;
     oa_world_step(room->world);
-    oa_broadcast_tick(room->broadcast, &news);
+    oa_room_notify(room, (oa_notice){OA_WORLD_STEPPED, .news = &news});
     size_t count;
     const oa_outcome *outcomes = oa_world_outcomes(room->world, &count);
     for (size_t i = 0; i < count; i++) {

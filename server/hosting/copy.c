@@ -2,8 +2,8 @@
 
 #include "hosting/authority.h"
 #include "hosting/entries.h"
+#include "hosting/peer.h"
 #include "hosting/visibility.h"
-#include "session/session.h"
 
 // The numbers of the fields in session.proto.
 enum {
@@ -195,13 +195,13 @@ bool oa_copy_is_behind(const oa_authority *authority) {
 
 void oa_copy_tell(oa_authority *authority, bool precedes_results) {
     oa_copy *copy = &authority->copy;
-    oa_session *session = authority->session;
-    if (!copy->is_kept || copy->is_awaited || session == NULL || !oa_copy_is_behind(authority) ||
-        (!precedes_results && oa__outbox_size(&session->outbox) >= UNREAD_BYTES)) {
+    oa_peer *peer = authority->peer;
+    if (!copy->is_kept || copy->is_awaited || peer == NULL || !oa_copy_is_behind(authority) ||
+        (!precedes_results && oa__outbox_size(&peer->outbox) >= UNREAD_BYTES)) {
         return;
     }
-    changes_writer t = {.room = authority->room, .authority = authority, .w = &session->outbox.buffer};
-    size_t before = oa__outbox_size(&session->outbox);
+    changes_writer t = {.room = authority->room, .authority = authority, .w = &peer->outbox.buffer};
+    size_t before = oa__outbox_size(&peer->outbox);
     copy->number++;
     copy->knows_of_visibility = oa_visibility_is_used(t.room);
     open_message(&t);
@@ -210,7 +210,7 @@ void oa_copy_tell(oa_authority *authority, bool precedes_results) {
     }
     tell_parts(&t);
     tell_components(&t);
-    if (copy->is_filling && fill(&t, &session->outbox)) {
+    if (copy->is_filling && fill(&t, &peer->outbox)) {
         oa__put_varint(t.w, CHANGES_WHOLE_ENDS, true);
         copy->is_filling = false;
         copy->untold_parts |= OA_ENTRY_LINEAGE;
@@ -222,5 +222,5 @@ void oa_copy_tell(oa_authority *authority, bool precedes_results) {
     copy->untold_parts = 0;
     oa__put_varint(t.w, CHANGES_NUMBER, copy->number);
     close_message(&t);
-    session->reply_bytes += oa__outbox_size(&session->outbox) - before;
+    peer->reply_bytes += oa__outbox_size(&peer->outbox) - before;
 }

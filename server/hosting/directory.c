@@ -1,5 +1,6 @@
 #include "hosting/directory.h"
 
+#include "hosting/placement.h"
 #include "hosting/profiles.h"
 
 #include <stdio.h>
@@ -13,8 +14,10 @@ static int64_t system_unix_ms(void) {
 }
 
 void oa_directory_init(oa_directory *directory, const oa_settings *settings) {
-    *directory =
-        (oa_directory){.settings = *settings, .unix_ms = system_unix_ms, .budget.limit = settings->limits.memory_bytes};
+    *directory = (oa_directory){.settings = *settings,
+                                .unix_ms = system_unix_ms,
+                                .placement = &oa_lone_placement,
+                                .budget.limit = settings->limits.memory_bytes};
     directory->allocator = oa_budget_allocator(&directory->budget);
     directory->backlog_allocator = oa_budget_backlog_allocator(&directory->budget);
     pthread_mutex_init(&directory->lock, NULL);
@@ -127,14 +130,17 @@ bool oa_directory_was_closed(oa_directory *directory, uint64_t epoch) {
     return was_closed;
 }
 
-size_t oa_directory_list(oa_directory *directory, size_t first, oa_listing *listings, size_t capacity) {
+bool oa_directory_list(oa_directory *directory, const char *after, oa_listings *listings) {
     pthread_mutex_lock(&directory->lock);
-    size_t count = 0;
-    for (; count < capacity && first + count < directory->listings.count; count++) {
-        listings[count] = directory->listings.items[first + count];
+    bool has_memory = true;
+    for (uint32_t i = place_of(directory, after); has_memory && i < directory->listings.count; i++) {
+        const oa_listing *listing = &directory->listings.items[i];
+        if (listing->epoch != 0 && strcmp(listing->name, after) != 0) {
+            has_memory = OA__PUSH(&directory->allocator, *listings, *listing);
+        }
     }
     pthread_mutex_unlock(&directory->lock);
-    return count;
+    return has_memory;
 }
 
 bool oa_count_in(atomic_uint *counter, uint32_t limit) {

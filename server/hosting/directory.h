@@ -19,7 +19,7 @@ enum { OA_CLOSED_EPOCHS = 4096 };
 typedef struct oa_listing {
     char name[OA_NAME_MAX + 1];
     uint32_t shard;
-    uint32_t node;  // In a list.
+    uint32_t node;  // In an oa_world_list.
     uint64_t epoch; // 0 while viewers wait for a world that does not exist.
     uint64_t tick;
     int64_t dropped_ns;
@@ -28,6 +28,8 @@ typedef struct oa_listing {
     bool is_paused;
     uint32_t tick_rate, components, responses, authorities, viewers;
 } oa_listing;
+
+typedef OA__ARRAY(oa_listing) oa_listings;
 
 // One for each --profile, in order.
 typedef struct oa_profile_set {
@@ -40,20 +42,19 @@ typedef struct oa_directory {
     int64_t (*unix_ms)(void); // The calendar.
     oa_budget budget;
     oa_allocator allocator, backlog_allocator;
-    struct oa_archive *archive;   // NULL unless the daemon records.
-    struct oa_verifier *verifier; // NULL unless it asks for tokens.
-    struct oa_cluster *cluster;   // NULL unless it is a node of one.
-    atomic_uint connections, worlds, mirrors;
+    struct oa_archive *archive;           // NULL unless the daemon records.
+    struct oa_verifier *verifier;         // NULL unless it asks for tokens.
+    const struct oa_placement *placement; // A lone daemon's, unless it is replaced before any shard is created.
+    atomic_uint connections, worlds;
     atomic_uint authorities; // That are connected.
     atomic_uint http_worlds; // That a request over HTTP has started.
-    atomic_uint handovers;   // That are under way, in or out.
     atomic_bool is_draining; // No new world may start.
     atomic_bool has_reload_failed;
     oa_counters counters[OA_THREADS_MAX];
     atomic_uint profile_revision; // Moves, under the lock, whenever `profiles` changes.
 
-    pthread_mutex_t lock;           // For the rest.
-    OA__ARRAY(oa_listing) listings; // In the order of their names' bytes.
+    pthread_mutex_t lock; // For the rest.
+    oa_listings listings; // In the order of their names' bytes.
     struct {
         uint32_t worlds;
         uint32_t busy_permille;
@@ -87,8 +88,8 @@ void oa_directory_report_load(oa_directory *directory, uint32_t shard, uint32_t 
 void oa_directory_note_closed(oa_directory *directory, uint64_t epoch);
 bool oa_directory_was_closed(oa_directory *directory, uint64_t epoch);
 
-// Copies out up to `capacity` listings, from number `first` on.
-size_t oa_directory_list(oa_directory *directory, size_t first, oa_listing *listings, size_t capacity);
+// Appends the running worlds whose names come after `after`, in order. False if there is no memory.
+bool oa_directory_list(oa_directory *directory, const char *after, oa_listings *listings);
 
 // Counts one more in `counter`, unless that would pass `limit`.
 bool oa_count_in(atomic_uint *counter, uint32_t limit);

@@ -1,7 +1,7 @@
 #include "hosting/list_owners.h"
 
+#include "hosting/peer.h"
 #include "hosting/visibility.h"
-#include "session/session.h"
 
 // The owners of lists that have been cleared stay too, until this many make them all start afresh.
 enum { LIST_OWNERS_MAX = 4 * OA_GRANTS_MAX };
@@ -18,24 +18,24 @@ static void tell_replaced(const oa_room *room, uint32_t owner, const char *viewe
     Overanim__V1__ListReplaced replaced = OVERANIM__V1__LIST_REPLACED__INIT;
     replaced.viewer = (char *)viewer;
     OA_EACH(oa_authority, authority, &room->authorities, links) {
-        if (authority->owner == owner && authority->session != NULL && authority->copy.is_kept) {
-            oa_session_reply(authority->session, OA_SERVER_MESSAGE(LIST_REPLACED, list_replaced, &replaced));
+        if (authority->owner == owner && authority->peer != NULL && authority->copy.is_kept) {
+            oa_peer_reply(authority->peer, OA_SERVER_MESSAGE(LIST_REPLACED, list_replaced, &replaced));
         }
     }
 }
 
 bool oa_list_claim(oa_authority *authority, const char *viewer, bool is_restored) {
     oa_room *room = authority->room;
-    uint32_t owner = oa__map_get(&room->list_owners, key_of(viewer));
+    uint32_t owner = oa__map_get(&room->visibility.list_owners, key_of(viewer));
     if (owner != OA__NONE && owner != authority->owner) {
         tell_replaced(room, is_restored ? authority->owner : owner, viewer);
         if (is_restored) {
             return false;
         }
     }
-    if (owner == OA__NONE && room->list_owners.count >= LIST_OWNERS_MAX) {
-        oa__map_clear(&room->list_owners);
+    if (owner == OA__NONE && room->visibility.list_owners.count >= LIST_OWNERS_MAX) {
+        oa__map_clear(&room->visibility.list_owners);
     }
-    oa__map_put(&room->list_owners, room->shard->allocator, key_of(viewer), authority->owner);
+    oa__map_put(&room->visibility.list_owners, room->shard->allocator, key_of(viewer), authority->owner);
     return true;
 }

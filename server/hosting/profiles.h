@@ -4,9 +4,9 @@
 
 #include "common/file_error.h"
 #include "host/arena.h"
+#include "hosting/shard.h"
 #include "overanim/v1/command.pb-c.h"
 #include "settings.h"
-#include "shard.h"
 
 // One version of one file. It never changes, and the last of its holders frees it.
 typedef struct oa_shared_profile {

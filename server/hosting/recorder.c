@@ -233,18 +233,18 @@ oa_recorder *oa_recorder_start(oa_room *room, oa_series series) {
     return recorder;
 }
 
-void oa_recorder_finish(oa_recorder *recorder) {
+void oa_recorder_finish(oa_recorder *recorder, bool goes_on) {
     if (recorder == NULL) {
         return;
     }
     uint64_t ticks = oa_world_tick(recorder->room->world);
     if (is_taking_ticks(recorder) && ticks > recorder->header.first_tick) {
-        oa__put_recording_end(&recorder->records, ticks - 1,
-                              recorder->room->transit.has_left ? OA__END_ROTATED : OA__END_CLOSED);
+        oa__put_recording_end(&recorder->records, ticks - 1, goes_on ? OA__END_ROTATED : OA__END_CLOSED);
         oa_recorder_flush(recorder);
     }
     close_track(recorder);
     stop_watching(&recorder->regular);
+    recorder->room->recorder = NULL;
     oa__free(recorder->room->shard->allocator, recorder, sizeof *recorder);
 }
 

@@ -19,8 +19,8 @@ oa_series oa_recorder_series(const oa_recorder *recorder);
 // False during a gap.
 bool oa_recorder_is_running(const oa_recorder *recorder);
 
-// Ends the recording at the last step. Call it before the hub goes.
-void oa_recorder_finish(oa_recorder *recorder);
+// Ends the recording at the last step. Call it before the hub goes. It `goes_on` if another node has adopted the world.
+void oa_recorder_finish(oa_recorder *recorder, bool goes_on);
 
 void oa_recorder_add_command(oa_recorder *recorder, uint32_t owner, const Overanim__V1__Command *message,
                              const oa_outcome *outcome);

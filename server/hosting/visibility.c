@@ -1,14 +1,13 @@
 #include "hosting/visibility.h"
 
 #include "base/name.h"
-#include "cluster/relay/broadcast.h"
-#include "session/session.h"
+#include "hosting/peer.h"
 
 #include <stdio.h>
 
 static oa_grant *find(const oa_room *room, const char *viewer) {
     uint64_t key = oa__name_key(viewer);
-    OA_EACH(oa_grant, grant, &room->grants, links) {
+    OA_EACH(oa_grant, grant, &room->visibility.grants, links) {
         if (grant->key == key && strcmp(grant->viewer, viewer) == 0) {
             return grant;
         }
@@ -21,16 +20,17 @@ static oa_grant *add(oa_room *room, const char *viewer) {
     if (grant != NULL) {
         grant->key = oa__name_key(viewer);
         snprintf(grant->viewer, sizeof grant->viewer, "%s", viewer);
-        LIST_INSERT_HEAD(&room->grants, grant, links);
-        room->grant_count++;
+        LIST_INSERT_HEAD(&room->visibility.grants, grant, links);
+        room->visibility.grant_count++;
     }
     return grant;
 }
 
 static void discard(oa_room *room, oa_grant *grant) {
-    room->next_grant = room->next_grant == grant ? LIST_NEXT(grant, links) : room->next_grant;
+    room->visibility.next_grant =
+        room->visibility.next_grant == grant ? LIST_NEXT(grant, links) : room->visibility.next_grant;
     LIST_REMOVE(grant, links);
-    room->grant_count--;
+    room->visibility.grant_count--;
     oa__map_release(&grant->ids, room->shard->allocator);
     oa__free(room->shard->allocator, grant, sizeof *grant);
 }
@@ -55,19 +55,19 @@ bool oa_visibility_is_sound(const char *viewer, size_t count) {
 }
 
 void oa_visibility_begin(oa_room *room) {
-    if (room->uses_visibility) {
+    if (room->visibility.is_used) {
         return;
     }
-    room->uses_visibility = true;
-    OA_EACH(oa_session, session, &room->sessions, room_links) {
-        if (!oa_claims_has(session->claims, OA_RIGHT_OVERVIEW)) {
-            oa_session_apply_visibility(session);
+    room->visibility.is_used = true;
+    OA_EACH(oa_peer, peer, &room->peers, room_links) {
+        if (!oa_claims_has(peer->claims, OA_RIGHT_OVERVIEW)) {
+            oa_peer_apply_visibility(peer);
         }
     }
 }
 
 bool oa_visibility_is_used(const oa_room *room) {
-    return room->uses_visibility;
+    return room->visibility.is_used;
 }
 
 const char *oa_visibility_set(oa_room *room, const char *viewer, const uint64_t *ids, size_t count, bool should_clear) {
@@ -78,16 +78,17 @@ const char *oa_visibility_set(oa_room *room, const char *viewer, const uint64_t 
         if (grant != NULL) {
             discard(room, grant);
         }
-    } else if (grant == NULL && room->grant_count == OA_GRANTS_MAX) {
+    } else if (grant == NULL && room->visibility.grant_count == OA_GRANTS_MAX) {
         limit = "viewers with a visibility in a world";
     } else {
         grant = grant != NULL ? grant : add(room, viewer);
         limit = grant != NULL && fill(grant, room->shard->allocator, ids, count) ? NULL : "memory";
     }
-    oa_broadcast_grant(room->broadcast, viewer, grant != NULL && !should_clear ? &grant->ids : NULL);
-    OA_EACH(oa_session, session, &room->sessions, room_links) {
-        if (session->claims != NULL && strcmp(session->claims->subject, viewer) == 0) {
-            oa_session_apply_visibility(session);
+    const oa__map *granted = grant != NULL && !should_clear ? &grant->ids : NULL;
+    oa_room_notify(room, (oa_notice){OA_WORLD_GRANTED, .viewer = viewer, .ids = granted});
+    OA_EACH(oa_peer, peer, &room->peers, room_links) {
+        if (peer->claims != NULL && strcmp(peer->claims->subject, viewer) == 0) {
+            oa_peer_apply_visibility(peer);
         }
     }
     return limit;
@@ -99,26 +100,27 @@ const oa__map *oa_visibility_of(const oa_room *room, const oa_claims *claims) {
         return NULL;
     }
     const oa_grant *grant = find(room, claims->subject);
-    return grant != NULL ? &grant->ids : claims->is_granted_only || room->uses_visibility ? &nothing : NULL;
+    return grant != NULL ? &grant->ids : claims->is_granted_only || room->visibility.is_used ? &nothing : NULL;
 }
 
 void oa_visibility_rewind(oa_room *room) {
-    room->next_grant = LIST_FIRST(&room->grants);
+    room->visibility.next_grant = LIST_FIRST(&room->visibility.grants);
 }
 
 const oa__map *oa_visibility_next(oa_room *room, const char **viewer) {
-    const oa_grant *grant = room->next_grant;
+    const oa_grant *grant = room->visibility.next_grant;
     if (grant == NULL) {
         return NULL;
     }
-    room->next_grant = LIST_NEXT(grant, links);
+    room->visibility.next_grant = LIST_NEXT(grant, links);
     *viewer = grant->viewer;
     return &grant->ids;
 }
 
 void oa_visibility_clear(oa_room *room) {
-    OA_EACH(oa_grant, grant, &room->grants, links) {
+    OA_EACH(oa_grant, grant, &room->visibility.grants, links) {
         discard(room, grant);
     }
-    room->uses_visibility = false;
+    oa__map_release(&room->visibility.list_owners, room->shard->allocator);
+    room->visibility.is_used = false;
 }

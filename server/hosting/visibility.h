@@ -3,7 +3,7 @@
 #define OA_HOSTING_VISIBILITY_H
 
 #include "access/claims.h"
-#include "hosting/room.h"
+#include "hosting/placement.h"
 
 enum { OA_GRANTS_MAX = 16384 }; // In a world.
 
@@ -13,6 +13,14 @@ typedef struct oa_grant {
     oa__map ids;
     char viewer[OA_NAME_MAX + 1];
 } oa_grant;
+
+typedef struct oa_visibility {
+    LIST_HEAD(, oa_grant) grants;
+    oa_grant *next_grant; // For oa_visibility_next().
+    uint32_t grant_count;
+    oa__map list_owners; // By a hash of the viewer.
+    bool is_used;        // A viewer with a `sub` and no grant sees nothing.
+} oa_visibility;
 
 // Whether a grant may have this viewer, which may be NULL, and so many ids.
 bool oa_visibility_is_sound(const char *viewer, size_t count);

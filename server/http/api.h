@@ -19,7 +19,7 @@ void oa_serve_profile(oa_http *http);
 
 // cluster.c
 // Whether the request's world is this node's or nobody's. If not, the request has been answered, or waits.
-bool oa_api_place(oa_http *http, bool may_start);
+bool oa_api_place(oa_http *http, oa_room *room, bool may_start);
 
 // commands.c
 void oa_take_commands(oa_http *http);

@@ -4,48 +4,14 @@
 
 #include <ctype.h>
 
-typedef struct question {
-    oa_http_task task; // First, so that a task is its question.
-    oa_query query;
-} question;
-
-static void release(oa_http_task *task) {
-    question *q = (question *)task;
-    const oa_http *http = q->query.context;
-    oa_query_cancel(&q->query);
-    oa__free(&http->directory->allocator, q, sizeof *q);
-}
-
-static void on_answer(oa_query *query, const oa_answer *answer) {
-    oa_http *http = query->context;
-    if (http->state != OA_HTTP_WAITING) {
-        return;
-    }
-    release(http->task);
-    http->task = NULL;
-    http->state = OA_HTTP_READING;
-    http->answer = answer;
-    oa_http_route(http);
-    http->answer = NULL;
-    oa_http_advance(http);
-}
-
-static void refuse_as_unavailable(oa_http *http, const char *why) {
-    oa_reply_error(http, 503, "the cluster cannot place the world for now: %s", why);
-}
-
-static void ask(oa_http *http, bool may_start) {
-    question *q = oa__allocate_zeroed(&http->directory->allocator, sizeof *q);
-    if (q == NULL) {
-        oa_reply_over_limit(http, "memory");
-        return;
-    }
-    *q = (question){.task.release = release, .query = {.on_answer = on_answer, .context = http}};
-    http->task = &q->task;
-    http->state = OA_HTTP_WAITING;
-    if (!oa_query_ask(http->shard->bus, &q->query, http->request.segments[OA_SEGMENT_WORLD],
-                      (oa_question){.kind = may_start ? OA_ASK_CLAIM : OA_ASK_LOCATE})) {
-        refuse_as_unavailable(http, OA_OUT_OF_TOUCH);
+static void on_answer(void *context, const oa_answer *answer) {
+    oa_http *http = context;
+    if (http->state == OA_HTTP_WAITING) {
+        http->state = OA_HTTP_READING;
+        http->inquiry.answer = answer;
+        oa_http_route(http);
+        http->inquiry.answer = NULL;
+        oa_http_advance(http);
     }
 }
 
@@ -70,16 +36,14 @@ static void redirect(oa_http *http, const oa_cluster_node *node) {
     }
 }
 
-bool oa_api_place(oa_http *http, bool may_start) {
-    const oa_answer *answer = http->answer;
-    if (answer == NULL) {
-        ask(http, may_start);
-    } else if (answer->owner == OA_OWNER_UNKNOWN) {
-        refuse_as_unavailable(http, answer->why);
-    } else if (answer->owner == OA_OWNER_ELSEWHERE) {
-        redirect(http, &answer->node);
-    } else {
-        return true;
+bool oa_api_place(oa_http *http, oa_room *room, bool may_start) {
+    const char *world = http->request.segments[OA_SEGMENT_WORLD];
+    http->inquiry.on_answer = on_answer;
+    oa_answer answer = http->directory->placement->locate(&http->inquiry, world, room, may_start, NULL);
+    switch (answer.owner) {
+    case OA_OWNER_PENDING: http->state = OA_HTTP_WAITING; return false;
+    case OA_OWNER_UNKNOWN: oa_reply_error(http, 503, OA_UNPLACED, answer.why); return false;
+    case OA_OWNER_ELSEWHERE: redirect(http, &answer.node); return false;
+    default: return true;
     }
-    return false;
 }

@@ -16,7 +16,7 @@
 typedef enum oa_http_state {
     OA_HTTP_READING,   // A request, once the last reply has gone out.
     OA_HTTP_MOVING,    // To `destination`, where the request is routed again or the WebSocket goes on.
-    OA_HTTP_WAITING,   // For its task.
+    OA_HTTP_WAITING,   // For its task or its inquiry.
     OA_HTTP_WEBSOCKET, // For good.
     OA_HTTP_CLOSING,   // Its last bytes are going out.
     OA_HTTP_CLOSED,
@@ -52,7 +52,7 @@ struct oa_http {
     oa_claims claims_storage;
     int64_t paid_until_ns; // For its rate of requests.
     oa_http_task *task;
-    const oa_answer *answer; // While a request that waited to hear which node has its world is routed again.
+    oa_inquiry inquiry;
     struct oa_websocket *websocket;
 };
 

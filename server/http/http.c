@@ -28,6 +28,7 @@ void oa_http_stop_counting(oa_http *http) {
 }
 
 static void release_task(oa_http *http) {
+    oa_inquiry_cancel(&http->inquiry);
     if (http->task != NULL) {
         http->task->release(http->task);
     }
@@ -146,7 +147,7 @@ void oa_http_advance(oa_http *http) {
         http->link->move(http->link, http->destination, (oa__span){(const uint8_t *)"", 0});
         return;
     }
-    if (http->state == OA_HTTP_WAITING && http->task->wants_work && oa_http_flush(http)) {
+    if (http->state == OA_HTTP_WAITING && http->task != NULL && http->task->wants_work && oa_http_flush(http)) {
         http->task->wants_work = false;
         http->carrier->start_work(http->link);
     } else if (http->state == OA_HTTP_CLOSING) {
@@ -161,6 +162,7 @@ void oa_http_advance(oa_http *http) {
 
 void oa_http_attach(oa_http *http, oa_shard *shard, oa_link *link, int64_t now_ns) {
     http->shard = shard;
+    http->inquiry = (oa_inquiry){.shard = shard, .context = http};
     http->link = link;
     http->is_reading = false;
     shard->now_ns = http->began_ns = http->wrote_ns = now_ns;

@@ -3,7 +3,7 @@
 #ifndef OA_HTTP_HTTP_H
 #define OA_HTTP_HTTP_H
 
-#include "shard.h"
+#include "session/link.h"
 
 enum { OA_HTTP_HOUSEKEEPING_MS = 1000 };
 

@@ -122,47 +122,16 @@ static void put_process(page *p, const oa_counters *first) {
     put_labelled(p, "version", oa_version(), 1);
 }
 
-static void put_cluster(page *p, oa_cluster *cluster) {
-    put_whole(p, "gauge", "cluster_in_touch", "1 while it can renew its lease and use the bus.",
-              oa_cluster_is_usable(cluster));
-    put_whole(p, "gauge", "cluster_nodes", "Live nodes that it hears, with itself.", oa_cluster_node_count(cluster));
-    put_whole(p, "gauge", "cluster_leases", "Worlds whose leases it keeps.", oa_counter_get(&cluster->leases));
-    put_whole(p, "counter", "cluster_placements_total", "Worlds that it chose a node for.",
-              oa_counter_get(&cluster->claims));
-    put_whole(p, "counter", "cluster_takeovers_total", "Those of them whose last owner had died.",
-              oa_counter_get(&cluster->takeovers));
-    put_whole(p, "counter", "cluster_worlds_lost_total", "Worlds that it ran, and found to be another node's.",
-              oa_counter_get(&cluster->losses));
-    put_whole(p, "counter", "cluster_nats_failures_total", "Failed tries to connect, or to read or write a lease.",
-              oa_counter_get(&cluster->failures));
-    put_whole(p, "counter", "cluster_sent_bytes_total", "Messages to other nodes.", cluster->bus_sent_bytes);
-    put_whole(p, "counter", "cluster_received_bytes_total", "Messages from other nodes.", cluster->bus_received_bytes);
-    put_whole(p, "counter", "cluster_gaps_total", "Times that a thread may have missed such messages.",
-              cluster->bus_gaps);
-    const oa_counter *handovers = p->directory->counters->handovers;
-    begin(p, "counter", "cluster_handovers_total", "Worlds that left or came in a drain, and tries that failed.");
-    put_labelled(p, "outcome", "sent", total(p, &handovers[OA_HANDOVER_SENT]));
-    put_labelled(p, "outcome", "received", total(p, &handovers[OA_HANDOVER_RECEIVED]));
-    put_labelled(p, "outcome", "failed", total(p, &handovers[OA_HANDOVER_FAILED]));
-}
-
-static void put_relay(page *p, const oa_counters *first) {
-    put_whole(p, "gauge", "cluster_relayed_worlds", "Other nodes' worlds that it relays.", p->directory->mirrors);
-    put_whole(p, "gauge", "cluster_relayed_viewers", "Its viewers of those.", total(p, &first->relayed_viewers));
-    put_whole(p, "counter", "cluster_relay_sent_messages_total", "Published for the nodes that relay its worlds.",
-              total(p, &first->relay_sent_messages));
-    put_whole(p, "counter", "cluster_relay_sent_bytes_total", "In those messages.", total(p, &first->relay_sent_bytes));
-    put_whole(p, "counter", "cluster_relay_snapshots_total", "Published for them.", total(p, &first->relay_snapshots));
-    put_whole(p, "counter", "cluster_relay_received_messages_total", "From the owners of the worlds that it relays.",
-              total(p, &first->relay_received_messages));
-    put_whole(p, "counter", "cluster_relay_received_bytes_total", "In those messages.",
-              total(p, &first->relay_received_bytes));
-    put_whole(p, "counter", "cluster_relay_bad_messages_total", "Malformed, or of an unknown version.",
-              total(p, &first->relay_bad_messages));
-    put_whole(p, "counter", "cluster_relay_gaps_total",
-              "Times that a relayed world missed something, and was fetched again.", total(p, &first->relay_gaps));
-    put_whole(p, "counter", "cluster_relay_failures_total", "Times that it sent a relayed world's viewers away.",
-              total(p, &first->relay_failures));
+static void put_metric(void *context, const oa_metric *metric) {
+    page *p = context;
+    if (metric->outcome == NULL) {
+        put_whole(p, metric->type, metric->name, metric->help, metric->value);
+        return;
+    }
+    if (strcmp(p->name, metric->name) != 0) {
+        begin(p, metric->type, metric->name, metric->help);
+    }
+    put_labelled(p, "outcome", metric->outcome, metric->value);
 }
 
 void oa_serve_metrics(oa_http *http) {
@@ -174,9 +143,8 @@ void oa_serve_metrics(oa_http *http) {
         put_traffic(&p, first);
         put_holdings(&p, first);
         put_process(&p, first);
-        if (http->directory->cluster != NULL) {
-            put_cluster(&p, http->directory->cluster);
-            put_relay(&p, first);
+        if (http->directory->placement->read_metrics != NULL) {
+            http->directory->placement->read_metrics(http->directory, put_metric, &p);
         }
     }
     oa_reply_draft(http, (oa_reply){.type = "text/plain; version=0.0.4; charset=utf-8"}, &draft);

@@ -20,10 +20,11 @@ static void serve_health(oa_http *http) {
 // A node that is out of touch still serves the worlds that it has, so their players must be able to reach it.
 static void serve_readiness(oa_http *http) {
     oa_directory *directory = http->directory;
+    const char *obstacle = directory->placement->obstacle != NULL ? directory->placement->obstacle(directory) : NULL;
     if (directory->is_draining) {
         oa_reply_error(http, 503, "the daemon is draining");
-    } else if (directory->cluster != NULL && !oa_cluster_is_usable(directory->cluster) && directory->worlds == 0) {
-        oa_reply_error(http, 503, OA_OUT_OF_TOUCH);
+    } else if (obstacle != NULL && directory->worlds == 0) {
+        oa_reply_error(http, 503, "%s", obstacle);
     } else {
         serve_health(http);
     }

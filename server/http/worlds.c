@@ -1,6 +1,5 @@
 // The routes that read worlds.
 #include "base/name.h"
-#include "cluster/world_list.h"
 #include "common/words.h"
 #include "host/decode.h"
 #include "host/print.h"
@@ -46,11 +45,8 @@ oa_room *oa_api_room(oa_http *http, bool may_start) {
     }
     uint32_t here = http->shard->index;
     oa_room *room = oa_room_find(http->shard, name);
-    if (room != NULL && oa_placement_is_sure(room)) {
-        return room;
-    }
-    if (http->shard->bus != NULL && (room != NULL || oa_directory_find(http->directory, name) == OA__NONE) &&
-        !oa_api_place(http, may_start)) {
+    if ((room != NULL || oa_directory_find(http->directory, name) == OA__NONE) &&
+        !oa_api_place(http, room, may_start)) {
         return NULL;
     }
     if (room != NULL && room->world != NULL) {
@@ -123,49 +119,31 @@ static void put_list(oa_json *json, const oa_world_list *all, const oa_claims *c
     }
 }
 
-typedef struct list_task {
-    oa_http_task task; // First, so that a task is its list_task.
-    oa_world_list_wait wait;
-} list_task;
-
-static void release_list(oa_http_task *task) {
-    list_task *list = (list_task *)task;
-    const oa_http *http = list->wait.context;
-    oa_world_list_cancel(&list->wait);
-    oa__free(&http->directory->allocator, list, sizeof *list);
-}
-
-static void on_list(oa_world_list_wait *wait, const oa_world_list *all) {
-    oa_http *http = wait->context;
+static void on_list(void *context, const oa_world_list *all, bool is_late) {
+    oa_http *http = context;
     oa_draft draft = {0};
     if (all != NULL) {
         put_list(oa_draft_json(&draft), all, http->claims);
     }
     oa_reply_json(http, (oa_reply){0}, &draft);
-    if (http->shard->bus != NULL) { // Otherwise the request is still being routed.
+    if (is_late) { // Otherwise the request is still being routed.
         oa_http_advance(http);
     }
 }
 
 void oa_serve_worlds(oa_http *http) {
-    list_task *list = oa__allocate_zeroed(&http->directory->allocator, sizeof *list);
-    if (list == NULL) {
-        oa_reply_over_limit(http, "memory");
-        return;
-    }
-    *list = (list_task){.task.release = release_list, .wait = {.on_list = on_list, .context = http}};
-    http->task = &list->task;
     http->state = OA_HTTP_WAITING;
-    oa_world_list_begin(http->shard, &list->wait);
+    http->inquiry.on_list = on_list;
+    http->directory->placement->list(&http->inquiry);
 }
 
 static void put_world(oa_json *json, const oa_room *room, const oa_claims *claims) {
     const oa_world *world = room->world;
     oa_listing listing = oa_room_listing(room);
     put_listing(json, &listing, claims);
-    oa_cluster_node self;
-    if (room->shard->bus != NULL && oa_cluster_node_at(room->shard->directory->cluster, 0, &self)) {
-        oa_json_string(json, "node", self.name);
+    const char *node = room->shard->directory->placement->node;
+    if (node != NULL) {
+        oa_json_string(json, "node", node);
     }
     oa_json_flag(json, "enabled", world->is_enabled);
     oa_json_list(json, "profiles");

@@ -1,37 +1,75 @@
-// What a session may do: its token, and how often it may ask.
+// What a session may do: its token, its view, and how often it may ask.
 #include "access/rate.h"
 #include "access/verifier.h"
+#include "host/convert.h"
 #include "session/session.h"
 
-bool oa_session_allow(oa_session *session, bool is_allowed, const char *refusal) {
-    if (!is_allowed) {
-        oa_session_refuse(session, OA_REFUSAL(FORBIDDEN), "%s", refusal);
-    }
-    return is_allowed;
+bool oa_peer_allow(oa_peer *peer, bool is_allowed, const char *refusal) {
+    return is_allowed || oa_peer_refuse(peer, OA_REFUSAL(FORBIDDEN), "%s", refusal);
 }
 
-bool oa_session_may_view(oa_session *session) {
-    const oa_view *view = &session->view;
-    bool knows_places = oa_claims_has(session->claims, OA_RIGHT_TRANSFORMS);
+static bool may_view(oa_peer *peer) {
+    const oa_view *view = &peer->view.def;
+    bool knows_places = oa_claims_has(peer->claims, OA_RIGHT_TRANSFORMS);
     // A sphere tells where a component is as surely as its transform does.
-    bool has_sphere = session->has_interest && session->interest.radius > 0;
-    return oa_session_allow(session, knows_places || view->transform_rate == 0,
-                            "transforms need a token with the `transforms` claim") &&
-           oa_session_allow(session, knows_places || !has_sphere,
-                            "an interest with a radius needs a token with the `transforms` claim") &&
-           oa_session_allow(session, oa_claims_has(session->claims, OA_RIGHT_POSES) || view->motion_rate == 0,
-                            "motion and poses need a token with the `poses` claim");
+    bool has_sphere = peer->view.has_interest && peer->view.interest.radius > 0;
+    return oa_peer_allow(peer, knows_places || view->transform_rate == 0,
+                         "transforms need a token with the `transforms` claim") &&
+           oa_peer_allow(peer, knows_places || !has_sphere,
+                         "an interest with a radius needs a token with the `transforms` claim") &&
+           oa_peer_allow(peer, oa_claims_has(peer->claims, OA_RIGHT_POSES) || view->motion_rate == 0,
+                         "motion and poses need a token with the `poses` claim");
+}
+
+bool oa_peer_set_interest(oa_peer *peer, const Overanim__V1__Interest *interest) {
+    peer->view.has_interest = interest != NULL;
+    if (interest != NULL) {
+        peer->view.interest = (oa_interest){.components = interest->components,
+                                            .component_count = interest->n_components,
+                                            .center = oa_convert_position(interest->center),
+                                            .radius = interest->radius};
+        const char *fault = oa__view_fault(NULL, &peer->view.interest);
+        if (fault != NULL) {
+            return oa_peer_refuse(peer, OA_REFUSAL(MALFORMED), "%s", fault);
+        }
+    }
+    bool has_memory = true;
+    peer->view.interest_ids.count = 0;
+    for (size_t i = 0; has_memory && interest != NULL && i < interest->n_components; i++) {
+        has_memory = OA__PUSH(peer->shard->allocator, peer->view.interest_ids, interest->components[i]);
+    }
+    peer->view.interest.components = peer->view.interest_ids.items;
+    return has_memory ? may_view(peer) && oa_peer_apply_visibility(peer) : oa_peer_refuse_for_limit(peer, "memory");
+}
+
+bool oa_peer_set_view(oa_peer *peer, const Overanim__V1__View *view) {
+    static const Overanim__V1__View whole_state = OVERANIM__V1__VIEW__INIT;
+    view = view != NULL ? view : &whole_state;
+    if (view->stream != OVERANIM__V1__STREAM__STREAM_STATE && view->stream != OVERANIM__V1__STREAM__STREAM_EVENTS) {
+        return oa_peer_refuse(peer, OA_REFUSAL(MALFORMED), "the view's stream must be state or events");
+    }
+    peer->view.is_wanted = true;
+    peer->view.def = (oa_view){
+        .stream = view->stream == OVERANIM__V1__STREAM__STREAM_STATE ? OA_STREAM_STATE : OA_STREAM_EVENTS,
+        .transform_rate = view->transform_rate,
+        .delivery_rate = view->delivery_rate,
+        .response_values = view->response_values,
+        .motion_rate = view->motion_rate,
+        .motion_poses = view->motion_poses,
+    };
+    return oa_peer_set_interest(peer, view->interest);
 }
 
 bool oa_session_may_enter(oa_session *session, const char *world) {
-    return oa_session_allow(session, oa_claims_covers(session->claims, world), "the token is not for this world") &&
-           oa_session_allow(session,
-                            session->role != OA_ROLE(AUTHORITY) || oa_claims_has(session->claims, OA_RIGHT_COMMAND),
-                            "only an authority's token may command a world");
+    return oa_peer_allow(&session->peer, oa_claims_covers(session->peer.claims, world),
+                         "the token is not for this world") &&
+           oa_peer_allow(&session->peer,
+                         session->role != OA_ROLE(AUTHORITY) || oa_claims_has(session->peer.claims, OA_RIGHT_COMMAND),
+                         "only an authority's token may command a world");
 }
 
 bool oa_session_take_token(oa_session *session, const char *token) {
-    oa_shard *shard = session->shard;
+    oa_shard *shard = session->peer.shard;
     if (shard->directory->verifier == NULL) {
         return true;
     }
@@ -39,39 +77,34 @@ bool oa_session_take_token(oa_session *session, const char *token) {
     const char *cause;
     oa_verdict verdict = oa_verifier_check(shard->directory->verifier, token, &claims, &cause);
     if (verdict != OA_TOKEN_GOOD) {
-        oa_session_refuse(session,
-                          verdict == OA_TOKEN_EXPIRED ? OA_REFUSAL(TOKEN_EXPIRED) : OA_REFUSAL(UNAUTHENTICATED), "%s",
-                          cause);
+        return oa_peer_refuse(&session->peer,
+                              verdict == OA_TOKEN_EXPIRED ? OA_REFUSAL(TOKEN_EXPIRED) : OA_REFUSAL(UNAUTHENTICATED),
+                              "%s", cause);
+    }
+    if (session->peer.claims == NULL) {
+        session->peer.claims = oa__allocate_zeroed(shard->allocator, sizeof claims);
+    } else if (!oa_peer_allow(&session->peer, strcmp(claims.subject, session->peer.claims->subject) == 0,
+                              "a session's new token must have the same `sub`")) {
         return false;
     }
-    if (session->claims == NULL) {
-        session->claims = oa__allocate_zeroed(shard->allocator, sizeof claims);
-    } else if (!oa_session_allow(session, strcmp(claims.subject, session->claims->subject) == 0,
-                                 "a session's new token must have the same `sub`")) {
-        return false;
+    if (session->peer.claims == NULL) {
+        return oa_peer_refuse_for_limit(&session->peer, "memory");
     }
-    if (session->claims == NULL) {
-        oa_session_refuse_for_limit(session, "memory");
-        return false;
-    }
-    *session->claims = claims;
+    *session->peer.claims = claims;
     session->expires_ns = shard->now_ns + claims.lifetime_ns;
     return true;
 }
 
 void oa_session_refresh_token(oa_session *session, const char *token) {
-    if (oa_session_take_token(session, token) && session->room != NULL &&
-        oa_session_may_enter(session, session->room->name) && oa_session_may_view(session)) {
-        oa_session_apply_visibility(session);
+    if (oa_session_take_token(session, token) && session->peer.room != NULL &&
+        oa_session_may_enter(session, session->peer.room->name) && may_view(&session->peer)) {
+        oa_peer_apply_visibility(&session->peer);
     }
 }
 
 bool oa_session_charge(oa_session *session, uint32_t requests) {
-    const oa_shard *shard = session->shard;
-    if (session->authority != NULL ||
-        oa_rate_allows(&session->paid_until_ns, shard->now_ns, requests, shard->limits->viewer_requests)) {
-        return true;
-    }
-    oa_session_refuse_for_limit(session, "requests from one viewer");
-    return false;
+    const oa_shard *shard = session->peer.shard;
+    return session->peer.authority != NULL ||
+           oa_rate_allows(&session->paid_until_ns, shard->now_ns, requests, shard->limits->viewer_requests) ||
+           oa_peer_refuse_for_limit(&session->peer, "requests from one viewer");
 }

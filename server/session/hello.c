@@ -5,7 +5,7 @@
 #include "hosting/visibility.h"
 #include "session/session.h"
 
-#define REFUSE(code, ...) (oa_session_refuse(session, OA_REFUSAL(code), __VA_ARGS__), false)
+#define REFUSE(code, ...) oa_peer_refuse(&session->peer, OA_REFUSAL(code), __VA_ARGS__)
 
 static bool check_name(oa_session *session, const char *what, const char *name) {
     const char *fault = oa__name_fault(name);
@@ -46,35 +46,30 @@ static bool check(oa_session *session, const Overanim__V1__Hello *hello) {
     if (!oa_session_may_enter(session, hello->world)) {
         return false;
     }
-    if (hello->keeps_changes && oa_directory_was_closed(session->shard->directory, hello->last_epoch)) {
+    if (hello->keeps_changes && oa_directory_was_closed(session->peer.shard->directory, hello->last_epoch)) {
         return REFUSE(WORLD_CLOSED, "the world has been closed");
     }
-    return (hello->view == NULL && hello->role != OA_ROLE(VIEWER)) || oa_session_set_view(session, hello->view);
+    return (hello->view == NULL && hello->role != OA_ROLE(VIEWER)) || oa_peer_set_view(&session->peer, hello->view);
 }
 
-// False if the session is refused, or must move to the world's shard.
-static bool find_room(oa_session *session, const char *name, oa_room **room) {
-    oa_shard *shard = session->shard;
-    *room = oa_room_find(shard, name);
-    if (*room != NULL) {
-        return true;
+// Whether the session may enter the room now. If not, it has been refused or redirected, or its hello waits.
+static bool is_placed_here(oa_session *session, oa_room *room) {
+    oa_peer *peer = &session->peer;
+    bool is_authority = session->role == OA_ROLE(AUTHORITY);
+    oa_answer answer = peer->shard->directory->placement->locate(&session->inquiry, room->name, room, is_authority,
+                                                                 is_authority ? NULL : &peer->view.def);
+    switch (answer.owner) {
+    case OA_OWNER_PENDING: session->state = OA_SESSION_PLACING; return false;
+    case OA_OWNER_UNKNOWN: return REFUSE(UNAVAILABLE, OA_UNPLACED, answer.why);
+    case OA_OWNER_ELSEWHERE: return oa_peer_redirect(peer, &answer.node);
+    default: return true;
     }
-    session->destination = oa_directory_place(shard->directory, name, shard->index, !session->has_moved);
-    if (session->destination != shard->index && session->destination != OA__NONE) {
-        session->state = OA_SESSION_MOVING;
-        return false;
-    }
-    *room = session->destination != OA__NONE ? oa_room_create(shard, name) : NULL;
-    if (*room == NULL) {
-        oa_session_refuse_for_limit(session, "memory");
-    }
-    return *room != NULL;
 }
 
 // The image has counted the sessions that are to follow it. A viewer may wait where a world is expected.
 static bool is_open_to(oa_session *session, const oa_room *room) {
     bool must_wait =
-        session->role == OA_ROLE(AUTHORITY) ? oa_room_is_in_transit(room) : room->transit.run_state == OA_ROOM_HALTED;
+        session->role == OA_ROLE(AUTHORITY) ? oa_room_is_in_transit(room) : room->schedule.state == OA_ROOM_HALTED;
     return !must_wait || REFUSE(UNAVAILABLE, OA_IN_TRANSIT);
 }
 
@@ -125,8 +120,8 @@ static void begin_copy(oa_authority *authority, const Overanim__V1__Hello *hello
     }
 }
 
-static bool seat_authority(oa_session *session, oa_room *room, const Overanim__V1__Hello *hello, bool *is_resumed) {
-    oa_shard *shard = session->shard;
+static bool admit_authority(oa_session *session, oa_room *room, const Overanim__V1__Hello *hello, bool *is_resumed) {
+    oa_shard *shard = session->peer.shard;
     if (room->world == NULL && shard->directory->is_draining) {
         return REFUSE(SHUTTING_DOWN, "the daemon is draining, and starts no new world");
     }
@@ -136,17 +131,15 @@ static bool seat_authority(oa_session *session, oa_room *room, const Overanim__V
     uint32_t count = 0;
     oa_authority *authority = find_predecessor(room, hello, owner, &count);
     if (limit != NULL || (authority == NULL && count >= shard->limits->authorities)) {
-        oa_session_refuse_for_limit(session, limit != NULL ? limit : "authorities in a world");
-        return false;
+        return oa_peer_refuse_for_limit(&session->peer, limit != NULL ? limit : "authorities in a world");
     }
     if (authority != NULL && hello->has_instance && hello->instance == authority->instance &&
         hello->attempt <= authority->attempt) {
         return REFUSE(OUT_OF_ORDER, "this client has connected again since it sent this hello");
     }
     *is_resumed = authority != NULL && can_resume(authority, hello);
-    if (authority != NULL && authority->session != NULL) {
-        oa_session_refuse(authority->session, OA_REFUSAL(DISPLACED),
-                          "another session has taken this authority's place");
+    if (authority != NULL && authority->peer != NULL) {
+        oa_peer_refuse(authority->peer, OA_REFUSAL(DISPLACED), "another session has taken this authority's place");
     }
     if (!*is_resumed) {
         if (authority != NULL) {
@@ -156,12 +149,11 @@ static bool seat_authority(oa_session *session, oa_room *room, const Overanim__V
     }
     // A world that has come from a node of the first release has no list of its owners.
     if (authority == NULL || (*is_resumed && !oa_owner_arrive(room, authority->owner, hello->name, true))) {
-        oa_session_refuse_for_limit(session, "memory");
-        return false;
+        return oa_peer_refuse_for_limit(&session->peer, "memory");
     }
     authority->attempt = hello->attempt;
-    authority->session = session;
-    session->authority = authority;
+    authority->peer = &session->peer;
+    session->peer.authority = authority;
     shard->directory->authorities++;
     begin_copy(authority, hello, *is_resumed);
     session->has_pinged = authority->copy.is_kept; // It is bound to, so silence gives it away from the start.
@@ -172,7 +164,7 @@ static bool seat_authority(oa_session *session, oa_room *room, const Overanim__V
 }
 
 static void welcome(oa_session *session, bool is_resumed) {
-    const oa_limits *limits = session->shard->limits;
+    const oa_limits *limits = session->peer.shard->limits;
     Overanim__V1__Limits stated = OVERANIM__V1__LIMITS__INIT;
     OA_FILL(stated, message_bytes, (uint32_t)limits->message_bytes);
     OA_FILL(stated, commands_per_tick, limits->commands_per_tick);
@@ -184,13 +176,13 @@ static void welcome(oa_session *session, bool is_resumed) {
     welcome.limits = &stated;
     OA_FILL(welcome, protocol_version, OA_PROTOCOL_VERSION);
     OA_FILL(welcome, simulation_version, OA_SIMULATION_VERSION);
-    const oa_room *room = session->room;
+    const oa_room *room = session->peer.room;
     if (room != NULL && room->hub != NULL) {
         OA_FILL(welcome, epoch, room->news.epoch);
         OA_FILL(welcome, tick, oa_room_anchor(room).tick);
         OA_FILL(welcome, tick_rate, room->news.tick_rate);
     }
-    oa_authority *authority = session->authority;
+    oa_authority *authority = session->peer.authority;
     if (authority != NULL) {
         OA_FILL(welcome, resumed, is_resumed);
         OA_FILL(welcome, last_batch, authority->last_batch);
@@ -202,10 +194,11 @@ static void welcome(oa_session *session, bool is_resumed) {
     }
     session->state = OA_SESSION_OPEN;
     session->message_bytes_max = limits->message_bytes;
-    oa_session_reply(session, OA_SERVER_MESSAGE(WELCOME, welcome, &welcome));
+    oa_peer_reply(&session->peer, OA_SERVER_MESSAGE(WELCOME, welcome, &welcome));
 }
 
 void oa_session_greet(oa_session *session, const Overanim__V1__Hello *hello) {
+    oa_peer *peer = &session->peer;
     if (!check(session, hello)) {
         return;
     }
@@ -213,32 +206,42 @@ void oa_session_greet(oa_session *session, const Overanim__V1__Hello *hello) {
         welcome(session, false);
         return;
     }
-    oa_room *room;
+    oa_room *room = oa_room_open(peer->shard, hello->world, !session->has_moved, &session->destination);
+    if (room == NULL && session->destination != OA__NONE) {
+        session->state = OA_SESSION_MOVING;
+    } else if (room == NULL) {
+        oa_peer_refuse_for_limit(peer, "memory");
+    }
     bool is_resumed = false;
-    if (!find_room(session, hello->world, &room) || !oa_placement_admit(session, room) || !is_open_to(session, room) ||
-        (hello->role == OA_ROLE(AUTHORITY) && !seat_authority(session, room, hello, &is_resumed))) {
+    if (room == NULL || !is_placed_here(session, room) || !is_open_to(session, room) ||
+        (hello->role == OA_ROLE(AUTHORITY) && !admit_authority(session, room, hello, &is_resumed))) {
         return;
     }
     if (hello->role == OA_ROLE(VIEWER)) { // Nothing has been written yet.
-        session->outbox.buffer.allocator = &session->shard->directory->backlog_allocator;
+        peer->outbox.buffer.allocator = &peer->shard->directory->backlog_allocator;
     }
-    session->room = room;
-    LIST_INSERT_HEAD(&room->sessions, session, room_links);
-    OA_SHARD_EVENT(session->shard, OA_LOG_DEBUG,
+    peer->room = room;
+    LIST_INSERT_HEAD(&room->peers, peer, room_links);
+    OA_SHARD_EVENT(peer->shard, OA_LOG_DEBUG,
                    OA_EVENT("session_began", .world = room->name, .peer = session->link->peer), "%s %s world \"%s\"",
                    session->link->peer,
-                   session->authority == NULL ? "views"
-                   : is_resumed               ? "resumes in"
-                                              : "commands",
+                   peer->authority == NULL ? "views"
+                   : is_resumed            ? "resumes in"
+                                           : "commands",
                    room->name);
     welcome(session, is_resumed);
     if (is_resumed) {
-        oa__results *results = &session->authority->results;
+        oa__results *results = &peer->authority->results;
         oa__results_forget(results, hello->results_seen);
-        oa_copy_tell(session->authority, true);
-        oa_session_reply_bytes(session, (oa__span){results->unseen.items, results->unseen.count});
+        oa_copy_tell(peer->authority, true);
+        oa_peer_reply_bytes(peer, (oa__span){results->unseen.items, results->unseen.count});
     }
-    oa_session_begin_view(session);
-    oa_room_greet(room, session, is_resumed || hello->last_epoch == room->news.epoch);
+    oa_peer_begin_view(peer);
+    if (is_resumed || hello->last_epoch == room->news.epoch) {
+        oa_room_count_arrival(room);
+    }
+    if (room->schedule.state == OA_ROOM_GATHERING && peer->view.viewer != NULL) {
+        oa__viewer_catch_up(peer->view.viewer); // Or what the next tick starts would reach it in its snapshot.
+    }
     oa_room_publish_listing(room);
 }

@@ -48,50 +48,51 @@ static bool add_nodes(Overanim__V1__WorldList *list, const oa_world_list *all, o
     return !arena->has_refused;
 }
 
-static bool send_list(oa_session *session, const oa_world_list *all) {
+static bool send_list(oa_peer *peer, const oa_world_list *all) {
     Overanim__V1__WorldInfo infos[WORLDS_PER_MESSAGE];
     Overanim__V1__WorldInfo *pointers[WORLDS_PER_MESSAGE];
     Overanim__V1__WorldList list = OVERANIM__V1__WORLD_LIST__INIT;
     list.worlds = pointers;
-    if (all->nodes.count > 0 && oa_claims_has(session->claims, OA_RIGHT_OVERVIEW) &&
-        !add_nodes(&list, all, &session->shard->arena)) {
+    if (all->nodes.count > 0 && oa_claims_has(peer->claims, OA_RIGHT_OVERVIEW) &&
+        !add_nodes(&list, all, &peer->shard->arena)) {
         return false;
     }
     uint32_t next = 0;
     do {
         for (; next < all->worlds.count && list.n_worlds < WORLDS_PER_MESSAGE; next++) {
-            if (oa_claims_covers(session->claims, all->worlds.items[next].name)) {
-                infos[list.n_worlds] = describe_world(all, &all->worlds.items[next], session->claims);
+            if (oa_claims_covers(peer->claims, all->worlds.items[next].name)) {
+                infos[list.n_worlds] = describe_world(all, &all->worlds.items[next], peer->claims);
                 pointers[list.n_worlds] = &infos[list.n_worlds];
                 list.n_worlds++;
             }
         }
         OA_FILL(list, partial, next < all->worlds.count);
-        oa_session_reply(session, OA_SERVER_MESSAGE(WORLD_LIST, world_list, &list));
+        oa_peer_reply(peer, OA_SERVER_MESSAGE(WORLD_LIST, world_list, &list));
         list.n_worlds = list.n_nodes = 0;
     } while (list.partial);
     return true;
 }
 
-static void on_list(oa_world_list_wait *wait, const oa_world_list *all) {
-    oa_session *session = wait->context;
-    if (all == NULL || !send_list(session, all)) {
-        oa_session_refuse_for_limit(session, "memory");
+static void on_list(void *context, const oa_world_list *all, bool is_late) {
+    oa_session *session = context;
+    oa_peer *peer = &session->peer;
+    if (all == NULL || !send_list(peer, all)) {
+        oa_peer_refuse_for_limit(peer, "memory");
         return;
     }
     if (--session->lists_due > 0) {
-        oa_world_list_begin(session->shard, wait);
+        peer->shard->directory->placement->list(&session->inquiry);
     }
-    if (session->shard->bus != NULL) { // The request was handled earlier, so nothing else would send this.
-        oa_session_after_ticks(session);
+    if (is_late) { // The request was handled earlier, so nothing else would send this.
+        peer->type->deliver(peer);
     }
 }
 
 void oa_session_list_worlds(oa_session *session) {
     if (session->lists_due == LISTS_DUE_MAX) {
-        oa_session_refuse_for_limit(session, "lists that one session may wait for");
+        oa_peer_refuse_for_limit(&session->peer, "lists that one session may wait for");
     } else if (session->lists_due++ == 0) {
-        session->list = (oa_world_list_wait){.on_list = on_list, .context = session};
-        oa_world_list_begin(session->shard, &session->list);
+        session->inquiry.on_list = on_list;
+        session->peer.shard->directory->placement->list(&session->inquiry);
     }
 }

@@ -11,71 +11,72 @@
 // How a viewer's messages count against its rate of requests. Any other counts as one.
 enum { SNAPSHOT_REQUESTS = 250, TOKEN_REQUESTS = 250, LIST_REQUESTS = 50, IDS_PER_REQUEST = 256 };
 
-static void take_batch(oa_session *session, const Overanim__V1__Batch *batch, oa__span bytes) {
-    oa_authority *authority = session->authority;
+static void take_batch(oa_peer *peer, const Overanim__V1__Batch *batch, oa__span bytes) {
+    oa_authority *authority = peer->authority;
     if (batch->number != authority->last_batch + 1) {
-        oa_session_refuse(session, OA_REFUSAL(OUT_OF_ORDER), "batch %" PRIu64 " came where batch %" PRIu64 " was due",
-                          batch->number, authority->last_batch + 1);
+        oa_peer_refuse(peer, OA_REFUSAL(OUT_OF_ORDER), "batch %" PRIu64 " came where batch %" PRIu64 " was due",
+                       batch->number, authority->last_batch + 1);
     } else if (authority->is_leaving) {
-        oa_session_refuse(session, OA_REFUSAL(OUT_OF_ORDER), "a batch came after the goodbye");
+        oa_peer_refuse(peer, OA_REFUSAL(OUT_OF_ORDER), "a batch came after the goodbye");
     } else if (!oa_authority_take(authority, batch, bytes)) {
-        oa_session_refuse_for_limit(session, "memory");
+        oa_peer_refuse_for_limit(peer, "memory");
     } else {
         oa__results_forget(&authority->results, batch->results_seen);
     }
 }
 
 static void answer_ping(oa_session *session, const Overanim__V1__Ping *ping) {
+    oa_peer *peer = &session->peer;
     session->has_pinged = true;
-    if (session->authority != NULL) {
-        oa__results_forget(&session->authority->results, ping->results_seen);
-        oa_copy_confirm(&session->authority->copy, ping->changes_seen);
+    if (peer->authority != NULL) {
+        oa__results_forget(&peer->authority->results, ping->results_seen);
+        oa_copy_confirm(&peer->authority->copy, ping->changes_seen);
     }
     Overanim__V1__Pong pong = OVERANIM__V1__PONG__INIT;
     Overanim__V1__Anchor anchor = OVERANIM__V1__ANCHOR__INIT;
     OA_FILL(pong, client_time_ns, ping->client_time_ns);
-    OA_FILL(pong, server_time_ns, session->shard->now_ns);
-    if (session->room != NULL && session->room->hub != NULL) {
-        oa__anchor next = oa_room_anchor(session->room);
+    OA_FILL(pong, server_time_ns, peer->shard->now_ns);
+    if (peer->room != NULL && peer->room->hub != NULL) {
+        oa__anchor next = oa_room_anchor(peer->room);
         OA_FILL(anchor, tick, next.tick);
         OA_FILL(anchor, time_ns, next.time_ns);
         OA_FILL(anchor, dropped_ns, next.dropped_ns);
         pong.anchor = &anchor;
     }
-    oa_session_reply(session, OA_SERVER_MESSAGE(PONG, pong, &pong));
-    if (session->viewer != NULL) {
-        size_t before = oa__outbox_size(&session->outbox);
-        oa__write_heartbeat(&session->outbox, session->viewer);
-        session->reply_bytes += oa__outbox_size(&session->outbox) - before;
+    oa_peer_reply(peer, OA_SERVER_MESSAGE(PONG, pong, &pong));
+    if (peer->view.viewer != NULL) {
+        size_t before = oa__outbox_size(&peer->outbox);
+        oa__write_heartbeat(&peer->outbox, peer->view.viewer);
+        peer->reply_bytes += oa__outbox_size(&peer->outbox) - before;
     }
 }
 
-static void set_visibility(oa_session *session, const Overanim__V1__SetVisibility *message) {
+static void set_visibility(oa_peer *peer, const Overanim__V1__SetVisibility *message) {
     const char *viewer = oa_arena_text(message->viewer);
     if (!oa_visibility_is_sound(viewer, message->n_components)) {
-        oa_session_refuse(session, OA_REFUSAL(MALFORMED),
-                          "a visibility needs a viewer of 1 to %d bytes, and may list at most %d components",
-                          OA_NAME_MAX, OA_INTEREST_COMPONENTS_MAX);
+        oa_peer_refuse(peer, OA_REFUSAL(MALFORMED),
+                       "a visibility needs a viewer of 1 to %d bytes, and may list at most %d components", OA_NAME_MAX,
+                       OA_INTEREST_COMPONENTS_MAX);
         return;
     }
-    if (!oa_list_claim(session->authority, viewer, message->restore)) {
+    if (!oa_list_claim(peer->authority, viewer, message->restore)) {
         return;
     }
     const char *limit =
-        oa_visibility_set(session->room, viewer, message->components, message->n_components, message->clear);
+        oa_visibility_set(peer->room, viewer, message->components, message->n_components, message->clear);
     if (limit != NULL) {
-        oa_session_refuse_for_limit(session, limit);
+        oa_peer_refuse_for_limit(peer, limit);
     }
 }
 
-static uint32_t requests_in(const oa_session *session, const Overanim__V1__ClientMessage *message) {
+static uint32_t requests_in(const oa_peer *peer, const Overanim__V1__ClientMessage *message) {
     switch (message->kind_case) {
     case KIND(RESYNC): return SNAPSHOT_REQUESTS;
     case KIND(REFRESH_TOKEN): return TOKEN_REQUESTS;
     case KIND(LIST_WORLDS): return LIST_REQUESTS;
     case KIND(SET_INTEREST): {
         const Overanim__V1__Interest *interest = message->set_interest->interest;
-        return ((interest != NULL) != session->has_interest ? SNAPSHOT_REQUESTS : 1) +
+        return ((interest != NULL) != peer->view.has_interest ? SNAPSHOT_REQUESTS : 1) +
                (interest != NULL ? (uint32_t)interest->n_components / IDS_PER_REQUEST : 0);
     }
     default: return 1;
@@ -83,64 +84,66 @@ static uint32_t requests_in(const oa_session *session, const Overanim__V1__Clien
 }
 
 static void answer(oa_session *session, const Overanim__V1__ClientMessage *message, oa__span bytes) {
+    oa_peer *peer = &session->peer;
     switch (message->kind_case) {
     case KIND(BATCH):
-        if (oa_session_allow(session, session->authority != NULL, "only an authority may send commands")) {
-            take_batch(session, message->batch, bytes);
+        if (oa_peer_allow(peer, peer->authority != NULL, "only an authority may send commands")) {
+            take_batch(peer, message->batch, bytes);
         }
         break;
     case KIND(PING): answer_ping(session, message->ping); break;
     case KIND(GOODBYE):
-        if (session->authority != NULL) {
-            session->authority->is_leaving = true;
+        if (peer->authority != NULL) {
+            peer->authority->is_leaving = true;
         } else {
-            oa_session_finish(session);
+            peer->type->end(peer, NULL);
         }
         break;
     case KIND(SET_INTEREST):
-        if (oa_session_allow(session, session->has_view, "only a session that has a view may set an interest")) {
-            oa_session_set_interest(session, message->set_interest->interest);
+        if (oa_peer_allow(peer, peer->view.is_wanted, "only a session that has a view may set an interest")) {
+            oa_peer_set_interest(peer, message->set_interest->interest);
         }
         break;
     case KIND(RESYNC):
-        if (oa_session_allow(session, session->has_view, "only a session that has a view may resync") &&
-            session->viewer != NULL) {
-            oa__viewer_resync(session->viewer, OA_SNAPSHOT_REQUEST);
+        if (oa_peer_allow(peer, peer->view.is_wanted, "only a session that has a view may resync") &&
+            peer->view.viewer != NULL) {
+            oa__viewer_resync(peer->view.viewer, OA_SNAPSHOT_REQUEST);
         }
         break;
     case KIND(REFRESH_TOKEN): oa_session_refresh_token(session, message->refresh_token->token); break;
     case KIND(SET_VISIBILITY):
-        if (oa_session_allow(session, session->authority != NULL, "only an authority may set what a viewer sees")) {
-            set_visibility(session, message->set_visibility);
+        if (oa_peer_allow(peer, peer->authority != NULL, "only an authority may set what a viewer sees")) {
+            set_visibility(peer, message->set_visibility);
         }
         break;
     case KIND(LIST_WORLDS):
-        if (oa_session_allow(session, session->role == OA_ROLE(ADMIN), "only an admin may list the worlds")) {
+        if (oa_peer_allow(peer, session->role == OA_ROLE(ADMIN), "only an admin may list the worlds")) {
             oa_session_list_worlds(session);
         }
         break;
-    default: oa_session_refuse(session, OA_REFUSAL(OUT_OF_ORDER), "a second hello came");
+    default: oa_peer_refuse(peer, OA_REFUSAL(OUT_OF_ORDER), "a second hello came");
     }
 }
 
 void oa_session_handle(oa_session *session, oa__span bytes) {
-    oa_arena *arena = &session->shard->arena;
+    oa_arena *arena = &session->peer.shard->arena;
     oa_arena_reset(arena);
     const Overanim__V1__ClientMessage *message =
         oa_arena_unpack(arena, &overanim__v1__client_message__descriptor, bytes.bytes, bytes.size);
     if (message == NULL && arena->has_refused) {
-        oa_session_refuse(session, OA_REFUSAL(TOO_LARGE), "a message may unpack into at most %zu bytes", arena->limit);
+        oa_peer_refuse(&session->peer, OA_REFUSAL(TOO_LARGE), "a message may unpack into at most %zu bytes",
+                       arena->limit);
     } else if (message == NULL) {
-        oa_session_refuse(session, OA_REFUSAL(MALFORMED), "these %zu bytes are not a ClientMessage", bytes.size);
+        oa_peer_refuse(&session->peer, OA_REFUSAL(MALFORMED), "these %zu bytes are not a ClientMessage", bytes.size);
     } else if (message->kind_case == KIND(_NOT_SET)) {
-        oa_session_refuse(session, OA_REFUSAL(MALFORMED), "a message is of no kind that this daemon knows");
+        oa_peer_refuse(&session->peer, OA_REFUSAL(MALFORMED), "a message is of no kind that this daemon knows");
     } else if (session->state == OA_SESSION_OPEN) {
-        if (oa_session_charge(session, requests_in(session, message))) {
+        if (oa_session_charge(session, requests_in(&session->peer, message))) {
             answer(session, message, bytes);
         }
     } else if (message->kind_case == KIND(HELLO)) {
         oa_session_greet(session, message->hello);
     } else {
-        oa_session_refuse(session, OA_REFUSAL(OUT_OF_ORDER), "the first message must be a hello");
+        oa_peer_refuse(&session->peer, OA_REFUSAL(OUT_OF_ORDER), "the first message must be a hello");
     }
 }

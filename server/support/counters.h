@@ -13,21 +13,15 @@ enum {
     OA_FIRST_BUCKET_NS = 31250 // Each later one ends at twice the one before.
 };
 
-enum { OA_HANDOVER_SENT, OA_HANDOVER_RECEIVED, OA_HANDOVER_FAILED, OA_HANDOVER_OUTCOMES };
-
 typedef struct oa_counters {
     oa_counter ticks[OA_TICK_BUCKETS], tick_ns, overruns, dropped_ns;
     oa_counter received_bytes, sent_bytes;
     oa_counter results[OA_COUNTED_CODES], snapshots[OA_COUNTED_CODES], refusals[OA_COUNTED_CODES];
     oa_counter http_errors[2]; // 4xx and 5xx.
     oa_counter recording_failures;
-    oa_counter handovers[OA_HANDOVER_OUTCOMES];
-    oa_counter relay_sent_messages, relay_sent_bytes, relay_snapshots; // As an owner.
-    oa_counter relay_received_messages, relay_received_bytes, relay_gaps, relay_failures;
-    oa_counter relay_bad_messages;
 
     // As of its last housekeeping.
-    oa_counter busy_permille, components, responses, viewers, relayed_viewers, recordings;
+    oa_counter busy_permille, components, responses, viewers, recordings;
     oa_counter input_bytes, batch_bytes, output_bytes;
 
     char gap[64]; // No cache line is shared with the next thread's.

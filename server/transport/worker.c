@@ -1,6 +1,5 @@
 #include "transport/worker.h"
 
-#include "cluster/cluster.h"
 #include "maths/scalar.h"
 #include "transport/connection.h"
 
@@ -80,13 +79,6 @@ static void wake(void *wakeup) {
     uv_async_send(wakeup);
 }
 
-// The cluster's letters are read when the shard is next serviced, which is whenever the loop has woken.
-static void set_waker(oa_worker *worker, void (*waker)(void *wakeup)) {
-    if (worker->directory->cluster != NULL) {
-        oa_mailbox_set_waker(&worker->directory->cluster->to_shards[worker - worker->all], waker, &worker->wakeup);
-    }
-}
-
 int oa_worker_init(oa_worker *worker, oa_worker *all, oa_directory *directory, uint32_t index) {
     worker->all = all;
     worker->directory = directory;
@@ -100,7 +92,12 @@ int oa_worker_init(oa_worker *worker, oa_worker *all, oa_directory *directory, u
     error = error != 0 ? error : start_alarm(worker);
     error = error != 0 ? error : uv_async_init(&worker->loop, &worker->wakeup, on_wakeup);
     worker->shard = error == 0 ? oa_shard_create(directory, index, seed, oa_clock_ns) : NULL;
-    return error != 0 ? error : worker->shard != NULL ? 0 : UV_ENOMEM;
+    if (worker->shard == NULL) {
+        return error != 0 ? error : UV_ENOMEM;
+    }
+    worker->shard->wake = wake;
+    worker->shard->wake_context = &worker->wakeup;
+    return 0;
 }
 
 // Serves the sockets until something has happened, or at the latest until the deadline.
@@ -145,11 +142,9 @@ void oa_worker_run(void *argument) {
         oa_log(settings->log_level, OA_LOG_DEBUG, "writes are %s",
                worker->send_batch != NULL ? "batched through io_uring" : "made one by one");
     }
-    set_waker(worker, wake);
     while (!worker->should_stop) {
         wait_until(worker, service(worker));
     }
-    set_waker(worker, NULL);
     int64_t give_up_ns = oa_clock_ns() + GRACE_NS;
     oa_shard_stop(worker->shard, oa_clock_ns());
     while (!LIST_EMPTY(&worker->connections) && oa_clock_ns() < give_up_ns) {

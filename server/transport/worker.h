@@ -3,7 +3,6 @@
 #define OA_TRANSPORT_WORKER_H
 
 #include "http/http.h"
-#include "shard.h"
 #include "support/list.h"
 #include "transport/address_counts.h"
 #include "transport/send_batch.h"

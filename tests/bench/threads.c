@@ -2,7 +2,7 @@
 // on a clock that runs as fast as they do, so the only difference is what the threads share.
 #include "bench.h"
 #include "overanim/v1/session.pb-c.h"
-#include "shard.h"
+#include "session/link.h"
 
 #include <sys/wait.h>
 #include <unistd.h>

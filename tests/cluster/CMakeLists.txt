@@ -1,3 +1,3 @@
 if(TARGET oa_server)
-    oa_add_suite(cluster oa_server)
+    oa_add_suite(cluster oa_cluster)
 endif()

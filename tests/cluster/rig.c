@@ -113,7 +113,7 @@ static bool create_all(oa_registry *registry, oa_bucket bucket, const oa_new_ent
 static void announce(oa_registry *registry, oa__span news) {
     EACH_NODE(n) {
         if (is_connected((node *)registry) && is_connected(n)) {
-            oa_mailbox_post(&n->directory.cluster->to_coordinator,
+            oa_mailbox_post(&oa_cluster_of(&n->directory)->to_coordinator,
                             &(oa_letter){.kind = OA_LETTER_ANNOUNCEMENT, .bytes = news});
         }
     }
@@ -121,7 +121,7 @@ static void announce(oa_registry *registry, oa__span news) {
 
 static oa_probe_result ping(oa_registry *registry, uint64_t id) {
     EACH_NODE(n) {
-        if (is_connected(n) && n->directory.cluster->id == id) {
+        if (is_connected(n) && oa_cluster_of(&n->directory)->id == id) {
             return n->is_frozen || !is_connected((node *)registry) ? OA_PROBE_SILENT : OA_PROBE_ANSWERED;
         }
     }
@@ -143,7 +143,7 @@ static oa_probe_result probe_address(oa_registry *registry, const oa_cluster_nod
 
 static void deliver(const node *to, oa_letter letter) {
     if (is_connected(to)) {
-        oa_mailbox_post(&to->directory.cluster->to_shards[0], &letter);
+        oa_mailbox_post(&oa_cluster_of(&to->directory)->to_shards[0], &letter);
     }
 }
 
@@ -173,8 +173,8 @@ static void publish(const node *from, const oa_letter *letter) {
 }
 
 static void carry_messages(node *n) {
-    n->directory.cluster->is_bus_connected = is_connected(n);
-    oa_letter *letter = oa_mailbox_take(&n->directory.cluster->to_bus, NULL);
+    oa_cluster_of(&n->directory)->is_bus_connected = is_connected(n);
+    oa_letter *letter = oa_mailbox_take(&oa_cluster_of(&n->directory)->to_bus, NULL);
     for (; letter != NULL; letter = oa_letter_discard(letter)) {
         line *each = lines;
         if (letter->kind == OA_LETTER_SUBSCRIBE) {
@@ -232,7 +232,7 @@ void kill_node(node *n) {
     oa_shard_destroy(n->shard);
     n->shard = NULL;
     oa_coordinator_release(&n->coordinator);
-    oa_cluster_destroy(n->directory.cluster);
+    oa_cluster_destroy(oa_cluster_of(&n->directory));
     oa_directory_release(&n->directory);
     REQUIRE(n->directory.budget.used == 0);
     for (line *each = lines; each < lines + LINES_MAX; each++) {

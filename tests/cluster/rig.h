@@ -2,7 +2,8 @@
 #ifndef OA_TESTS_CLUSTER_RIG_H
 #define OA_TESTS_CLUSTER_RIG_H
 
-#include "cluster/coordinator.h"
+#include "cluster/leases/coordinator.h"
+#include "cluster/placement/placement.h"
 #include "session/session.h"
 #include "support/suite.h"
 

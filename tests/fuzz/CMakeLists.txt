@@ -12,7 +12,7 @@ function(oa_add_fuzz_target name)
         add_library(fuzz-${name} OBJECT ${name}.c ${ARGN})
     endif()
     target_include_directories(fuzz-${name} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
-    target_link_libraries(fuzz-${name} PRIVATE oa_http oa_cli)
+    target_link_libraries(fuzz-${name} PRIVATE oa_http oa_cluster oa_cli)
 endfunction()
 
 oa_add_fuzz_target(session mutator.c)

@@ -2,7 +2,7 @@
 // The daemon must answer in whole messages, keep every replica true, and give back all its memory.
 #include "fuzz/fuzz.h"
 #include "overanim/v1/session.pb-c.h"
-#include "shard.h"
+#include "session/link.h"
 
 // A step's number is one of these, plus STEP_KINDS for each peer after the first.
 enum { MESSAGE = 1, BYTES, WAIT, WINDOW, END_INPUT, LOSE, MEMORY, STEP_KINDS = 8 };

@@ -9,7 +9,7 @@ enum { TWO_PARTS = 45000, MESSAGES = 10, STARTS_LOST = 9 }; // An offer, two par
 static pair p;
 
 static uint64_t count_of(uint32_t node, int outcome) {
-    return oa_counter_get(&p.nodes[node].directory.counters[0].handovers[outcome]);
+    return oa_cluster_of(&p.nodes[node].directory)->handover_outcomes[outcome];
 }
 
 // Drains the old node for so long, and requires that no tick runs on both. Returns the last tick that ran, plus 1.
@@ -33,14 +33,14 @@ static uint64_t drain(int seconds) {
 TEST(handover_keeps_the_epoch_and_drops_no_time) {
     pair_open(&p, TWO_PARTS, oa_settings_default());
     uint64_t epoch = pair_room(&p, OLD)->news.epoch;
-    ck_assert(oa_handovers_are_pending(&p.nodes[OLD].directory));
+    ck_assert(oa_handovers_are_pending(oa_cluster_of(&p.nodes[OLD].directory)));
     ck_assert_uint_ge(drain(2), 2 * 60 - 2);
     ck_assert_uint_eq(p.message_count, MESSAGES);
     ck_assert_ptr_null(pair_room(&p, OLD));
     ck_assert_uint_eq(pair_room(&p, NEW)->news.epoch, epoch);
     ck_assert_int_eq(pair_room(&p, NEW)->news.anchor.dropped_ns, 0);
     ck_assert_uint_eq(oa_world_components(pair_room(&p, NEW)->world, NULL, 0), TWO_PARTS);
-    ck_assert(!oa_handovers_are_pending(&p.nodes[OLD].directory));
+    ck_assert(!oa_handovers_are_pending(oa_cluster_of(&p.nodes[OLD].directory)));
     pair_close(&p);
 }
 
@@ -61,7 +61,7 @@ TEST_EACH(world_goes_on_where_it_was_if_nats_fails_before_it_is_told_to_start, i
     p.lost_from = 1 + (uint32_t)index;
     p.lost_through = UINT32_MAX;
     ck_assert_uint_gt(drain(20), (20 - 4) * 60);
-    ck_assert_int_ne(pair_room(&p, OLD)->transit.run_state, OA_ROOM_HALTED);
+    ck_assert_int_ne(pair_room(&p, OLD)->schedule.state, OA_ROOM_HALTED);
     ck_assert_ptr_null(oa_room_find(p.nodes[NEW].shard, "w"));
     ck_assert_uint_gt(count_of(OLD, OA_HANDOVER_FAILED), 0);
     pair_close(&p);
@@ -83,7 +83,7 @@ TEST(world_that_is_too_large_for_the_other_node_never_halts) {
     pair_open(&p, 10, settings);
     drain(5);
     ck_assert_uint_gt(count_of(OLD, OA_HANDOVER_FAILED), 0);
-    ck_assert_uint_eq(pair_room(&p, OLD)->transit.halts, 0);
+    ck_assert_uint_eq(oa_cluster_room_of(pair_room(&p, OLD))->halts, 0);
     pair_close(&p);
 }
 

@@ -53,7 +53,7 @@ static oa_room *busy_room(void) {
     REQUIRE(oa_owner_arrive(room, OWNER, "game", false));
     room->settings.values[OA_SETTING_PAUSE].owner = OWNER;
     REQUIRE(oa_visibility_set(room, "ann", (uint64_t[]){1, 2}, 2, false) == NULL);
-    REQUIRE(oa__map_put(&room->list_owners, room->shard->allocator, 5, OWNER));
+    REQUIRE(oa__map_put(&room->visibility.list_owners, room->shard->allocator, 5, OWNER));
     REQUIRE(oa_origin_put(room, (oa_origin){.component = 1, .birth = {7, 1}}) != NULL);
     oa_lineage_add(&room->origins.ancestors, (oa_ancestor){7, 4});
     REQUIRE(oa_sent_profile_reserve(room) && oa_held_state_reserve(room));
@@ -107,7 +107,7 @@ TEST(room_that_is_made_from_an_image_has_all_of_it_and_runs) {
     ck_assert_uint_eq(oa__map_get(&authority->lost, 9), 0);
     ck_assert_str_eq(oa_owner_find(room, OWNER)->name, "game");
     ck_assert_uint_eq(oa_visibility_of(room, &(oa_claims){.subject = "ann"})->count, 2);
-    ck_assert_uint_eq(oa__map_get(&room->list_owners, 5), OWNER);
+    ck_assert_uint_eq(oa__map_get(&room->visibility.list_owners, 5), OWNER);
     ck_assert_uint_eq(oa_origin_find(room, 1)->birth.epoch, 7);
     ck_assert(oa_lineage_reaches(&room->origins.ancestors, (oa_ancestor){7, 4}));
     ck_assert_uint_eq(oa_sent_profile_find(room, oa__profile_key(NULL))->revision, 12);

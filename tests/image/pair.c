@@ -46,9 +46,10 @@ void pair_close(pair *p) {
     for (uint32_t node = 0; node < NODES; node++) {
         oa_directory *directory = &p->nodes[node].directory;
         oa_shard_destroy(p->nodes[node].shard);
-        oa_cluster_destroy(directory->cluster);
+        REQUIRE(oa_cluster_of(directory)->handovers == 0);
+        oa_cluster_destroy(oa_cluster_of(directory));
         oa_directory_release(directory);
-        REQUIRE(directory->budget.used == 0 && directory->handovers == 0);
+        REQUIRE(directory->budget.used == 0);
     }
 }
 
@@ -64,7 +65,7 @@ static bool gets_through(pair *p) {
 
 static void deliver(pair *p, uint32_t node, oa_letter letter) {
     if (gets_through(p)) {
-        oa_mailbox_post(&p->nodes[node].directory.cluster->to_shards[0], &letter);
+        oa_mailbox_post(&oa_cluster_of(&p->nodes[node].directory)->to_shards[0], &letter);
     }
 }
 
@@ -100,7 +101,7 @@ static void answer(pair *p, uint32_t asker, const oa_letter *letter) {
 void pair_step(pair *p) {
     p->now_ns += 5 * OA__NS_PER_MS;
     for (uint32_t node = 0; node < NODES; node++) {
-        oa_cluster *cluster = p->nodes[node].directory.cluster;
+        oa_cluster *cluster = oa_cluster_of(&p->nodes[node].directory);
         cluster->renewed_ns = clock_of(p, node);
         oa_shard_service(p->nodes[node].shard, clock_of(p, node));
         for (oa_letter *each = oa_mailbox_take(&cluster->to_bus, NULL); each != NULL; each = oa_letter_discard(each)) {

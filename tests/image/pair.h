@@ -2,6 +2,7 @@
 #ifndef OA_TESTS_IMAGE_PAIR_H
 #define OA_TESTS_IMAGE_PAIR_H
 
+#include "cluster/placement/placement.h"
 #include "hosting/room.h"
 
 enum { OLD, NEW, NODES };

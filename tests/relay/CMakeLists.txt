@@ -1,3 +1,3 @@
 if(TARGET oa_server)
-    oa_add_suite(relay oa_server oa_test_play)
+    oa_add_suite(relay oa_cluster oa_test_play)
 endif()

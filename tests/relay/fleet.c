@@ -1,6 +1,5 @@
 #include "relay/fleet.h"
 
-#include "cluster/ownership.h"
 #include "maths/scalar.h"
 #include "stream/encode.h"
 
@@ -25,7 +24,7 @@ static struct subscription {
 } subscriptions[SUBSCRIPTIONS_MAX];
 
 static oa_cluster *cluster_of(int at) {
-    return nodes[at].directory.cluster;
+    return oa_cluster_of(&nodes[at].directory);
 }
 
 static oa_cluster_node describe(int at) {
@@ -216,7 +215,7 @@ static peer *new_peer(void) {
 static peer *greet(peer *p, int at, Overanim__V1__Role role, const Overanim__V1__View *view, const char *subject) {
     p->session = oa_session_open(nodes[at].shard, &p->link, false, now_ns);
     if (subject != NULL) {
-        oa_claims *claims = p->session->claims = oa__allocate_zeroed(nodes[at].shard->allocator, sizeof *claims);
+        oa_claims *claims = p->session->peer.claims = oa__allocate_zeroed(nodes[at].shard->allocator, sizeof *claims);
         claims->rights = OA_RIGHT_EVERY_WORLD;
         snprintf(claims->subject, sizeof claims->subject, "%s", subject);
         claims->worlds[0] = '*';
@@ -284,9 +283,10 @@ void fleet_open(void) {
 void fleet_close(void) {
     for (int at = 0; at < NODES; at++) {
         oa_shard_destroy(nodes[at].shard);
+        REQUIRE(cluster_of(at)->mirrors == 0 && cluster_of(at)->mirror_viewers == 0);
         oa_cluster_destroy(cluster_of(at));
         oa_directory_release(&nodes[at].directory);
-        REQUIRE(nodes[at].directory.budget.used == 0 && nodes[at].directory.mirrors == 0);
+        REQUIRE(nodes[at].directory.budget.used == 0);
     }
     for (size_t i = 0; i < peer_count; i++) {
         oa_replica_destroy(peers[i].replica);

@@ -2,7 +2,8 @@
 #ifndef OA_TESTS_RELAY_FLEET_H
 #define OA_TESTS_RELAY_FLEET_H
 
-#include "cluster/cluster.h"
+#include "cluster/placement/placement.h"
+#include "cluster/room.h"
 #include "session/session.h"
 #include "support/suite.h"
 

@@ -129,7 +129,7 @@ TEST(the_owner_publishes_as_much_for_a_thousand_viewers_as_for_ten_and_nothing_f
     run_ticks(20);
     uint64_t before = nodes[0].sent;
     run_ticks(20);
-    REQUIRE(nodes[0].sent == before && room_at(1) == NULL && nodes[1].directory.mirrors == 0);
+    REQUIRE(nodes[0].sent == before && room_at(1) == NULL && oa_cluster_of(&nodes[1].directory)->mirrors == 0);
     fleet_close();
 }
 
@@ -153,7 +153,7 @@ TEST(a_world_and_its_grants_that_are_far_larger_than_a_message_arrive_whole) {
     run_ticks(2);
     require_exact(all, 100);
     REQUIRE(oa_replica_components(all->replica, NULL, 0) == COUNT && all->status.snapshots == 1);
-    REQUIRE(first->seen == 1 << 1 && last->seen == 1 << 1 && room_at(1)->grant_count == GRANTS - 1);
+    REQUIRE(first->seen == 1 << 1 && last->seen == 1 << 1 && room_at(1)->visibility.grant_count == GRANTS - 1);
     free(ids);
     fleet_close();
 }

@@ -109,7 +109,7 @@ static const char *games_disagreement(void) {
 
 static bool has_heard_everything(const game *g) {
     const oa_session *session = g->peer.wire != NULL ? g->peer.wire->session : NULL;
-    const oa_authority *authority = session != NULL ? session->authority : NULL;
+    const oa_authority *authority = session != NULL ? session->peer.authority : NULL;
     return authority != NULL && !oa_copy_is_behind(authority) && g->peer.client->copy.number == authority->copy.number;
 }
 

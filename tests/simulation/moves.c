@@ -15,7 +15,7 @@ static oa_room *the_room(void) {
 void move_begin(void) {
     oa_room *room = the_room();
     bool is_too_soon = sim.is_calm && sim.now_ns < sim.move_ns + 500 * MS; // Pulses could expire in two moves together.
-    if (room != NULL && room->transit.run_state == OA_ROOM_RUNNING && !is_too_soon) {
+    if (room != NULL && room->schedule.state == OA_ROOM_RUNNING && !is_too_soon) {
         oa_room_halt(room);
     }
 }
@@ -26,7 +26,7 @@ void move_forget(void) {
 
 static void arrive(oa_room *room) {
     int64_t overdue_ns = daemon_now_ns() - oa_room_anchor(room).time_ns;
-    oa_placement_lose(room, &(oa_cluster_node){.name = "next", .address = "next:7450"});
+    oa_room_redirect(room, &(oa_cluster_node){.name = "next", .address = "next:7450"});
     oa__writer bytes = image;
     image = (oa__writer){.allocator = &heap};
     daemon_kill();
@@ -62,10 +62,10 @@ static void check_clocks(const oa_room *room) {
 
 void move_run(void) {
     oa_room *room = the_room();
-    if (room != NULL && sim.is_calm && room->transit.run_state == OA_ROOM_RUNNING) {
+    if (room != NULL && sim.is_calm && room->schedule.state == OA_ROOM_RUNNING) {
         check_clocks(room);
     }
-    if (room == NULL || room->transit.run_state != OA_ROOM_HALTED) {
+    if (room == NULL || room->schedule.state != OA_ROOM_HALTED) {
         return;
     }
     if (image.count == 0) {

@@ -4,7 +4,7 @@
 
 #include "base/compiler.h"
 #include "base/hash.h"
-#include "shard.h"
+#include "session/link.h"
 
 #include <overanim/transport.h>
 

@@ -2,17 +2,22 @@
 #ifndef OA_CLUSTER_HANDOVER_ARRIVALS_H
 #define OA_CLUSTER_HANDOVER_ARRIVALS_H
 
-#include "shard.h"
+#include "cluster/bus.h"
 
-typedef struct oa_arrivals oa_arrivals;
+typedef struct oa_arrival oa_arrival;
 
-// For a shard that has a bus. NULL if there is no memory.
-oa_arrivals *oa_arrivals_create(oa_shard *shard);
+typedef struct oa_arrivals {
+    oa_shard *shard;
+    oa_ticket requests;
+    uint32_t count;
+} oa_arrivals;
 
-// Before the shard's rooms go. This and the next do nothing with NULL.
-void oa_arrivals_destroy(oa_arrivals *arrivals);
+// False if there is no memory. Cancelling `requests` closes it.
+bool oa_arrivals_open(oa_arrivals *arrivals, oa_shard *shard);
 
-// Drops those whose senders have fallen silent.
-void oa_arrivals_housekeep(oa_arrivals *arrivals);
+void oa_arrival_drop(oa_arrival *arrival);
+
+// Drops it if its sender has fallen silent.
+void oa_arrival_housekeep(oa_arrival *arrival);
 
 #endif

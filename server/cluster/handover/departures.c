@@ -4,9 +4,11 @@
 
 #include "cluster/handover/image.h"
 #include "cluster/handover/messages.h"
+#include "hosting/recorder.h"
 #include "maths/scalar.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 enum {
     DEPARTURES_MAX = 4, // Leases move one at a time, and a world should not stand halted in that queue.
@@ -18,43 +20,25 @@ enum {
     HALTS_MAX = 3, // A world that has stood still so often for nothing stays.
     RETRY_MS = 1000,
     AVOID_MS = 2000,
-    TARGETS_MAX = 64,
 };
 
-typedef enum stage { IDLE, OFFERING, HALTING, SENDING, MOVING, STARTING, RECLAIMING } stage;
+typedef enum stage { OFFERING, HALTING, SENDING, MOVING, STARTING, RECLAIMING } stage;
 
-typedef struct departure {
-    struct oa_departures *all;
+struct oa_departure {
+    oa_departures *all;
+    oa_room *room;
     stage stage;
-    char world[OA_NAME_MAX + 1];
     oa_handover_request request;
     oa_cluster_node target;
     uint32_t thread;
     uint32_t referrals, starts;
-    uint64_t epoch;
     oa__writer image;
-    oa_bus_request asking;
-    oa_query query;
-    int64_t asked_ns;
-} departure;
-
-// What this shard knows of a node beyond what that last said.
-typedef struct target {
-    uint64_t id;
-    uint32_t worlds; // With those that it has been sent.
-    int64_t avoided_until_ns;
-} target;
-
-struct oa_departures {
-    oa_shard *shard;
-    departure items[DEPARTURES_MAX];
-    target targets[TARGETS_MAX];
-    uint32_t next_target;
-    bool has_resumed;
+    oa_ticket awaited; // A reply or an answer.
+    int64_t asked_ns;  // To have the lease back.
 };
 
-static target *find_target(oa_departures *all, uint64_t id) {
-    for (uint32_t i = 0; i < TARGETS_MAX; i++) {
+static oa_target *find_target(oa_departures *all, uint64_t id) {
+    for (uint32_t i = 0; i < OA_TARGETS_MAX; i++) {
         if (all->targets[i].id == id) {
             return &all->targets[i];
         }
@@ -62,23 +46,23 @@ static target *find_target(oa_departures *all, uint64_t id) {
     return NULL;
 }
 
-static target *note_target(oa_departures *all, uint64_t id) {
-    target *known = find_target(all, id);
+static oa_target *note_target(oa_departures *all, uint64_t id) {
+    oa_target *known = find_target(all, id);
     if (known == NULL) {
-        known = &all->targets[all->next_target++ % TARGETS_MAX];
-        *known = (target){.id = id};
+        known = &all->targets[all->next_target++ % OA_TARGETS_MAX];
+        *known = (oa_target){.id = id};
     }
     return known;
 }
 
-static bool choose_target(oa_departures *all, oa_cluster_node *best) {
-    oa_cluster *cluster = all->shard->directory->cluster;
+static bool choose_target(oa_departures *all, const oa_shard *shard, oa_cluster_node *best) {
+    oa_cluster *cluster = oa_shard_cluster(shard);
     float least = INFINITY;
     oa_cluster_node node;
     for (uint32_t i = 1; oa_cluster_node_at(cluster, i, &node); i++) {
-        const target *known = find_target(all, node.id);
+        const oa_target *known = find_target(all, node.id);
         node.worlds = known != NULL ? OA__MAX(node.worlds, known->worlds) : node.worlds;
-        if (oa_cluster_node_has_room(&node) && (known == NULL || all->shard->now_ns >= known->avoided_until_ns) &&
+        if (oa_cluster_node_has_room(&node) && (known == NULL || shard->now_ns >= known->avoided_until_ns) &&
             oa_cluster_node_cost(&node, 0) < least) {
             least = oa_cluster_node_cost(&node, 0);
             *best = node;
@@ -87,309 +71,250 @@ static bool choose_target(oa_departures *all, oa_cluster_node *best) {
     return least < INFINITY;
 }
 
-// NULL if its world has ended, or been lost.
-static oa_room *room_of(const departure *d) {
-    oa_room *room = oa_room_find(d->all->shard, d->request.world);
-    return room != NULL && room->world != NULL && room->news.epoch == d->epoch ? room : NULL;
-}
+static oa_on_letter on_reply, on_answer;
 
-static void on_reply(oa_bus_request *asking, oa_bus_outcome outcome, oa__span bytes);
-static void on_answer(oa_query *query, const oa_answer *answer);
-
-// With a timeout of 0, no reply is expected.
-static bool send_request(departure *d, uint32_t timeout_ms) {
-    oa_shard *shard = d->all->shard;
-    oa__writer w = {.allocator = shard->allocator};
-    oa_handover_pack(&w, &d->request.base);
+static bool send_request(oa_departure *d, uint32_t timeout_ms) {
     char subject[OA_SUBJECT_BYTES];
-    oa_handover_subject(subject, d->target.id, d->thread);
-    oa__span bytes = {w.items, w.count};
-    d->asking = (oa_bus_request){.on_reply = on_reply, .context = d};
-    bool is_sent = !w.has_failed && (timeout_ms > 0 ? oa_bus_ask(shard->bus, &d->asking, subject, bytes, timeout_ms)
-                                                    : oa_bus_publish(shard->bus, subject, bytes));
-    oa__writer_release(&w);
-    return is_sent;
+    return oa_bus_request(d->room->shard, (oa_recipient){&d->awaited, on_reply, .context = d},
+                          oa_handover_subject(subject, d->target.id, d->thread), &d->request.base, timeout_ms);
 }
 
-static bool ask_to_move(departure *d, uint64_t from, uint64_t to) {
-    d->query = (oa_query){.on_answer = on_answer, .context = d};
-    d->asked_ns = d->all->shard->now_ns;
-    return oa_query_ask(d->all->shard->bus, &d->query, d->request.world,
-                        (oa_question){.kind = OA_ASK_MOVE, .from = from, .to = to});
+static bool ask_to_move(oa_departure *d, uint64_t from, uint64_t to) {
+    return oa_bus_ask(d->room->shard, (oa_recipient){&d->awaited, on_answer, .context = d}, d->room->name,
+                      (oa_question){.kind = OA_ASK_MOVE, .from = from, .to = to});
 }
 
-static void drop_image(departure *d) {
+static void drop_image(oa_departure *d) {
     oa__writer_release(&d->image);
-    OA_FILL(d->request, part, (ProtobufCBinaryData){0});
+    d->request.has_part = false;
 }
 
-static void finish(departure *d) {
-    oa_room *room = room_of(d);
-    if (room != NULL) {
-        room->transit.is_leaving = room->transit.is_changing_hands = false;
-    }
-    oa_bus_cancel(&d->asking);
-    oa_query_cancel(&d->query);
+static void finish(oa_departure *d) {
+    oa_shard *shard = d->room->shard;
+    d->room->is_moving = false;
+    oa_cluster_room_of(d->room)->departure = NULL;
+    oa_bus_cancel(shard, &d->awaited);
     drop_image(d);
-    d->stage = IDLE;
-    d->all->shard->directory->handovers--;
+    d->all->count--;
+    oa_shard_cluster(shard)->handovers--;
+    free(d);
 }
 
-static void call_off(departure *d) {
-    oa_bus_cancel(&d->asking);
+void oa_departure_call_off(oa_departure *d) {
+    char subject[OA_SUBJECT_BYTES];
     drop_image(d);
-    OA_FILL(d->request, step, OA_STEP(CANCEL));
-    send_request(d, 0);
+    d->request.step = OA_STEP(CANCEL);
+    oa_bus_send(d->room->shard, oa_handover_subject(subject, d->target.id, d->thread), &d->request.base);
     finish(d);
 }
 
-static void go_on_here(departure *d, oa_room *room, const char *cause) {
-    oa_shard *shard = d->all->shard;
-    target *known = note_target(d->all, d->target.id);
+static void go_on_here(oa_departure *d, const char *cause) {
+    oa_room *room = d->room;
+    oa_shard *shard = room->shard;
+    oa_target *known = note_target(d->all, d->target.id);
     known->worlds -= known->worlds > 0;
     known->avoided_until_ns = shard->now_ns + AVOID_MS * OA__NS_PER_MS;
-    if (room->transit.run_state == OA_ROOM_HALTED) {
-        room->transit.halts++;
-        room->transit.retry_ns = shard->now_ns + RETRY_MS * OA__NS_PER_MS;
+    if (room->schedule.state == OA_ROOM_HALTED) {
+        oa_cluster_room_of(room)->halts++;
+        oa_cluster_room_of(room)->retry_ns = shard->now_ns + RETRY_MS * OA__NS_PER_MS;
     }
-    oa_counter_add(&shard->counters->handovers[OA_HANDOVER_FAILED], 1);
+    oa_shard_cluster(shard)->handover_outcomes[OA_HANDOVER_FAILED]++;
     OA_SHARD_EVENT(shard, OA_LOG_WARNING,
                    OA_EVENT("handover_failed", .world = room->name, .address = d->target.address, .may_flood = true),
                    "world \"%s\" goes on here, as node %s could not be given it: %s", room->name, d->target.name,
                    cause);
     oa_room_resume(room);
-    d->all->has_resumed = true;
 }
 
 // While the lease is still here.
-static void fail(departure *d, oa_room *room, const char *cause) {
-    go_on_here(d, room, cause);
-    call_off(d);
+static void fail(oa_departure *d, const char *cause) {
+    go_on_here(d, cause);
+    oa_departure_call_off(d);
+}
+
+static void ask_for_lease(oa_departure *d) {
+    d->asked_ns = d->room->shard->now_ns;
+    ask_to_move(d, d->target.id, oa_shard_cluster(d->room->shard)->id);
 }
 
 // Once it may not be. The world does not wait for it, as NATS may be down.
-static void reclaim(departure *d, oa_room *room, const char *cause) {
-    go_on_here(d, room, cause);
+static void reclaim(oa_departure *d, const char *cause) {
+    go_on_here(d, cause);
     d->stage = RECLAIMING;
-    ask_to_move(d, d->target.id, d->all->shard->directory->cluster->id);
+    ask_for_lease(d);
 }
 
-static void leave(departure *d, oa_room *room) {
-    oa_shard *shard = d->all->shard;
-    oa_counter_add(&shard->counters->handovers[OA_HANDOVER_SENT], 1);
-    OA_SHARD_EVENT(shard, OA_LOG_INFO,
-                   OA_EVENT("world_handed_over", .world = room->name, .address = d->target.address,
+static void leave(oa_departure *d) {
+    oa_room *room = d->room;
+    oa_cluster_node target = d->target;
+    oa_shard_cluster(room->shard)->handover_outcomes[OA_HANDOVER_SENT]++;
+    OA_SHARD_EVENT(room->shard, OA_LOG_INFO,
+                   OA_EVENT("world_handed_over", .world = room->name, .address = target.address,
                             .quantity = "image_bytes", .amount = (double)d->request.image_size),
-                   "world \"%s\" has been handed to node %s, in %llu bytes", room->name, d->target.name,
-                   (unsigned long long)d->request.image_size);
+                   "world \"%s\" has been handed to node %s, in %" PRIu64 " bytes", room->name, target.name,
+                   d->request.image_size);
     finish(d);
-    room->transit.has_left = true;
-    oa_placement_lose(room, &d->target);
+    oa_recorder_finish(room->recorder, true);
+    oa_room_redirect(room, &target);
 }
 
-static void offer(departure *d, oa_room *room) {
-    if (!send_request(d, REPLY_MS)) {
-        fail(d, room, OA_OUT_OF_TOUCH);
+static void send_or_fail(oa_departure *d, uint32_t timeout_ms) {
+    if (!send_request(d, timeout_ms)) {
+        fail(d, OA_OUT_OF_TOUCH);
     }
 }
 
-static void send_part(departure *d, oa_room *room) {
+static void send_part(oa_departure *d) {
     oa_handover_request *request = &d->request;
     OA_FILL(*request, offset, request->offset + request->part.len);
     size_t size = OA__MIN(request->image_size - request->offset, (uint64_t)PART_BYTES);
     OA_FILL(*request, part, ((ProtobufCBinaryData){size, d->image.items + request->offset}));
     bool is_last = request->offset + size == request->image_size;
-    if (!send_request(d, REPLY_MS + (is_last ? d->image.count / RESTORED_BYTES_PER_MS : 0))) {
-        fail(d, room, OA_OUT_OF_TOUCH);
-    }
+    send_or_fail(d, REPLY_MS + (is_last ? d->image.count / RESTORED_BYTES_PER_MS : 0));
 }
 
-static void send_image(departure *d, oa_room *room) {
-    d->image = (oa__writer){.allocator = d->all->shard->allocator};
-    oa_image_save(&d->image, room);
+void oa_departure_send(oa_departure *d) {
+    oa_image_save(&d->image, d->room);
     if (d->image.has_failed || d->image.count > OA_IMAGE_BYTES_MAX) {
-        fail(d, room, d->image.has_failed ? "there is no memory for its image" : "its image is over 256 MiB");
+        fail(d, d->image.has_failed ? "there is no memory for its image" : "its image is over 256 MiB");
         return;
     }
     d->stage = SENDING;
-    OA_FILL(d->request, step, OA_STEP(PART));
+    d->request.step = OA_STEP(PART);
     OA_FILL(d->request, image_size, d->image.count);
-    send_part(d, room);
+    send_part(d);
 }
 
-static void move_lease(departure *d, oa_room *room) {
+static void move_lease(oa_departure *d) {
     drop_image(d);
     d->stage = MOVING;
-    room->transit.is_changing_hands = true;
-    if (!ask_to_move(d, d->all->shard->directory->cluster->id, d->target.id)) {
-        fail(d, room, OA_OUT_OF_TOUCH);
+    if (!ask_to_move(d, oa_shard_cluster(d->room->shard)->id, d->target.id)) {
+        fail(d, OA_OUT_OF_TOUCH);
     }
 }
 
-static void send_start(departure *d, oa_room *room) {
+bool oa_departure_is_moving_lease(const oa_departure *d) {
+    return d->stage >= MOVING;
+}
+
+static void send_start(oa_departure *d) {
     d->stage = STARTING;
-    OA_FILL(d->request, step, OA_STEP(START));
-    OA_FILL(d->request, overdue_ns, d->all->shard->now_ns - oa_room_anchor(room).time_ns);
+    d->request.step = OA_STEP(START);
+    OA_FILL(d->request, overdue_ns, d->room->shard->now_ns - oa_room_anchor(d->room).time_ns);
     if (d->starts < STARTS_MAX && send_request(d, REPLY_MS)) {
         d->starts++;
     } else if (d->starts == 0) {
-        reclaim(d, room, OA_OUT_OF_TOUCH);
+        reclaim(d, OA_OUT_OF_TOUCH);
     } else {
-        leave(d, room);
+        leave(d);
     }
 }
 
-static void on_answer(oa_query *query, const oa_answer *answer) {
-    departure *d = query->context;
-    oa_room *room = room_of(d);
-    if (room == NULL) {
-        call_off(d);
-    } else if (answer->owner == OA_OWNER_ELSEWHERE && d->stage == MOVING && answer->node.id == d->target.id) {
-        send_start(d, room);
+static void on_answer(void *context, const oa_letter *letter) {
+    oa_departure *d = context;
+    const oa_answer *answer = oa_answer_of(letter);
+    if (answer->owner == OA_OWNER_ELSEWHERE && d->stage == MOVING && answer->node.id == d->target.id) {
+        send_start(d);
     } else if (answer->owner == OA_OWNER_ELSEWHERE) {
-        call_off(d);
-        oa_placement_lose(room, &answer->node);
+        oa_room_redirect(d->room, &answer->node); // Its world's end calls it off.
     } else if (d->stage == MOVING) {
-        reclaim(d, room, answer->why != NULL ? answer->why : "its lease did not move");
+        reclaim(d, answer->why != NULL ? answer->why : "its lease did not move");
     } else if (answer->owner == OA_OWNER_HERE) {
-        oa_placement_world_began(room);
-        call_off(d);
+        oa_bus_report(d->room->shard, OA_LETTER_BEGAN, d->room->name);
+        oa_departure_call_off(d);
     }
 }
 
-static void take_refusal(departure *d, oa_room *room, const oa_handover_reply *reply, bool is_in_doubt) {
-    const char *cause = reply->cause != NULL ? reply->cause : "it gives no cause";
+static void take_refusal(oa_departure *d, const oa_handover_reply *reply, bool is_in_doubt) {
+    const char *cause = reply == NULL ? "it does not answer" : reply->cause != NULL ? reply->cause : "";
     if (d->stage == STARTING && is_in_doubt) {
-        send_start(d, room);
+        send_start(d);
     } else if (d->stage == STARTING && d->starts == 1) {
-        reclaim(d, room, cause);
+        reclaim(d, cause);
     } else if (d->stage == STARTING) {
-        leave(d, room); // An earlier start may have been obeyed.
-    } else if (d->stage == OFFERING && reply->is_referral && d->referrals++ < REFERRALS_MAX) {
+        leave(d); // An earlier start may have been obeyed.
+    } else if (d->stage == OFFERING && reply != NULL && reply->is_referral && d->referrals++ < REFERRALS_MAX) {
         d->thread = reply->thread;
         OA_FILL(d->request, is_referred, true);
-        offer(d, room);
+        send_or_fail(d, REPLY_MS);
     } else {
-        fail(d, room, cause);
+        fail(d, cause);
     }
 }
 
-static void on_reply(oa_bus_request *asking, oa_bus_outcome outcome, oa__span bytes) {
-    departure *d = asking->context;
-    oa_room *room = room_of(d);
-    oa_arena *arena = &d->all->shard->arena;
-    oa_arena_reset(arena);
+static void on_reply(void *context, const oa_letter *letter) {
+    oa_departure *d = context;
     const oa_handover_reply *reply =
-        outcome == OA_BUS_REPLIED
-            ? oa_arena_unpack(arena, &overanim__image__v1__handover_reply__descriptor, bytes.bytes, bytes.size)
-            : NULL;
-    if (room == NULL) {
-        call_off(d);
-    } else if (reply == NULL) {
-        take_refusal(d, room, &(oa_handover_reply){.cause = "it does not answer"}, outcome != OA_BUS_NO_RESPONDERS);
-    } else if (!reply->is_accepted) {
-        take_refusal(d, room, reply, false);
+        oa_bus_unpack(d->room->shard, &overanim__image__v1__handover_reply__descriptor, letter);
+    if (reply == NULL || !reply->is_accepted) {
+        take_refusal(d, reply, reply == NULL && letter->kind != OA_LETTER_NO_RESPONDERS);
     } else if (d->stage == OFFERING) {
         d->stage = HALTING;
-        oa_room_halt(room);
+        oa_room_halt(d->room);
     } else if (d->stage == STARTING) {
-        leave(d, room);
+        leave(d);
     } else if (d->request.offset + d->request.part.len < d->request.image_size) {
-        send_part(d, room);
+        send_part(d);
     } else {
-        move_lease(d, room);
+        move_lease(d);
     }
 }
 
-static bool may_leave(const oa_room *room) {
-    const oa_transit *transit = &room->transit;
-    return room->world != NULL && !transit->is_leaving && transit->run_state == OA_ROOM_RUNNING &&
-           transit->halts < HALTS_MAX && room->shard->now_ns >= transit->retry_ns;
-}
-
-// False if there is no world to send, or nowhere to send it.
-static bool begin(oa_departures *all, departure *d) {
-    oa_shard *shard = all->shard;
-    oa_room *room = LIST_FIRST(&shard->rooms);
-    while (room != NULL && !may_leave(room)) {
-        room = LIST_NEXT(room, links);
-    }
-    *d = (departure){.all = all, .image.allocator = shard->allocator};
-    if (room == NULL || !choose_target(all, &d->target)) {
+// False if there is nowhere to send its world.
+static bool begin(oa_departures *all, oa_room *room) {
+    oa_shard *shard = room->shard;
+    oa_cluster_node target;
+    // Outside the worlds' memory, so that a full node can say why its worlds stay.
+    oa_departure *d = choose_target(all, shard, &target) ? malloc(sizeof *d) : NULL;
+    if (d == NULL) {
         return false;
     }
-    note_target(all, d->target.id)->worlds = d->target.worlds + 1;
-    d->stage = OFFERING;
-    d->epoch = room->news.epoch;
-    d->request = (oa_handover_request)OVERANIM__IMAGE__V1__HANDOVER_REQUEST__INIT;
-    d->request.world = memcpy(d->world, room->name, sizeof room->name);
+    note_target(all, target.id)->worlds = target.worlds + 1;
+    *d = (oa_departure){.all = all,
+                        .room = room,
+                        .request = OVERANIM__IMAGE__V1__HANDOVER_REQUEST__INIT,
+                        .target = target,
+                        .image.allocator = shard->allocator};
+    d->request.world = room->name;
     OA_FILL(d->request, step, OA_STEP(OFFER));
+    OA_FILL(d->request, attempt, oa__random_next(&shard->random) | 1);
     OA_FILL(d->request, version, OA_IMAGE_VERSION);
     OA_FILL(d->request, simulation_version, OA_SIMULATION_VERSION);
-    OA_FILL(d->request, components, oa__world_info_of(room->world).component_count);
-    OA_FILL(d->request, attempt, oa__random_next(&shard->random) | 1);
-    room->transit.is_leaving = true;
-    shard->directory->handovers++;
-    offer(d, room);
+    OA_FILL(d->request, components, oa_room_listing(room).components);
+    oa_cluster_room_of(room)->departure = d;
+    room->is_moving = true;
+    all->count++;
+    oa_shard_cluster(shard)->handovers++;
+    send_or_fail(d, REPLY_MS);
     return true;
 }
 
-// The stages in which no callback is awaited.
-static void carry_on(departure *d) {
-    oa_shard *shard = d->all->shard;
-    oa_room *room = room_of(d);
-    if (room == NULL) {
-        call_off(d);
-    } else if (d->stage == HALTING && room->transit.run_state == OA_ROOM_HALTED) {
-        send_image(d, room);
-    } else if (d->stage == RECLAIMING && oa_has_waited(shard, d->asked_ns, RETRY_MS / 4)) {
-        ask_to_move(d, d->target.id, shard->directory->cluster->id);
-    }
+static bool may_leave(const oa_room *room) {
+    const oa_cluster_room *past = oa_cluster_room_of(room);
+    return room->world != NULL && !room->is_moving && room->schedule.state == OA_ROOM_RUNNING &&
+           past->halts < HALTS_MAX && room->shard->now_ns >= past->retry_ns;
 }
 
-bool oa_departures_service(oa_departures *all) {
-    if (all == NULL || !all->shard->directory->is_draining || all->shard->is_stopping) {
-        return false;
-    }
-    bool may_begin = all->shard->directory->cluster->is_in_touch && oa_bus_is_connected(all->shard->bus);
-    all->has_resumed = false;
-    for (departure *d = all->items; d < all->items + DEPARTURES_MAX; d++) {
-        if (d->stage == HALTING || (d->stage == RECLAIMING && d->query.ticket.bus == NULL)) {
-            carry_on(d);
-        }
-        if (d->stage == IDLE && may_begin) {
-            may_begin = begin(all, d);
-        }
-    }
-    return all->has_resumed;
-}
-
-oa_departures *oa_departures_create(oa_shard *shard) {
-    oa_departures *all = oa__allocate_zeroed(shard->allocator, sizeof *all);
-    if (all != NULL) {
-        all->shard = shard;
-    }
-    return all;
-}
-
-void oa_departures_destroy(oa_departures *all) {
-    if (all == NULL) {
+void oa_departures_service(oa_departures *all, oa_shard *shard) {
+    if (!shard->directory->is_draining || shard->is_stopping) {
         return;
     }
-    for (departure *d = all->items; d < all->items + DEPARTURES_MAX; d++) {
-        if (d->stage != IDLE) {
-            call_off(d);
+    bool may_begin = oa_cluster_is_usable(oa_shard_cluster(shard));
+    OA_EACH(oa_room, room, &shard->rooms, links) {
+        oa_departure *d = oa_cluster_room_of(room)->departure;
+        if (d != NULL && d->stage == RECLAIMING && d->awaited == 0 && oa_has_waited(shard, d->asked_ns, RETRY_MS / 4)) {
+            ask_for_lease(d);
+        } else if (may_begin && all->count < DEPARTURES_MAX && may_leave(room)) {
+            may_begin = begin(all, room);
         }
     }
-    oa__free(all->shard->allocator, all, sizeof *all);
 }
 
-bool oa_handovers_are_pending(oa_directory *directory) {
-    oa_cluster *cluster = directory->cluster;
+bool oa_handovers_are_pending(oa_cluster *cluster) {
     bool has_target = false;
     oa_cluster_node node;
-    for (uint32_t i = 1; cluster != NULL && cluster->is_in_touch && oa_cluster_node_at(cluster, i, &node); i++) {
+    for (uint32_t i = 1; cluster->is_in_touch && oa_cluster_node_at(cluster, i, &node); i++) {
         has_target |= oa_cluster_node_has_room(&node);
     }
-    return directory->handovers > 0 || (has_target && directory->worlds > 0);
+    return cluster->handovers > 0 || (has_target && cluster->directory->worlds > 0);
 }

@@ -1,11 +1,10 @@
 #include "cluster/handover/image.h"
 
-#include "cluster/relay/broadcast.h"
 #include "hosting/authority.h"
 #include "hosting/entries.h"
+#include "hosting/peer.h"
 #include "hosting/recorder.h"
 #include "hosting/visibility.h"
-#include "session/session.h"
 
 #define SPAN_MAX_NS (INT64_MAX / 4)
 
@@ -19,7 +18,7 @@ static void archive_adoption(oa__archive *a, oa_adoption *adoption, const char *
     OA__ARCHIVE_U64S(a, &adoption->epoch);
     oa__archive_check(a, adoption->epoch != 0, "it has no epoch");
     OA__ARCHIVE_UP_TO(a, adoption->dropped_ns, SPAN_MAX_NS);
-    OA__ARCHIVE_U32S(a, &adoption->session_count);
+    OA__ARCHIVE_U32S(a, &adoption->peer_count);
     OA__ARCHIVE_UP_TO(a, adoption->series.part, INT32_MAX);
     OA__ARCHIVE_UP_TO(a, adoption->series.start_unix_ms, UINT64_C(100000000000000));
 }
@@ -109,16 +108,16 @@ static bool follows(oa__archive *a, bool is_so) {
 static void save_lists(oa__archive *a, const oa_room *room) {
     OA_EACH(oa_authority, authority, &room->authorities, links) {
         oa_authority saved = *authority;
-        saved.detached_ns = authority->session == NULL ? authority->detached_ns : room->shard->now_ns;
+        saved.detached_ns = authority->peer == NULL ? authority->detached_ns : room->shard->now_ns;
         // A client that is redirected says its goodbye again, and must be able to resume for that.
-        saved.is_leaving &= !(authority->is_resumable && authority->session != NULL);
+        saved.is_leaving &= !(authority->is_resumable && authority->peer != NULL);
         saved.copy.must_begin = oa_copy_is_behind(authority);
         saved.results.unseen.count = authority->is_resumable ? saved.results.unseen.count : 0;
         follows(a, true);
         archive_authority(a, &saved);
     }
     follows(a, false);
-    OA_EACH(oa_grant, grant, &room->grants, links) {
+    OA_EACH(oa_grant, grant, &room->visibility.grants, links) {
         follows(a, true);
         oa__archive_name(a, grant->viewer);
         oa__archive_number(a, grant->ids.count, UINT32_MAX);
@@ -212,7 +211,7 @@ static void archive_room(oa__archive *a, oa_room *room) {
     archive_moment(a, room->shard, &room->attended_ns);
     oa_archive_settings(a, &room->settings);
     archive_origins(a, room);
-    archive_map(a, room->shard, &room->list_owners);
+    archive_map(a, room->shard, &room->visibility.list_owners);
     OA__EACH_ARCHIVED(a, i, room->owners.count, UINT32_MAX) {
         oa_known_owner owner =
             a->is_reading ? (oa_known_owner){.awaited_ns = room->shard->now_ns} : room->owners.items[i];
@@ -228,10 +227,10 @@ static void save_records(oa__archive *a, void *value) {
     oa_room *room = value;
     oa_adoption adoption = {.epoch = room->news.epoch,
                             .dropped_ns = room->news.anchor.dropped_ns,
-                            .session_count = oa_broadcast_followers(room->broadcast),
+                            .peer_count = room->remote_peers,
                             .series = oa_recorder_series(room->recorder)};
-    OA_EACH(oa_session, session, &room->sessions, room_links) {
-        adoption.session_count++;
+    OA_EACH(oa_peer, peer, &room->peers, room_links) {
+        adoption.peer_count++;
     }
     archive_adoption(a, &adoption, room->name);
     archive_room(a, room);

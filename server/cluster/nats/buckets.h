@@ -2,8 +2,8 @@
 #ifndef OA_CLUSTER_NATS_BUCKETS_H
 #define OA_CLUSTER_NATS_BUCKETS_H
 
+#include "cluster/leases/registry.h"
 #include "cluster/nats/connect.h"
-#include "cluster/registry.h"
 
 typedef struct oa_buckets {
     oa_registry registry; // First, so that a registry is its buckets.

@@ -8,10 +8,8 @@ enum { IDLE_MS = 100, RETRY_MS = 200 };
 
 static const oa_allocator heap = {0};
 
-static void tell_of_gap(oa_cluster *cluster) {
-    for (uint32_t i = 0; i < cluster->directory->settings.threads; i++) {
-        oa_mailbox_post(&cluster->to_shards[i], &(oa_letter){.kind = OA_LETTER_GAP});
-    }
+static void count_gap(oa_cluster *cluster) {
+    cluster->bus_gaps += cluster->directory->settings.threads;
 }
 
 static void report(const oa_cluster *cluster, natsStatus status) {
@@ -24,7 +22,7 @@ static void on_error(natsConnection *connection, natsSubscription *subscription,
     oa_bus_thread *bus = context;
     report(bus->cluster, status);
     if (status == NATS_SLOW_CONSUMER) {
-        tell_of_gap(bus->cluster);
+        count_gap(bus->cluster);
     }
 }
 
@@ -58,11 +56,9 @@ static void on_reply(natsConnection *connection, natsSubscription *subscription,
     oa_bus_thread *bus = context;
     char *rest;
     unsigned long shard = strtoul(strrchr(natsMsg_GetSubject(message), '.') + 1, &rest, 10);
-    pthread_mutex_lock(&bus->lock);
     if (shard < bus->cluster->directory->settings.threads && *rest == '-') {
         forward(bus->cluster, message, (uint32_t)shard, strtoull(rest + 1, NULL, 10));
     }
-    pthread_mutex_unlock(&bus->lock);
     natsMsg_Destroy(message);
 }
 
@@ -184,7 +180,7 @@ static void reconnect(oa_bus_thread *bus) {
         attach(bus, i);
     }
     bus->cluster->is_bus_connected = true;
-    tell_of_gap(bus->cluster); // Under the lock, so that it comes before any message.
+    count_gap(bus->cluster);
     pthread_mutex_unlock(&bus->lock);
 }
 
@@ -204,7 +200,7 @@ static void read_letters(oa_bus_thread *bus) {
 uint32_t oa_bus_thread_step(oa_bus_thread *bus) {
     if (bus->connection != NULL && natsConnection_IsClosed(bus->connection)) {
         disconnect(bus);
-        tell_of_gap(bus->cluster);
+        count_gap(bus->cluster);
     }
     read_letters(bus);
     if (bus->connection == NULL) {

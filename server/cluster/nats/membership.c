@@ -1,8 +1,10 @@
 #include "cluster/nats/membership.h"
 
-#include "cluster/coordinator.h"
+#include "cluster/handover/departures.h"
+#include "cluster/leases/coordinator.h"
 #include "cluster/nats/buckets.h"
 #include "cluster/nats/bus_thread.h"
+#include "cluster/placement/placement.h"
 #include "common/words.h"
 #include "stream/address.h"
 #include "support/entropy.h"
@@ -120,6 +122,7 @@ bool oa_membership_describe(oa_membership *membership, const char *listening, co
     } else {
         make_name(self);
     }
+    membership->cluster->placement.node = self->name;
     return true;
 }
 
@@ -155,6 +158,10 @@ bool oa_membership_start(oa_membership *membership) {
         membership->thread_count++;
     }
     return true;
+}
+
+bool oa_membership_is_handing_over(const oa_membership *membership) {
+    return membership != NULL && oa_handovers_are_pending(membership->cluster);
 }
 
 void oa_membership_destroy(oa_membership *membership) {

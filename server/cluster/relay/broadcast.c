@@ -1,8 +1,6 @@
 #include "cluster/relay/broadcast.h"
 
 #include "cluster/relay/subjects.h"
-#include "hosting/visibility.h"
-#include "session/session.h"
 #include "support/entropy.h"
 
 #include <overanim/world.h>
@@ -21,22 +19,21 @@ typedef struct follower {
     int64_t heard_ns;
 } follower;
 
-typedef struct tap {
+typedef struct stream {
     oa__viewer *viewer; // NULL while it is not in use.
     oa__outbox outbox;
-} tap;
+} stream;
 
 struct oa_broadcast {
     oa_room *room;
     oa_relay_subjects subjects;
-    oa_subscription requests;
+    oa_ticket requests;
     OA__ARRAY(follower) followers;
-    uint32_t viewers;
     uint64_t source, sequence;
     oa__writer message; // Fields of the next RelayFeed.
 
-    tap taps[2];
-    tap *regular, *newcomer; // The newcomer takes the other's place when its snapshot is whole.
+    stream streams[2];
+    stream *regular, *newcomer; // The newcomer takes the other's place when its snapshot is whole.
     bool is_snapshot_wanted, is_motion_wanted;
     bool is_in_snapshot, snapshot_has_motion;
     int64_t snapshot_ns;
@@ -57,38 +54,38 @@ static void publish(oa_broadcast *b) {
     oa_shard *shard = b->room->shard;
     Overanim__V1__RelayFeed head = FEED;
     OA_FILL(head, version, OA_RELAY_VERSION);
-    OA_FILL(head, node, shard->directory->cluster->id);
+    OA_FILL(head, node, oa_shard_cluster(shard)->id);
     OA_FILL(head, source, b->source);
     OA_FILL(head, sequence, ++b->sequence);
     head.has_grants_incomplete = head.grants_incomplete = oa_visibility_is_used(b->room);
     append(b, &head);
     if (!b->message.has_failed &&
-        oa_bus_publish(shard->bus, b->subjects.feed, (oa__span){b->message.items, b->message.count})) {
-        oa_counter_add(&shard->counters->relay_sent_messages, 1);
-        oa_counter_add(&shard->counters->relay_sent_bytes, b->message.count);
+        oa_bus_publish(shard, b->subjects.feed, (oa__span){b->message.items, b->message.count})) {
+        oa_shard_cluster(shard)->relay_sent_messages++;
+        oa_shard_cluster(shard)->relay_sent_bytes += b->message.count;
     }
     oa__writer_clear(&b->message);
 }
 
-static void close_tap(tap *t) {
-    if (t->viewer != NULL) {
-        oa__viewer_remove(t->viewer);
-        t->viewer = NULL;
+static void close_stream(stream *s) {
+    if (s->viewer != NULL) {
+        oa__viewer_remove(s->viewer);
+        s->viewer = NULL;
     }
-    oa__outbox_clear(&t->outbox);
-    oa__writer_release(&t->outbox.buffer);
+    oa__outbox_clear(&s->outbox);
+    oa__writer_release(&s->outbox.buffer);
 }
 
 static void fall_idle(oa_broadcast *b) {
-    close_tap(b->regular);
-    close_tap(b->newcomer);
+    close_stream(b->regular);
+    close_stream(b->newcomer);
     oa__writer_clear(&b->message);
     oa__writer_release(&b->message);
     b->is_in_snapshot = b->is_snapshot_wanted = b->is_motion_wanted = false;
     b->sequence++; // So a node that was wrongly taken to have gone sees a gap.
 }
 
-static void count_followers(oa_broadcast *b) {
+void oa_broadcast_count_followers(oa_broadcast *b) {
     uint64_t viewers = 0;
     for (uint32_t i = b->followers.count; i-- > 0;) {
         follower *each = &b->followers.items[i];
@@ -98,19 +95,19 @@ static void count_followers(oa_broadcast *b) {
             viewers += each->viewers;
         }
     }
-    if (viewers == 0 && b->viewers > 0) {
+    if (viewers == 0 && b->room->remote_viewers > 0) {
         fall_idle(b);
     }
-    b->viewers = (uint32_t)OA__MIN(viewers, INT32_MAX);
+    b->room->remote_viewers = (uint32_t)OA__MIN(viewers, INT32_MAX);
+    b->room->remote_peers = b->followers.count;
 }
 
-static void take_request(oa_subscription *subscription, const oa_bus_message *message) {
-    oa_broadcast *b = subscription->context;
+static void take_request(void *context, const oa_letter *letter) {
+    oa_broadcast *b = context;
     oa_shard *shard = b->room->shard;
-    const Overanim__V1__RelayRequest *request =
-        oa_relay_unpack(shard, &overanim__v1__relay_request__descriptor, message->bytes);
+    const Overanim__V1__RelayRequest *request = oa_bus_unpack(shard, &overanim__v1__relay_request__descriptor, letter);
     if (request == NULL || request->version != OA_RELAY_VERSION) {
-        oa_counter_add(&shard->counters->relay_bad_messages, 1);
+        oa_shard_cluster(shard)->relay_bad_messages++;
         return;
     }
     follower asker = {request->node, request->viewers, shard->now_ns};
@@ -123,41 +120,35 @@ static void take_request(oa_subscription *subscription, const oa_bus_message *me
     } else if (place == OA_NODES_MAX || !OA__PUSH(shard->allocator, b->followers, asker)) {
         return;
     } else if (asker.viewers > 0) {
-        oa_room_greet(b->room, NULL, true);
+        oa_room_count_arrival(b->room);
     }
     b->is_snapshot_wanted |= asker.viewers > 0 && request->snapshot;
     b->is_motion_wanted |= asker.viewers > 0 && request->motion;
-    count_followers(b);
+    oa_broadcast_count_followers(b);
 }
 
 bool oa_broadcast_begin(oa_room *room) {
     oa_shard *shard = room->shard;
-    oa_broadcast *b = shard->bus != NULL ? oa__allocate_zeroed(shard->allocator, sizeof *b) : NULL;
+    oa_broadcast *b = oa__allocate_zeroed(shard->allocator, sizeof *b);
     if (b == NULL) {
-        return shard->bus == NULL;
+        return false;
     }
-    *b = (oa_broadcast){.room = room,
-                        .subjects = oa_relay_subjects_of(room),
-                        .requests = {.on_message = take_request, .context = b},
-                        .regular = &b->taps[0],
-                        .newcomer = &b->taps[1]};
+    *b = (oa_broadcast){
+        .room = room, .subjects = oa_relay_subjects_of(room), .regular = &b->streams[0], .newcomer = &b->streams[1]};
     b->message.allocator = b->regular->outbox.buffer.allocator = b->newcomer->outbox.buffer.allocator =
         shard->allocator;
-    if (!oa_bus_subscribe(shard->bus, &b->requests, b->subjects.requests)) {
+    if (!oa_bus_subscribe(shard, (oa_recipient){&b->requests, take_request, .context = b}, b->subjects.requests)) {
         oa__free(shard->allocator, b, sizeof *b);
         return false;
     }
     oa_fill_unguessably(&b->source, sizeof b->source);
     b->source |= 1;
-    room->broadcast = b;
+    oa_cluster_room_of(room)->broadcast = b;
     publish(b); // Nodes that followed the world's last owner ask at once.
     return true;
 }
 
 void oa_broadcast_end(oa_broadcast *b, bool has_moved) {
-    if (b == NULL) {
-        return;
-    }
     Overanim__V1__RelayEnd end = OVERANIM__V1__RELAY_END__INIT;
     Overanim__V1__RelayFeed fields = FEED;
     end.has_moved = end.moved = has_moved;
@@ -165,15 +156,12 @@ void oa_broadcast_end(oa_broadcast *b, bool has_moved) {
     append(b, &fields);
     publish(b);
     fall_idle(b);
-    oa_bus_unsubscribe(&b->requests);
+    oa_bus_cancel(b->room->shard, &b->requests);
     const oa_allocator *allocator = b->room->shard->allocator;
-    b->room->broadcast = NULL;
+    b->room->remote_peers = b->room->remote_viewers = 0;
+    oa_cluster_room_of(b->room)->broadcast = NULL;
     OA__RELEASE(allocator, b->followers);
     oa__free(allocator, b, sizeof *b);
-}
-
-static bool is_running(const oa_broadcast *b) {
-    return b != NULL && (b->regular->viewer != NULL || b->is_in_snapshot);
 }
 
 // Returns whether that filled a message.
@@ -202,21 +190,21 @@ static bool append_grant(oa_broadcast *b, const char *viewer, const oa__map *ids
 }
 
 void oa_broadcast_grant(oa_broadcast *b, const char *viewer, const oa__map *ids) {
-    if (is_running(b)) {
+    if (b != NULL && (b->regular->viewer != NULL || b->is_in_snapshot)) {
         append_grant(b, viewer, ids, false);
     }
 }
 
-// Moves what the tap has into messages. The last of them is left open.
-static void drain(oa_broadcast *b, tap *t) {
-    if (oa__outbox_size(&t->outbox) == 0) {
-        oa__write_heartbeat(&t->outbox, t->viewer);
+// Moves what the stream has into messages. The last of them is left open.
+static void drain(oa_broadcast *b, stream *s) {
+    if (oa__outbox_size(&s->outbox) == 0) {
+        oa__write_heartbeat(&s->outbox, s->viewer);
     }
-    b->message.has_failed |= t->outbox.buffer.has_failed;
-    for (oa__span rest = oa__outbox_pending(&t->outbox); rest.size > 0;) {
+    b->message.has_failed |= s->outbox.buffer.has_failed;
+    for (oa__span rest = oa__outbox_pending(&s->outbox); rest.size > 0;) {
         ProtobufCBinaryData part = {OA__MIN(rest.size, PART_BYTES), (uint8_t *)rest.bytes};
         Overanim__V1__RelayFeed fields = FEED;
-        if (t == b->regular) {
+        if (s == b->regular) {
             OA_FILL(fields, stream, part);
         } else {
             OA_FILL(fields, snapshot_stream, part);
@@ -227,7 +215,7 @@ static void drain(oa_broadcast *b, tap *t) {
             publish(b);
         }
     }
-    oa__outbox_clear(&t->outbox);
+    oa__outbox_clear(&s->outbox);
 }
 
 static void begin_snapshot(oa_broadcast *b) {
@@ -246,51 +234,51 @@ static void begin_snapshot(oa_broadcast *b) {
     Overanim__V1__RelayFeed fields = FEED;
     fields.snapshot = &snapshot;
     append(b, &fields);
-    oa_counter_add(&room->shard->counters->relay_snapshots, 1);
+    oa_shard_cluster(room->shard)->relay_snapshots++;
 }
 
 // First the grants and then the scene, a share of them in each tick. Returns whether it is whole.
 static bool continue_snapshot(oa_broadcast *b) {
-    tap *t = b->newcomer;
+    stream *s = b->newcomer;
     const char *viewer;
     for (const oa__map *ids; (ids = oa_visibility_next(b->room, &viewer)) != NULL;) {
         if (append_grant(b, viewer, ids, true)) {
             return false;
         }
     }
-    if (t->viewer == NULL) {
+    if (s->viewer == NULL) {
         oa_view view = {.transform_rate = OA_TICK_RATE_MAX,
                         .motion_rate = b->snapshot_has_motion ? OA_TICK_RATE_MAX : 0,
                         .motion_poses = b->snapshot_has_motion};
-        t->viewer = oa__hub_add(b->room->hub, &view, NULL, &t->outbox, OA_SNAPSHOT_JOIN);
+        s->viewer = oa__hub_add(b->room->hub, &view, NULL, &s->outbox, OA_SNAPSHOT_JOIN);
     }
-    if (t->viewer == NULL) {
+    if (s->viewer == NULL) {
         return false;
     }
     // The hub adds nothing to a snapshot behind a large frame, so in a very busy world it would never end.
-    if (oa__outbox_size(&t->outbox) >= PART_BYTES) {
-        drain(b, t);
+    if (oa__outbox_size(&s->outbox) >= PART_BYTES) {
+        drain(b, s);
         publish(b);
     }
-    oa__viewer_catch_up(t->viewer);
-    drain(b, t);
-    return oa__viewer_is_live(t->viewer);
+    oa__viewer_catch_up(s->viewer);
+    drain(b, s);
+    return oa__viewer_is_live(s->viewer);
 }
 
 static void end_snapshot(oa_broadcast *b) {
-    tap *old = b->regular;
-    close_tap(old);
+    stream *old = b->regular;
+    close_stream(old);
     b->regular = b->newcomer;
     b->newcomer = old;
     b->is_in_snapshot = false;
 }
 
 void oa_broadcast_tick(oa_broadcast *b, const oa__hub_news *news) {
-    if (b == NULL || b->viewers == 0) {
+    if (b->room->remote_viewers == 0) {
         return;
     }
     if (b->regular->viewer != NULL && !oa__viewer_is_live(b->regular->viewer)) { // A frame found no memory.
-        close_tap(b->regular);
+        close_stream(b->regular);
         b->sequence++;
     }
     if (b->regular->viewer != NULL) {
@@ -302,7 +290,7 @@ void oa_broadcast_tick(oa_broadcast *b, const oa__hub_news *news) {
     }
     Overanim__V1__RelayTick tick = OVERANIM__V1__RELAY_TICK__INIT;
     OA_FILL(tick, tick, oa_world_tick(b->room->world) - 1);
-    OA_FILL(tick, viewers, b->viewers);
+    OA_FILL(tick, viewers, b->room->remote_viewers);
     tick.has_dropped_ns = (tick.dropped_ns = news->anchor.dropped_ns) != 0;
     tick.has_game_time = news->has_game_time;
     tick.game_time = news->game_time;
@@ -314,24 +302,4 @@ void oa_broadcast_tick(oa_broadcast *b, const oa__hub_news *news) {
     fields.tick = &tick;
     append(b, &fields);
     publish(b);
-}
-
-void oa_broadcast_catch_up(oa_broadcast *b) {
-    if (b != NULL) {
-        oa_broadcast_tick(b, &b->room->news);
-    }
-}
-
-void oa_broadcast_housekeep(oa_broadcast *b) {
-    if (b != NULL) {
-        count_followers(b);
-    }
-}
-
-uint32_t oa_broadcast_followers(const oa_broadcast *b) {
-    return b != NULL ? b->followers.count : 0;
-}
-
-uint32_t oa_broadcast_viewers(const oa_broadcast *b) {
-    return b != NULL ? b->viewers : 0;
 }

@@ -1,18 +1,17 @@
 #include "cluster/relay/mirror.h"
 
-#include "cluster/placement.h"
 #include "cluster/relay/subjects.h"
-#include "hosting/visibility.h"
+#include "hosting/peer.h"
 #include "replica/scene.h"
-#include "session/session.h"
 
 #include <math.h>
 
 enum {
-    RIVAL_MS = 250,     // Another source is followed when ours has been silent for this long.
-    OUTAGE_MS = 500,    // Of silence, before viewers are sent away, when NATS is known to be out of reach,
-    SILENCE_MS = 3000,  // and when it is not.
-    JOINING_MS = 10000, // Likewise when the owner is heard, but no whole snapshot comes.
+    HELLO_WAIT_MS = 1000, // For the copy to be whole, so that a viewer's welcome can tell of the world.
+    RIVAL_MS = 250,       // Another source is followed when ours has been silent for this long.
+    OUTAGE_MS = 500,      // Of silence, before viewers are sent away, when NATS is known to be out of reach,
+    SILENCE_MS = 3000,    // and when it is not.
+    JOINING_MS = 10000,   // Likewise when the owner is heard, but no whole snapshot comes.
     // A larger audience is not redirected when its relay fails, since it would slow the match at its owner.
     REDIRECTED_VIEWERS_MAX = 1024,
     DRIFT_SHARE = 1024, // The owner's clock may run slower than ours by one part in this many.
@@ -23,11 +22,10 @@ typedef enum phase { WAITING, JOINING, LIVE } phase;
 struct oa_mirror {
     oa_room *room;
     oa_relay_subjects subjects;
-    oa_subscription feed;
-    oa_query query;
-    bool is_locating;
-    oa_cluster_node owner; // As last known.
-    uint32_t audience;     // At all relaying nodes.
+    oa_ticket feed, question;
+    oa_cluster_node owner;    // As last known.
+    uint32_t audience;        // At all relaying nodes.
+    uint32_t counted_viewers; // In the metrics.
 
     phase phase;
     uint64_t source, sequence; // With `source` 0, any will do.
@@ -42,13 +40,11 @@ static void send_request(oa_mirror *m, uint32_t viewers) {
     oa_shard *shard = m->room->shard;
     Overanim__V1__RelayRequest request = OVERANIM__V1__RELAY_REQUEST__INIT;
     OA_FILL(request, version, OA_RELAY_VERSION);
-    OA_FILL(request, node, shard->directory->cluster->id);
+    OA_FILL(request, node, oa_shard_cluster(shard)->id);
     OA_FILL(request, viewers, viewers);
     OA_FILL(request, snapshot, m->phase == WAITING);
     OA_FILL(request, motion, m->needs_motion);
-    uint8_t bytes[64];
-    oa_bus_publish(shard->bus, m->subjects.requests,
-                   (oa__span){bytes, overanim__v1__relay_request__pack(&request, bytes)});
+    oa_bus_send(shard, m->subjects.requests, &request.base);
     m->asked_ns = shard->now_ns;
 }
 
@@ -61,8 +57,8 @@ static void ask(oa_mirror *m) {
 static void discard_copy(oa_mirror *m) {
     oa_room *room = m->room;
     if (m->phase == LIVE) {
-        OA_EACH(oa_session, session, &room->sessions, room_links) {
-            oa_session_end_view(session);
+        OA_EACH(oa_peer, peer, &room->peers, room_links) {
+            oa_peer_end_view(peer);
         }
         room->hub = NULL;
         m->whole_ns = room->shard->now_ns;
@@ -82,7 +78,7 @@ static void start_again(oa_mirror *m) {
 
 static void recover(oa_mirror *m) {
     if (m->phase != WAITING) {
-        oa_counter_add(&m->room->shard->counters->relay_gaps, 1);
+        oa_shard_cluster(m->room->shard)->relay_gaps++;
         start_again(m);
     }
 }
@@ -94,33 +90,34 @@ void oa_mirror_end(oa_mirror *m) {
     oa_shard *shard = m->room->shard;
     discard_copy(m);
     send_request(m, 0);
-    oa_bus_unsubscribe(&m->feed);
-    oa_query_cancel(&m->query);
-    m->room->mirror = NULL;
-    atomic_fetch_sub(&shard->directory->mirrors, 1);
+    oa_bus_cancel(shard, &m->feed);
+    oa_bus_cancel(shard, &m->question);
+    oa_cluster_room_of(m->room)->mirror = NULL;
+    oa_shard_cluster(shard)->mirrors--;
+    oa_shard_cluster(shard)->mirror_viewers -= m->counted_viewers;
     oa__free(shard->allocator, m, sizeof *m);
 }
 
 static void end_world(oa_mirror *m) {
-    OA_EACH(oa_session, session, &m->room->sessions, room_links) {
-        oa_session_world_ended(session);
+    OA_EACH(oa_peer, peer, &m->room->peers, room_links) {
+        oa_peer_world_ended(peer);
     }
-    m->room->placement.asked_ns = 0; // The announcement that it has begun again may have come first.
+    oa_cluster_room_of(m->room)->asked_ns = 0; // The announcement that it has begun again may have come first.
     oa_mirror_end(m);
 }
 
 // Viewers that cannot be served must not be left to watch a frozen world.
 static void give_up(oa_mirror *m, const char *why) {
     oa_room *room = m->room;
-    oa_counter_add(&room->shard->counters->relay_failures, 1);
+    oa_shard_cluster(room->shard)->relay_failures++;
     OA_SHARD_EVENT(room->shard, OA_LOG_WARNING, OA_EVENT("relay_failed", .world = room->name, .may_flood = true),
                    "world \"%s\" cannot be relayed: %s", room->name, why);
     uint32_t own_viewers = oa_room_listing(room).viewers;
-    OA_EACH(oa_session, session, &room->sessions, room_links) {
+    OA_EACH(oa_peer, peer, &room->peers, room_links) {
         if (OA__MAX(m->audience, own_viewers) <= REDIRECTED_VIEWERS_MAX) {
-            oa_session_redirect(session, &m->owner);
+            oa_peer_redirect(peer, &m->owner);
         } else {
-            oa_session_refuse(session, OA_REFUSAL(UNAVAILABLE), "this node cannot relay the world: %s", why);
+            oa_peer_refuse(peer, OA_REFUSAL(UNAVAILABLE), "this node cannot relay the world: %s", why);
         }
     }
     oa_mirror_end(m);
@@ -191,9 +188,7 @@ static void go_live(oa_mirror *m, const oa_replica_status *status) {
     room->hub = m->hub;
     room->news.epoch = status->epoch;
     room->news.tick_rate = status->tick_rate;
-    OA_EACH(oa_session, session, &room->sessions, room_links) {
-        oa_session_begin_view(session);
-    }
+    oa_room_begin_views(room);
     oa_room_catch_up(room);
 }
 
@@ -231,21 +226,29 @@ static bool apply(oa_mirror *m, const Overanim__V1__RelayFeed *feed) {
            (feed->tick == NULL || take_tick(m, feed->tick));
 }
 
+static void stop_waiting(void *context, const oa_letter *letter) {
+    (void)letter;
+    oa_inquiry *inquiry = context;
+    oa_inquiry_cancel(inquiry);
+    inquiry->on_answer(inquiry->context, NULL);
+}
+
 static void serve(oa_mirror *m, const Overanim__V1__RelayFeed *feed) {
     oa_shard *shard = m->room->shard;
-    int64_t started_ns = shard->stopwatch != NULL ? shard->stopwatch() : 0;
+    int64_t started_ns = oa_shard_stopwatch(shard);
     bool was_live = m->phase == LIVE;
     if (!apply(m, feed)) {
         recover(m);
     } else if (feed->tick != NULL) {
-        if (!was_live && m->phase == LIVE) {
-            oa_placement_mirror_is_whole(m->room);
+        bool is_new = !was_live && m->phase == LIVE;
+        OA_EACH(oa_inquiry, inquiry, &m->room->inquiries, links) {
+            if (is_new && inquiry->has_awaited_mirror) {
+                stop_waiting(inquiry, NULL); // This resets the arena, which holds `feed`.
+            }
         }
-        OA_EACH(oa_session, session, &m->room->sessions, room_links) {
-            oa_session_after_ticks(session);
-        }
+        oa_room_deliver(m->room);
     }
-    shard->busy_ns += shard->stopwatch != NULL ? shard->stopwatch() - started_ns : 0;
+    shard->busy_ns += oa_shard_stopwatch(shard) - started_ns;
 }
 
 // Whether the message is from the source to follow. Two can be heard at once while a cut-off node finds that it has
@@ -267,7 +270,7 @@ static bool follow_source(oa_mirror *m, const Overanim__V1__RelayFeed *feed) {
         recover(m);
     }
     oa_cluster_node owner;
-    if (feed->node != m->owner.id && oa_cluster_node_find(shard->directory->cluster, feed->node, &owner)) {
+    if (feed->node != m->owner.id && oa_cluster_node_find(oa_shard_cluster(shard), feed->node, &owner)) {
         m->owner = owner;
     }
     m->sequence = feed->sequence;
@@ -276,14 +279,14 @@ static bool follow_source(oa_mirror *m, const Overanim__V1__RelayFeed *feed) {
     return true;
 }
 
-static void take_feed(oa_subscription *subscription, const oa_bus_message *message) {
-    oa_mirror *m = subscription->context;
+static void take_feed(void *context, const oa_letter *letter) {
+    oa_mirror *m = context;
     oa_shard *shard = m->room->shard;
-    oa_counter_add(&shard->counters->relay_received_messages, 1);
-    oa_counter_add(&shard->counters->relay_received_bytes, message->bytes.size);
-    const Overanim__V1__RelayFeed *feed = oa_relay_unpack(shard, &overanim__v1__relay_feed__descriptor, message->bytes);
+    oa_shard_cluster(shard)->relay_received_messages++;
+    oa_shard_cluster(shard)->relay_received_bytes += letter->bytes.size;
+    const Overanim__V1__RelayFeed *feed = oa_bus_unpack(shard, &overanim__v1__relay_feed__descriptor, letter);
     if (feed == NULL || feed->version != OA_RELAY_VERSION || feed->source == 0) {
-        oa_counter_add(&shard->counters->relay_bad_messages, 1);
+        oa_shard_cluster(shard)->relay_bad_messages++;
         return;
     }
     if (!follow_source(m, feed)) {
@@ -302,9 +305,9 @@ static void take_feed(oa_subscription *subscription, const oa_bus_message *messa
     }
 }
 
-static void take_answer(oa_query *query, const oa_answer *answer) {
-    oa_mirror *m = query->context;
-    m->is_locating = false;
+static void take_answer(void *context, const oa_letter *letter) {
+    oa_mirror *m = context;
+    const oa_answer *answer = oa_answer_of(letter);
     if (!oa_has_waited(m->room->shard, m->heard_ns, SILENCE_MS)) {
         return;
     }
@@ -318,46 +321,53 @@ static void take_answer(oa_query *query, const oa_answer *answer) {
 
 bool oa_mirror_begin(oa_room *room, const oa_cluster_node *owner) {
     oa_shard *shard = room->shard;
-    if (room->mirror != NULL) {
+    if (oa_cluster_room_of(room)->mirror != NULL) {
         return true;
     }
-    if (room->world != NULL || !shard->directory->settings.cluster.may_relay || !oa_bus_is_connected(shard->bus) ||
-        !oa_count_in(&shard->directory->mirrors, shard->limits->worlds)) {
+    if (room->world != NULL || !shard->directory->settings.cluster.may_relay ||
+        !oa_shard_cluster(shard)->is_bus_connected ||
+        !oa_count_in(&oa_shard_cluster(shard)->mirrors, shard->limits->worlds)) {
         return false;
     }
-    oa_mirror *m = room->mirror = oa__allocate_zeroed(shard->allocator, sizeof *m);
+    oa_mirror *m = oa_cluster_room_of(room)->mirror = oa__allocate_zeroed(shard->allocator, sizeof *m);
     if (m == NULL) {
-        atomic_fetch_sub(&shard->directory->mirrors, 1);
+        oa_shard_cluster(shard)->mirrors--;
         return false;
     }
     *m = (oa_mirror){.room = room,
                      .subjects = oa_relay_subjects_of(room),
-                     .feed = {.on_message = take_feed, .context = m},
-                     .query = {.on_answer = take_answer, .context = m},
                      .owner = *owner,
                      .heard_ns = shard->now_ns,
                      .whole_ns = shard->now_ns};
-    if (!oa_bus_subscribe(shard->bus, &m->feed, m->subjects.feed)) {
+    if (!oa_bus_subscribe(shard, (oa_recipient){&m->feed, take_feed, .context = m}, m->subjects.feed)) {
         oa_mirror_end(m);
         return false;
     }
-    OA_EACH(oa_session, session, &room->sessions, room_links) {
-        m->needs_motion |= session->view.motion_rate > 0;
+    OA_EACH(oa_peer, peer, &room->peers, room_links) {
+        m->needs_motion |= peer->view.def.motion_rate > 0;
     }
     ask(m);
     return true;
 }
 
-void oa_mirror_admit(oa_mirror *m, const oa_view *view) {
+bool oa_mirror_admit(oa_mirror *m, oa_inquiry *inquiry, const oa_view *view) {
     if (view->motion_rate > 0 && !m->needs_motion) {
         m->needs_motion = true;
         start_again(m);
     }
+    if (m->phase == LIVE || inquiry->has_awaited_mirror ||
+        !oa_bus_wait(inquiry->shard, (oa_recipient){&inquiry->ticket, stop_waiting, .context = inquiry},
+                     HELLO_WAIT_MS)) {
+        return true;
+    }
+    inquiry->has_awaited_mirror = true;
+    oa_inquiry_hold(inquiry, &m->room->inquiries);
+    return false;
 }
 
 // Goes round the other nodes from `*cursor` on. False if all but the owner are draining.
 static bool find_other_relay(const oa_mirror *m, uint32_t *cursor, oa_cluster_node *node) {
-    oa_cluster *cluster = m->room->shard->directory->cluster;
+    oa_cluster *cluster = oa_shard_cluster(m->room->shard);
     uint32_t count = oa_cluster_node_count(cluster);
     for (uint32_t tries = 0; tries < count; tries++) {
         if (oa_cluster_node_at(cluster, (*cursor)++ % count, node) && node->id != cluster->id &&
@@ -373,28 +383,23 @@ void oa_mirror_redirect_all(oa_mirror *m) {
         return;
     }
     uint32_t cursor = 0;
-    OA_EACH(oa_session, session, &m->room->sessions, room_links) {
+    OA_EACH(oa_peer, peer, &m->room->peers, room_links) {
         oa_cluster_node node;
-        oa_session_redirect(session, find_other_relay(m, &cursor, &node) ? &node : &m->owner);
+        oa_peer_redirect(peer, find_other_relay(m, &cursor, &node) ? &node : &m->owner);
     }
     oa_mirror_end(m);
 }
 
-oa__anchor oa_mirror_anchor(const oa_mirror *m) {
-    oa__anchor last = m->room->news.anchor;
-    return oa__anchor_at(last, last.tick + 1, oa__replica_scene(m->replica)->step_ns);
-}
-
 void oa_mirror_housekeep(oa_mirror *m) {
-    if (m == NULL) {
-        return;
-    }
     oa_shard *shard = m->room->shard;
-    if (!oa_bus_is_connected(shard->bus) && oa_has_waited(shard, m->heard_ns, OUTAGE_MS)) {
+    uint32_t viewers = oa_room_listing(m->room).viewers;
+    oa_shard_cluster(shard)->mirror_viewers += viewers - m->counted_viewers;
+    m->counted_viewers = viewers;
+    if (!oa_shard_cluster(shard)->is_bus_connected && oa_has_waited(shard, m->heard_ns, OUTAGE_MS)) {
         give_up(m, "NATS is out of reach");
-    } else if (!m->is_locating && oa_has_waited(shard, m->heard_ns, SILENCE_MS)) {
-        m->is_locating = oa_query_ask(shard->bus, &m->query, m->room->name, (oa_question){.kind = OA_ASK_LOCATE});
-        if (!m->is_locating) {
+    } else if (m->question == 0 && oa_has_waited(shard, m->heard_ns, SILENCE_MS)) {
+        oa_recipient to = {&m->question, take_answer, .context = m};
+        if (!oa_bus_ask(shard, to, m->room->name, (oa_question){.kind = OA_ASK_LOCATE})) {
             give_up(m, "nothing comes from its owner");
         }
     } else if (m->phase != LIVE && oa_has_waited(shard, m->whole_ns, JOINING_MS)) {

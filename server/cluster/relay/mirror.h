@@ -3,25 +3,24 @@
 #ifndef OA_CLUSTER_RELAY_MIRROR_H
 #define OA_CLUSTER_RELAY_MIRROR_H
 
-#include "cluster/cluster.h"
-#include "hosting/room.h"
+#include "cluster/room.h"
+
+typedef struct oa_mirror oa_mirror;
 
 // Gives the room a `mirror`, unless it has one. False if it has a world, or this node is not to relay, or cannot.
 bool oa_mirror_begin(oa_room *room, const oa_cluster_node *owner);
 
-// Its viewers stay in the room, and wait for a snapshot. `mirror` may be NULL.
+// Its viewers stay in the room, and wait for a snapshot. `mirror` may be NULL, here and in the next.
 void oa_mirror_end(oa_mirror *mirror);
 
-// Ends it, and spreads its viewers over the other nodes, because this one is stopping. `mirror` may be NULL.
+// Ends it, and spreads its viewers over the other nodes, because this one is stopping.
 void oa_mirror_redirect_all(oa_mirror *mirror);
 
-// For each viewer that is to enter the room. If the copy lacks what it views, another is made.
-void oa_mirror_admit(oa_mirror *mirror, const oa_view *view);
+// For each viewer that is to enter the room. If the copy lacks what it views, another is made. False if the inquiry
+// waits for the copy to be whole, which it does once.
+bool oa_mirror_admit(oa_mirror *mirror, oa_inquiry *inquiry, const oa_view *view);
 
-// When the next tick should arrive, while the room has a hub.
-oa__anchor oa_mirror_anchor(const oa_mirror *mirror);
-
-// It may end the mirror, and send its viewers away. `mirror` may be NULL.
+// It may end the mirror, and send its viewers away.
 void oa_mirror_housekeep(oa_mirror *mirror);
 
 #endif

@@ -2,9 +2,8 @@
 #ifndef OA_CLUSTER_RELAY_SUBJECTS_H
 #define OA_CLUSTER_RELAY_SUBJECTS_H
 
-#include "cluster/bus.h"
+#include "cluster/room.h"
 #include "cluster/world_key.h"
-#include "hosting/room.h"
 #include "overanim/v1/relay.pb-c.h"
 
 #include <inttypes.h>
@@ -23,12 +22,6 @@ static inline oa_relay_subjects oa_relay_subjects_of(const oa_room *room) {
     snprintf(subjects.feed, sizeof subjects.feed, "relay.feed.%016" PRIx64, key);
     snprintf(subjects.requests, sizeof subjects.requests, "relay.requests.%016" PRIx64, key);
     return subjects;
-}
-
-// Good until the shard's next message is unpacked. NULL if the bytes are no such message.
-static inline void *oa_relay_unpack(oa_shard *shard, const ProtobufCMessageDescriptor *type, oa__span bytes) {
-    oa_arena_reset(&shard->arena);
-    return oa_arena_unpack(&shard->arena, type, bytes.bytes, bytes.size);
 }
 
 #endif

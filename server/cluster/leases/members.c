@@ -1,5 +1,5 @@
 // The other nodes: who they are, whether they live, and which should have the next world.
-#include "cluster/coordinator.h"
+#include "cluster/leases/coordinator.h"
 #include "maths/scalar.h"
 
 // A node is listed, and may be given worlds, for so long after it was heard.

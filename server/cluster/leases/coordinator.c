@@ -1,4 +1,4 @@
-#include "cluster/coordinator.h"
+#include "cluster/leases/coordinator.h"
 
 #include "base/name.h"
 #include "maths/scalar.h"
@@ -40,7 +40,7 @@ void oa_coordinator_init(oa_coordinator *coordinator, oa_cluster *cluster, oa_re
 }
 
 static void lose_touch(oa_coordinator *coordinator, const char *why) {
-    oa_counter_add(&coordinator->cluster->failures, 1);
+    coordinator->cluster->failures++;
     coordinator->cluster->is_in_touch = coordinator->self.node.is_settled = false;
     int64_t now_ns = oa_coordinator_now_ns(coordinator);
     coordinator->beat_ns = now_ns + RETRY_NS;
@@ -235,7 +235,7 @@ uint32_t oa_coordinator_step(oa_coordinator *coordinator) {
     if (cluster->is_in_touch && !coordinator->is_auditing) {
         cluster->renewed_ns = coordinator->renewed_ns;
     }
-    oa_counter_set(&cluster->leases, coordinator->holdings.count);
+    cluster->leases = coordinator->holdings.count;
     return has_more && cluster->is_in_touch ? 0 : IDLE_MS;
 }
 

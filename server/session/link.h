@@ -1,14 +1,12 @@
-// A shard is the daemon's logic for one thread: its worlds and their sessions. Bytes and the time come in as
-// arguments and go out through an oa_link, so it runs the same on sockets and in a simulated network.
+// A session and its connection. Bytes and the time come in as arguments and go out through an oa_link, so it runs the
+// same on sockets and in a simulated network.
 //
-// A link never calls in while the shard is calling it.
-#ifndef OA_SHARD_H
-#define OA_SHARD_H
+// A link never calls in while the session is calling it.
+#ifndef OA_SESSION_LINK_H
+#define OA_SESSION_LINK_H
 
-#include "hosting/directory.h"
-#include "stream/wire.h"
+#include "hosting/shard.h"
 
-typedef struct oa_shard oa_shard;
 typedef struct oa_session oa_session;
 
 // A connection, as a session sees it. It carries length-delimited messages.
@@ -24,19 +22,6 @@ typedef struct oa_link {
     bool is_websocket;          // So a redirect must give it a URL.
     bool is_over_address_limit; // Its address has too many connections, so it is to be turned away.
 } oa_link;
-
-// `seed` tells apart the authorities that have no name. `stopwatch`, which may be NULL, reads a clock in
-// nanoseconds; it only measures load.
-oa_shard *oa_shard_create(oa_directory *directory, uint32_t index, uint64_t seed, int64_t (*stopwatch)(void));
-
-// Closes whatever links remain.
-void oa_shard_destroy(oa_shard *shard);
-
-// Runs the ticks and timers that are due, and returns when to call again.
-int64_t oa_shard_service(oa_shard *shard, int64_t now_ns);
-
-// Tells every session that the daemon is stopping. They end as their links drain.
-void oa_shard_stop(oa_shard *shard, int64_t now_ns);
 
 // `has_moved` if it comes from another shard. NULL if the link has been turned away and closed.
 oa_session *oa_session_open(oa_shard *shard, oa_link *link, bool has_moved, int64_t now_ns);

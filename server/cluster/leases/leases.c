@@ -1,6 +1,6 @@
 // The worlds' leases. Each names a node, and holds while that node's own lease does, so a node renews one key however
 // many worlds it has. A lease changes only by a write that expects the revision that was read.
-#include "cluster/coordinator.h"
+#include "cluster/leases/coordinator.h"
 #include "cluster/world_key.h"
 #include "maths/scalar.h"
 
@@ -84,7 +84,7 @@ static void forget(oa_coordinator *coordinator, oa_holding *holding) {
 }
 
 static void report_loss(oa_coordinator *coordinator, const char *world, const oa_answer *answer) {
-    oa_counter_add(&coordinator->cluster->losses, 1);
+    coordinator->cluster->losses++;
     OA_COORDINATOR_EVENT(coordinator, OA_LOG_WARNING,
                          OA_EVENT("world_lost", .world = world, .address = answer->node.address),
                          "world \"%s\" is now node %s's", world, answer->node.name);
@@ -231,8 +231,8 @@ static bool claim(oa_coordinator *coordinator, const char *world, const lease *f
     *answer = result == OA_WRITE_DONE ? answer_of(coordinator, &chosen->node) : (oa_answer){.why = OA_OUT_OF_TOUCH};
     if (result == OA_WRITE_DONE) {
         chosen->given_worlds++;
-        oa_counter_add(&coordinator->cluster->claims, 1);
-        oa_counter_add(&coordinator->cluster->takeovers, found->holder != 0 && found->answer.owner == OA_OWNER_NOBODY);
+        coordinator->cluster->claims++;
+        coordinator->cluster->takeovers += found->holder != 0 && found->answer.owner == OA_OWNER_NOBODY;
     }
     return result != OA_WRITE_OUTRUN;
 }

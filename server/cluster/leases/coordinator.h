@@ -1,10 +1,9 @@
 // The coordinator renews this node's lease, keeps those of its worlds, follows the other nodes, and answers the shards'
 // questions. It has a thread to itself, because its registry blocks.
-#ifndef OA_CLUSTER_COORDINATOR_H
-#define OA_CLUSTER_COORDINATOR_H
+#ifndef OA_CLUSTER_LEASES_COORDINATOR_H
+#define OA_CLUSTER_LEASES_COORDINATOR_H
 
-#include "cluster/ownership.h"
-#include "cluster/registry.h"
+#include "cluster/leases/registry.h"
 #include "cluster/status.h"
 #include "host/arena.h"
 

@@ -1,7 +1,7 @@
 // What the coordinator needs of the outside: NATS, a probe and a clock. Each call may block, for about a second at
 // most.
-#ifndef OA_CLUSTER_REGISTRY_H
-#define OA_CLUSTER_REGISTRY_H
+#ifndef OA_CLUSTER_LEASES_REGISTRY_H
+#define OA_CLUSTER_LEASES_REGISTRY_H
 
 #include "cluster/cluster.h"
 

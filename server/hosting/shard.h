@@ -1,0 +1,63 @@
+// A shard is the daemon's logic for one thread: its rooms and their peers. The time comes in as an argument.
+#ifndef OA_HOSTING_SHARD_H
+#define OA_HOSTING_SHARD_H
+
+#include "host/arena.h"
+#include "hosting/placement.h"
+
+struct oa_shard {
+    oa_directory *directory;
+    const oa_limits *limits;
+    const oa_allocator *allocator;
+    oa_counters *counters;
+    uint32_t index;
+    uint64_t random;
+    int64_t (*stopwatch)(void);
+    void (*wake)(void *context); // Has it serviced soon, from any thread. May be NULL.
+    void *wake_context;
+    bool is_stopping;
+
+    int64_t now_ns;
+    int64_t awake_since_ns; // Peers are not blamed for silence while the process itself stood still.
+    int64_t housekeeping_ns, trimming_ns;
+    int64_t busy_ns; // Since the last housekeeping.
+
+    oa_profile_set profiles; // Every one of its worlds has been given these.
+    uint32_t profile_revision;
+
+    oa_arena arena; // Holds one message at a time.
+    LIST_HEAD(, oa_peer) peers, finished_peers;
+    LIST_HEAD(, oa_room) rooms;
+    LIST_HEAD(, oa_waiter) released_waiters;
+};
+
+#define OA_SHARD_EVENT(shard, ...) oa_log_event_line((shard)->directory->settings.log_level, __VA_ARGS__)
+
+// Whether `limit_ms` have passed since then, with the process running.
+static inline bool oa_has_waited(const oa_shard *shard, int64_t since_ns, uint32_t limit_ms) {
+    return shard->now_ns - OA__MAX(since_ns, shard->awake_since_ns) >= (int64_t)limit_ms * 1000000;
+}
+
+static inline int64_t oa_shard_stopwatch(const oa_shard *shard) {
+    return shard->stopwatch != NULL ? shard->stopwatch() : 0;
+}
+
+static inline bool oa_shard_notify(oa_shard *shard, const oa_notice *notice) {
+    const oa_placement *placement = shard->directory->placement;
+    return placement->notify == NULL || placement->notify(shard, notice);
+}
+
+// `seed` tells apart the authorities that have no name. `stopwatch`, which may be NULL, reads a clock in
+// nanoseconds; it only measures load.
+oa_shard *oa_shard_create(oa_directory *directory, uint32_t index, uint64_t seed, int64_t (*stopwatch)(void));
+
+// Closes whatever peers remain.
+void oa_shard_destroy(oa_shard *shard);
+
+// Runs the ticks and timers that are due, and returns when to call again.
+int64_t oa_shard_service(oa_shard *shard, int64_t now_ns);
+
+// Tells every peer that the daemon is stopping. They end as their last bytes go out.
+void oa_shard_stop(oa_shard *shard, int64_t now_ns);
+
+#endif

@@ -1,0 +1,175 @@
+// The world that runs in a room: how it starts or is adopted, and how it ends.
+#include "hosting/authority.h"
+#include "hosting/changes.h"
+#include "hosting/peer.h"
+#include "hosting/profiles.h"
+#include "hosting/recorder.h"
+#include "hosting/waiter.h"
+#include "maths/scalar.h"
+#include "support/entropy.h"
+#include "world/journal.h"
+
+#define GATHERING_NS (200 * OA__NS_PER_MS)
+
+static void count_snapshots(oa_room *room) {
+    for (size_t i = 0; i < OA__COUNT_OF(room->news.snapshots); i++) {
+        oa_counter_add(&room->shard->counters->snapshots[i], room->news.snapshots[i]);
+        room->news.snapshots[i] = 0;
+    }
+}
+
+static void free_world(oa_room *room) {
+    count_snapshots(room);
+    oa_recorder_finish(room->recorder, false);
+    oa__hub_destroy(room->hub);
+    oa_visibility_clear(room);
+    OA__RELEASE(room->shard->allocator, room->owners);
+    oa_held_states_release(&room->held_states, room->shard->allocator);
+    oa_origins_release(&room->origins, room->shard->allocator);
+    oa_world_destroy(room->world);
+    room->hub = NULL;
+    room->world = NULL;
+    room->schedule = (oa_schedule){.warned_ns = room->schedule.warned_ns};
+    atomic_fetch_sub(&room->shard->directory->worlds, 1);
+    atomic_fetch_sub(&room->shard->directory->http_worlds, room->was_started_over_http);
+    room->was_started_over_http = false;
+}
+
+static bool make_world(oa_room *room, uint32_t tick_rate) {
+    const oa_settings *settings = &room->shard->directory->settings;
+    oa_world_def def = oa_world_def_default();
+    def.tick_rate = tick_rate;
+    def.components_max = settings->limits.components;
+    def.allocator = *room->shard->allocator;
+    bool is_whole =
+        oa_world_create(&def, &room->world) == OA_OK && oa__journal_start(room->world, settings->recent_signals);
+    for (uint32_t i = 0; is_whole && i < room->shard->profiles.count; i++) {
+        oa_command command = oa_command_for_world(OA_COMMAND_PROFILE);
+        command.profile = room->shard->profiles.items[i]->def;
+        is_whole = oa_world_apply(room->world, &command).result == OA_RESULT_APPLIED;
+    }
+    room->hub = is_whole
+                    ? oa__hub_create(oa__world_scene(room->world), &room->news, settings->limits.viewer_queue_bytes)
+                    : NULL;
+    return room->hub != NULL;
+}
+
+static void open_world(oa_room *room, oa_series series) {
+    room->origins.era = room->origins.era != 0 ? room->origins.era : (uint64_t)room->shard->directory->unix_ms();
+    room->pending_count = 0;
+    room->is_closing = false;
+    room->recorder = oa_recorder_start(room, series);
+    oa_room_begin_views(room);
+}
+
+const char *oa_room_start_world(oa_room *room, uint32_t tick_rate) {
+    oa_shard *shard = room->shard;
+    if (!oa_count_in(&shard->directory->worlds, shard->limits->worlds)) {
+        return "worlds";
+    }
+    oa_room_notify(room, (oa_notice){.kind = OA_WORLD_COMING});
+    if (!make_world(room, tick_rate) || !oa_room_notify(room, (oa_notice){.kind = OA_WORLD_BEGAN})) {
+        free_world(room);
+        return "memory";
+    }
+    // Worlds of one rate tick at the same moments, so that the thread wakes once for all of them.
+    int64_t step_ns = oa_world_step_ns(room->world);
+    uint64_t epoch;
+    oa_fill_unguessably(&epoch, sizeof epoch);
+    room->news = (oa__hub_news){
+        .epoch = epoch | 1, .tick_rate = tick_rate, .anchor.time_ns = (shard->now_ns / step_ns + 1) * step_ns};
+    oa_settings_begin(room);
+    room->attended_ns = shard->now_ns;
+    OA_SHARD_EVENT(shard, OA_LOG_INFO,
+                   OA_EVENT("world_started", .world = room->name, .quantity = "tick_rate", .amount = tick_rate),
+                   "world \"%s\" starts, at %u ticks a second", room->name, tick_rate);
+    open_world(room, (oa_series){0});
+    return NULL;
+}
+
+static void destroy_authorities(oa_room *room) {
+    OA_EACH(oa_authority, authority, &room->authorities, links) {
+        oa_authority_destroy(authority);
+    }
+}
+
+const char *oa_room_adopt_world(oa_room *room, const oa_adoption *adoption) {
+    oa_shard *shard = room->shard;
+    if (!oa_count_in(&shard->directory->worlds, shard->limits->worlds)) {
+        oa_world_destroy(adoption->world);
+        return "worlds";
+    }
+    oa_room_notify(room, (oa_notice){.kind = OA_WORLD_COMING});
+    room->world = adoption->world;
+    // This node's clock has another origin. The next tick is due as long ago as it was there, to the nearest step.
+    int64_t step_ns = oa_world_step_ns(room->world);
+    int64_t due_ns = OA__MAX(shard->now_ns - adoption->overdue_ns + step_ns / 2, 0) / step_ns * step_ns;
+    room->news = (oa__hub_news){.epoch = adoption->epoch,
+                                .tick_rate = oa__tick_rate(step_ns),
+                                .anchor = {oa_world_tick(room->world), due_ns, adoption->dropped_ns}};
+    if (oa__journal_start(room->world, shard->directory->settings.recent_signals)) {
+        room->hub = oa__hub_create(oa__world_scene(room->world), &room->news, shard->limits->viewer_queue_bytes);
+    }
+    bool has_hub = room->hub != NULL && oa__hub_take_up(room->hub);
+    const char *limit = has_hub ? adoption->restore_room(room, adoption->context) : "memory";
+    limit = limit == NULL && !oa_room_notify(room, (oa_notice){.kind = OA_WORLD_BEGAN}) ? "memory" : limit;
+    if (limit != NULL) {
+        destroy_authorities(room);
+        free_world(room);
+        return limit;
+    }
+    room->schedule.state = OA_ROOM_GATHERING;
+    room->schedule.awaited_peers = adoption->peer_count;
+    room->schedule.gathering_ends_ns = shard->now_ns + GATHERING_NS;
+    open_world(room, adoption->series);
+    oa_room_catch_up(room);
+    oa_room_publish_listing(room);
+    return NULL;
+}
+
+void oa_room_end_world(oa_room *room, const char *why, bool has_moved) {
+    OA_SHARD_EVENT(room->shard, OA_LOG_INFO, OA_EVENT("world_ended", .world = room->name), "world \"%s\" ends: %s",
+                   room->name, why);
+    oa_room_notify(room, (oa_notice){OA_WORLD_ENDING, .has_moved = has_moved});
+    oa_waiters_release(room, false);
+    OA_EACH(oa_peer, peer, &room->peers, room_links) {
+        oa_peer_world_ended(peer);
+    }
+    destroy_authorities(room);
+    free_world(room);
+    oa_room_publish_listing(room);
+}
+
+static bool is_unattended(const oa_room *room) {
+    return room->world != NULL && LIST_EMPTY(&room->authorities) && LIST_EMPTY(&room->waiters);
+}
+
+static bool is_empty(const oa_room *room) {
+    return oa__world_info_of(room->world).component_count == 0 && room->origins.profiles.count == 0 &&
+           !oa_settings_are_set(room) && !oa_visibility_is_used(room);
+}
+
+void oa_room_give_way(oa_room *room) {
+    const oa_shard *shard = room->shard;
+    if (is_unattended(room) && room->schedule.state == OA_ROOM_RUNNING && !room->is_moving &&
+        shard->directory->worlds > shard->limits->worlds / 2 && is_empty(room)) {
+        oa_room_end_world(room, "it is empty and has no authority, and the daemon is short of room for worlds", false);
+    }
+}
+
+void oa_room_housekeep_world(oa_room *room) {
+    const oa_shard *shard = room->shard;
+    OA_EACH(oa_authority, authority, &room->authorities, links) {
+        if (authority->peer != NULL) {
+            room->attended_ns = shard->now_ns;
+        } else if (oa_has_waited(shard, authority->detached_ns, shard->limits->resume_ms)) {
+            oa_authority_depart(authority);
+        }
+    }
+    oa_owners_housekeep(room);
+    count_snapshots(room);
+    oa_recorder_flush(room->recorder);
+    if (is_unattended(room) && oa_has_waited(shard, room->attended_ns, shard->limits->idle_world_ms)) {
+        oa_room_end_world(room, "it has had no authority for too long", false);
+    }
+}
