@@ -189,6 +189,16 @@ void oa_entry_put_profile(oa__writer *w, uint32_t field, const oa_room *room, co
     oa__close(w, entry);
 }
 
+// They are restored in this order, which must be that of their responses.
+static void keep_state(const oa_world *world, oa_kept_component *kept, const oa_held_state *state) {
+    uint32_t rank = oa__state_rank(world, state->id);
+    uint32_t place = kept->state_count++;
+    for (; place > 0 && oa__state_rank(world, kept->states[place - 1].id) >= rank; place--) {
+        kept->states[place] = kept->states[place - 1];
+    }
+    kept->states[place] = (oa_kept_state){state->id, state->owner, {state->command, state->size}};
+}
+
 static void put_state(oa__writer *w, const oa_room *room, const oa__component_info *component, uint32_t reader) {
     const oa_origin *origin = oa_origin_of_holder(room, component->id);
     oa_kept_state states[OA_KEPT_STATES_MAX];
@@ -207,7 +217,7 @@ static void put_state(oa__writer *w, const oa_room *room, const oa__component_in
     oa_layers_shift(&kept.layers, oa__world_info_of(room->world).unpaused_ns, 0);
     OA_EACH_HELD_STATE(state, room, component->id) {
         if ((state->owner == reader || state->owner == OA_OWNER_HTTP) && kept.state_count < OA_KEPT_STATES_MAX) {
-            states[kept.state_count++] = (oa_kept_state){state->id, state->owner, {state->command, state->size}};
+            keep_state(room->world, &kept, state);
         }
     }
     oa_put_archive(w, ENTRY_STATE, oa_archive_component, &kept);

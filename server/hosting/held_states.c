@@ -42,29 +42,21 @@ static oa_held_state *find(const oa_room *room, oa__state_id id) {
     return state;
 }
 
-static oa_held_state *append(oa_room *room, oa__state_id id) {
+static oa_held_state *add(oa_room *room, oa__state_id id) {
     oa_held_states *states = &room->held_states;
     uint32_t place = states->first_free != 0 ? states->first_free - 1 : states->places.count++;
     oa_held_state *state = oa_held_state_at(room, place);
     states->first_free = states->first_free != 0 ? state->next : 0;
     state->id = id;
-    state->next = OA__NONE;
-    oa_held_state *last = oa_held_state_at(room, oa__map_get(&states->firsts, id.component));
-    while (last != NULL && last->next != OA__NONE) {
-        last = oa_held_state_at(room, last->next);
-    }
-    if (last != NULL) {
-        last->next = place;
-    } else {
-        oa__map_put(&states->firsts, room->shard->allocator, id.component, place);
-    }
+    state->next = oa__map_get(&states->firsts, id.component);
+    oa__map_put(&states->firsts, room->shard->allocator, id.component, place);
     return state;
 }
 
 void oa_held_state_put(oa_room *room, oa__state_id id, uint32_t owner, oa__span command) {
     oa_held_state *state = find(room, id);
     if (state == NULL) {
-        state = append(room, id);
+        state = add(room, id);
     } else if (state->owner != owner) {
         oa_copies_note_states(room, state->owner, id.component);
     }
@@ -131,7 +123,7 @@ void oa_held_states_follow(oa_room *room) {
     take_updates(room);
     for (uint32_t place = 0; place < states->places.count; place++) {
         const oa_held_state *state = oa_held_state_at(room, place);
-        if (state->id.component != 0 && !oa__world_holds(room->world, state->id)) {
+        if (state->id.component != 0 && oa__state_rank(room->world, state->id) == OA__NONE) {
             drop(room, place);
         }
     }

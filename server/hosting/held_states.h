@@ -43,7 +43,7 @@ void oa_held_state_put(oa_room *room, oa__state_id id, uint32_t owner, oa__span 
 void oa_held_state_note(oa_room *room, const oa_command *command, const Overanim__V1__Command *message,
                         uint32_t pending);
 
-// Over a component's states, in the order in which they began.
+// Over a component's states, with those that are pending.
 #define OA_EACH_HELD_STATE(state, room, component) \
     for (const oa_held_state *state = oa_held_state_at(room, oa__map_get(&(room)->held_states.firsts, component)); \
          (state) != NULL; (state) = oa_held_state_at(room, (state)->next))

@@ -91,7 +91,8 @@ static void merge_states(oa_merger *m, bool takes_those_over_http) {
         end_states_held_over_http(m);
     }
     for (const oa_kept_state *kept = m->kept.states; kept < m->kept.states + m->kept.state_count; kept++) {
-        if (kept->owner == OA_OWNER_HTTP ? takes_those_over_http : !oa__world_holds(m->room->world, kept->id)) {
+        if (kept->owner == OA_OWNER_HTTP ? takes_those_over_http
+                                         : oa__state_rank(m->room->world, kept->id) == OA__NONE) {
             put_state(m, kept->owner == OA_OWNER_HTTP ? OA_OWNER_HTTP : m->authority->owner, kept->command, false);
         }
     }

@@ -60,24 +60,27 @@ oa__state_id oa__state_id_of(const oa_world *world, const oa_command *command) {
         oa__state_key_of(oa__name_key(command->source_id), oa__name_key(command->source_region), false)};
 }
 
-bool oa__world_holds(const oa_world *world, oa__state_id id) {
+uint32_t oa__state_rank(const oa_world *world, oa__state_id id) {
     const oa__scene *scene = &world->scene;
     uint32_t slot = oa__scene_find(scene, id.component);
     if (slot == OA__NONE) {
-        return false;
+        return OA__NONE;
     }
     if (id.name == 0) {
         const oa__figure *figure = oa__figure_of(scene, id.component);
         uint32_t region = oa__profile_region(oa__scene_profile(scene, slot), id.source);
-        return figure != NULL && region != OA__NONE &&
-               oa__stages_are_authored(&figure->analysis->tracks.items[region].stages);
+        bool is_held = figure != NULL && region != OA__NONE &&
+                       oa__stages_are_authored(&figure->analysis->tracks.items[region].stages);
+        return is_held ? OA_RESPONSES_MAX : OA__NONE;
     }
+    uint32_t rank = 0;
     OA__EACH_RESPONSE(scene, slot, index) {
         const oa__response *response = &scene->responses.items[index];
         if (oa__response_is_held(response) && response->state_key == id.source &&
             response->rule->signal_key == id.name) {
-            return true;
+            return rank;
         }
+        rank++;
     }
-    return false;
+    return OA__NONE;
 }

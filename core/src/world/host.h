@@ -58,9 +58,12 @@ uint64_t oa__world_next(const oa_world *world, uint32_t *cursor);
 uint64_t oa__profile_key(const char *name);
 const oa_profile_def *oa__world_profile_by_key(const oa_world *world, uint64_t key);
 
-// Of a state update or a stage that the world has taken. An update holds only once its tick has run.
+// Of a state update or a stage that the world has taken.
 oa__state_id oa__state_id_of(const oa_world *world, const oa_command *command);
-bool oa__world_holds(const oa_world *world, oa__state_id id);
+
+// Orders a component's states as their responses are, and then its stages. OA__NONE for one that is not held, as an
+// update is not until its tick has run.
+uint32_t oa__state_rank(const oa_world *world, oa__state_id id);
 
 void oa__archive_time_settings(oa__archive *a, oa_time_settings *s);
 void oa__archive_layers(oa__archive *a, oa__layers *layers);
