@@ -68,7 +68,7 @@ def listen_to_a_daemon(programs):
                      for kind in (*VIEWS, "authority", "admin")}
             for kind, view in VIEWS.items():
                 peers[kind].greet("viewer", view=view)
-            peers["authority"].greet("authority", resumable=True)
+            peers["authority"].greet("authority", resumable=True, features=session.FEATURE_COPY)
             for commands in TICKS:
                 peers["authority"].run(*commands, game_time=1)
             peers["admin"].greet("admin").send(list_worlds={}).next("world_list")
@@ -78,7 +78,7 @@ def listen_to_a_daemon(programs):
         return peers, next((folder / "recordings").rglob("*.oarec")).read_bytes()
 
 
-def session_scripts(profiles):
+def session_scripts(profiles, keeper):
     def says(peer, **kind):
         return step(MESSAGE + 8 * peer, session.ClientMessage(**kind).SerializeToString())
 
@@ -97,6 +97,12 @@ def session_scripts(profiles):
         commands = [{"profile": profile}, spawn(1, profile=profile.name), hit(1, direction=X), hold(1)]
         yield (authority + hello(1, "ROLE_VIEWER", view=VIEWS["events"]) +
                says(0, batch={"number": 1, "commands": commands}) + step(WAIT, 100))
+    entries = [entry for message in keeper.received for entry in message.changes.entries]
+    copy = {"number": 1, "restore": {"entries": entries, "first": True, "last": True, "epoch": 2}}
+    keepers = [hello(peer, "ROLE_AUTHORITY", features=session.FEATURE_COPY, keeps_changes=True, last_epoch=2) +
+               says(peer, batch=copy) + step(WAIT, 50) for peer in (2, 3)]
+    yield hello(1, "ROLE_VIEWER", view=VIEWS["events"]) + b"".join(keepers) + step(24 + 6, 0) + step(WAIT, 6000)
+    yield authority + keepers[0] + match + keepers[1]
     yield authority + step(7, 4096) + match + step(6, 0) + hello(2, "ROLE_AUTHORITY", name="a", reset=True)
     yield authority + hello(1, "ROLE_AUTHORITY", world="x") + hello(2, "ROLE_ADMIN") + says(2, list_worlds={})
     yield authority + says(0, ping={}) + step(BYTES, b"\x02\x1a") + step(BYTES, b"\x00") + step(WAIT, 7000)
@@ -180,7 +186,7 @@ def seeds(programs):
     commands = b"".join(step(4, choice) for choice in (0, 4, 8, 1, 2, 3))
     lines = [json.dumps({"tick": tick, **command}) for tick, batch in enumerate(TICKS) for command in batch]
     return {
-        "session": session_scripts(profiles),
+        "session": session_scripts(profiles, peers["authority"]),
         "client": [step(1, 0) + commands + heard(peers["authority"]), step(1, 1) + heard(peers["events"]),
                    step(1, 4) + heard(peers["state"]), step(1, 2) + heard(peers["admin"]),
                    step(1, 0) + commands + (welcome + step(WAIT, 17) + step(5, 0) + step(WAIT, 900)) * 2],
