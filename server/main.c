@@ -31,6 +31,8 @@ typedef struct daemon_state {
     int64_t drain_end_ns;
 } daemon_state;
 
+#define LOG(daemon, ...) oa_log_event_line((daemon)->flags.settings.log_level, __VA_ARGS__)
+
 // Every other thread starts while signals are held, and inherits that. Holding them on the main thread then holds them
 // for the process, so that none can cut short its last writes after libuv has given up its handlers.
 static void hold_signals(bool is_held) {
@@ -46,8 +48,7 @@ static oa_profile_outcome load_profile(daemon_state *daemon, uint32_t index, oa_
     const char *path = daemon->flags.profiles.items[index];
     oa_profile_outcome outcome = oa_profiles_load(&daemon->directory, index, path, error);
     if (outcome == OA_PROFILE_CHANGED && error->is_warning) {
-        oa_log_event_line(daemon->flags.settings.log_level, OA_LOG_WARNING, OA_EVENT("profile_doubtful", .file = path),
-                          "%s", error->text);
+        LOG(daemon, OA_LOG_WARNING, OA_EVENT("profile_doubtful", .file = path), "%s", error->text);
     }
     return outcome;
 }
@@ -72,7 +73,6 @@ static bool load_profiles(daemon_state *daemon) {
 }
 
 static bool reload_profiles(daemon_state *daemon) {
-    oa_log_level threshold = daemon->flags.settings.log_level;
     bool is_whole = true;
     for (uint32_t i = 0; i < daemon->flags.profiles.count; i++) {
         const char *path = daemon->flags.profiles.items[i];
@@ -83,12 +83,11 @@ static bool reload_profiles(daemon_state *daemon) {
         oa_file_error error;
         oa_profile_outcome outcome = load_profile(daemon, i, &error);
         if (outcome == OA_PROFILE_BAD) {
-            oa_log_event_line(threshold, OA_LOG_ERROR, OA_EVENT("reload_failed", .file = path),
-                              "keeping the old profile: %s", error.text);
+            LOG(daemon, OA_LOG_ERROR, OA_EVENT("reload_failed", .file = path), "keeping the old profile: %s",
+                error.text);
             is_whole = false;
         } else if (outcome == OA_PROFILE_CHANGED) {
-            oa_log_event_line(threshold, OA_LOG_INFO, OA_EVENT("profile_changed", .file = path),
-                              "the profile in %s has changed", path);
+            LOG(daemon, OA_LOG_INFO, OA_EVENT("profile_changed", .file = path), "the profile in %s has changed", path);
         }
     }
     return is_whole;
@@ -120,43 +119,24 @@ static bool load_credentials(daemon_state *daemon) {
     return is_loaded || oa_config_refuse(&daemon->flags.config, NULL, cause);
 }
 
-static bool reload_keys(daemon_state *daemon) {
-    char cause[CAUSE_BYTES];
-    bool is_loaded =
-        daemon->directory.verifier == NULL || oa_verifier_reload(daemon->directory.verifier, cause, sizeof cause);
-    if (!is_loaded) {
-        oa_log_event_line(daemon->flags.settings.log_level, OA_LOG_ERROR, OA_EVENT("reload_failed"),
-                          "keeping the old keys: %s", cause);
-    }
-    return is_loaded;
+static bool keep_old(const daemon_state *daemon, const char *what, const char *cause) {
+    LOG(daemon, OA_LOG_ERROR, OA_EVENT("reload_failed"), "keeping the old %s: %s", what, cause);
+    return false;
 }
 
-static bool reload_certificate(daemon_state *daemon) {
-    char cause[CAUSE_BYTES];
-    bool is_loaded = load_identity(daemon, cause, sizeof cause);
-    if (!is_loaded) {
-        oa_log_event_line(daemon->flags.settings.log_level, OA_LOG_ERROR, OA_EVENT("reload_failed"),
-                          "keeping the old certificate: %s", cause);
-    }
-    daemon->workers[0].identity = daemon->identity;
-    return is_loaded;
-}
-
-// SIGHUP, on the main thread. Each step reads its own files again. One that fails keeps what it had, logs why and
-// returns false, and the others still run.
+// SIGHUP, on the main thread. Each step reads its own files again. One that fails keeps what it had and logs why,
+// and the others still run.
 static void reload(daemon_state *daemon) {
-    static bool (*const steps[])(daemon_state *) = {
-        reload_profiles,
-        reload_keys,
-        reload_certificate,
-    };
-    bool is_whole = true;
-    for (size_t i = 0; i < OA__COUNT_OF(steps); i++) {
-        is_whole &= steps[i](daemon);
-    }
+    oa_verifier *verifier = daemon->directory.verifier;
+    char cause[CAUSE_BYTES];
+    bool is_whole = reload_profiles(daemon);
+    is_whole &=
+        verifier == NULL || oa_verifier_reload(verifier, cause, sizeof cause) || keep_old(daemon, "keys", cause);
+    is_whole &= load_identity(daemon, cause, sizeof cause) || keep_old(daemon, "certificate", cause);
+    daemon->workers[0].identity = daemon->identity;
     daemon->directory.has_reload_failed = !is_whole;
-    oa_log_event_line(daemon->flags.settings.log_level, is_whole ? OA_LOG_INFO : OA_LOG_WARNING, OA_EVENT("reloaded"),
-                      "reloaded%s", is_whole ? "" : ", but for the files named above");
+    LOG(daemon, is_whole ? OA_LOG_INFO : OA_LOG_WARNING, OA_EVENT("reloaded"), "reloaded%s",
+        is_whole ? "" : ", but for the files named above");
 }
 
 // Keeps descriptors in hand for the loops themselves, and for refusing a connection with a reason.
@@ -177,7 +157,7 @@ static void fit_to_descriptors(oa_settings *settings) {
 }
 
 static void stop(daemon_state *daemon, const char *why) {
-    oa_log_event_line(daemon->flags.settings.log_level, OA_LOG_INFO, OA_EVENT("stopping"), "stopping %s", why);
+    LOG(daemon, OA_LOG_INFO, OA_EVENT("stopping"), "stopping %s", why);
     hold_signals(true);
     daemon->directory.is_draining = true;
     uv_timer_stop(&daemon->drain_timer);
@@ -206,10 +186,9 @@ static void drain(daemon_state *daemon) {
         stop(daemon, "on SIGTERM");
         return;
     }
-    oa_log_event_line(daemon->flags.settings.log_level, OA_LOG_INFO,
-                      OA_EVENT("draining", .quantity = "authorities", .amount = authorities),
-                      "draining on SIGTERM, for at most %g s; authorities connected: %u; worlds started over HTTP: %u",
-                      daemon->flags.drain_s, authorities, (unsigned)daemon->directory.http_worlds);
+    LOG(daemon, OA_LOG_INFO, OA_EVENT("draining", .quantity = "authorities", .amount = authorities),
+        "draining on SIGTERM, for at most %g s; authorities connected: %u; worlds started over HTTP: %u",
+        daemon->flags.drain_s, authorities, (unsigned)daemon->directory.http_worlds);
     daemon->drain_end_ns = oa_clock_ns() + (int64_t)(daemon->flags.drain_s * 1e9);
     uv_timer_start(&daemon->drain_timer, watch_drain, 0, DRAIN_POLL_MS);
 }
@@ -292,11 +271,10 @@ static oa_exit_status start_listening(daemon_state *daemon) {
     }
     oa_exit_status status = daemon->membership != NULL ? join_cluster(daemon, count) : OA_EXIT_OK;
     for (size_t i = 0; status == OA_EXIT_OK && !flags->only_checks && i < count; i++) {
-        oa_log_event_line(flags->settings.log_level, OA_LOG_INFO,
-                          OA_EVENT(daemon->listeners[i].is_http ? "serving_http" : "listening",
-                                   .address = daemon->listeners[i].address),
-                          "%s on %s", daemon->listeners[i].is_http ? "serving HTTP" : "listening",
-                          daemon->listeners[i].address);
+        LOG(daemon, OA_LOG_INFO,
+            OA_EVENT(daemon->listeners[i].is_http ? "serving_http" : "listening",
+                     .address = daemon->listeners[i].address),
+            "%s on %s", daemon->listeners[i].is_http ? "serving HTTP" : "listening", daemon->listeners[i].address);
     }
     return status;
 }

@@ -5,13 +5,6 @@
 // Loads that are closer than this differ mostly by noise, and then the number of worlds decides.
 #define LOAD_STEP 0.05f
 
-uint32_t oa_cluster_node_count(oa_cluster *cluster) {
-    pthread_mutex_lock(&cluster->lock);
-    uint32_t count = cluster->node_count;
-    pthread_mutex_unlock(&cluster->lock);
-    return count;
-}
-
 bool oa_cluster_node_at(oa_cluster *cluster, uint32_t index, oa_cluster_node *node) {
     pthread_mutex_lock(&cluster->lock);
     bool exists = index < cluster->node_count;

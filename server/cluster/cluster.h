@@ -49,8 +49,8 @@ typedef struct oa_cluster {
     _Atomic uint64_t relay_sent_messages, relay_sent_bytes, relay_snapshots; // As an owner.
     _Atomic uint64_t relay_received_messages, relay_received_bytes, relay_gaps, relay_failures, relay_bad_messages;
 
-    pthread_mutex_t lock; // For the rest.
-    uint32_t node_count;
+    pthread_mutex_t lock; // For changing the rest, and for reading `nodes`.
+    atomic_uint node_count;
     oa_cluster_node nodes[OA_NODES_MAX];
 } oa_cluster;
 
@@ -61,8 +61,6 @@ static inline oa_cluster *oa_cluster_of(const oa_directory *directory) {
 static inline bool oa_cluster_is_usable(const oa_cluster *cluster) {
     return cluster->is_in_touch && cluster->is_bus_connected;
 }
-
-uint32_t oa_cluster_node_count(oa_cluster *cluster);
 
 // Copies out live node number `index`, if there are so many. This one is number 0. Any thread may call these two.
 bool oa_cluster_node_at(oa_cluster *cluster, uint32_t index, oa_cluster_node *node);

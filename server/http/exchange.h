@@ -33,7 +33,7 @@ typedef struct oa_http_task {
 struct oa_http {
     oa_directory *directory;
     oa_allocator allocator; // For itself, its requests and its replies.
-    const oa_http_carrier *carrier;
+    const oa_http_transport *transport;
     oa_shard *shard;
     oa_link *link;
     oa_http_state state;

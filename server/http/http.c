@@ -6,12 +6,12 @@
 
 enum { HEAD_MS = 10000, REQUEST_MS = 30000, IDLE_MS = 60000, KEPT_BUFFER_BYTES = 256 * 1024 };
 
-oa_http *oa_http_create(oa_directory *directory, const oa_http_carrier *carrier) {
+oa_http *oa_http_create(oa_directory *directory, const oa_http_transport *transport) {
     oa_allocator allocator = oa_budget_reserve_allocator(&directory->budget);
     oa_http *http = oa__allocate_zeroed(&allocator, sizeof *http);
     if (http != NULL) {
         http->directory = directory;
-        http->carrier = carrier;
+        http->transport = transport;
         http->allocator = allocator;
         http->inbox.allocator = http->outbox.allocator = &http->allocator;
         http->is_counted = oa_count_in(&directory->connections, directory->settings.limits.connections);
@@ -80,7 +80,7 @@ bool oa_http_flush(oa_http *http) {
 }
 
 static bool is_drained(oa_http *http) {
-    return oa_http_flush(http) && !http->carrier->is_sending(http->link);
+    return oa_http_flush(http) && !http->transport->is_sending(http->link);
 }
 
 void oa_http_close(oa_http *http) {
@@ -149,7 +149,7 @@ void oa_http_advance(oa_http *http) {
     }
     if (http->state == OA_HTTP_WAITING && http->task != NULL && http->task->wants_work && oa_http_flush(http)) {
         http->task->wants_work = false;
-        http->carrier->start_work(http->link);
+        http->transport->start_work(http->link);
     } else if (http->state == OA_HTTP_CLOSING) {
         oa_http_close(http);
     }
@@ -239,7 +239,7 @@ void oa_http_housekeep(oa_http *http, int64_t now_ns) {
     http->shard->now_ns = now_ns;
     if (http->state == OA_HTTP_WAITING && oa_verifier_has_revoked(http->directory->verifier, http->claims)) {
         close_at_once(http); // It may be in the middle of a recording.
-    } else if (http->outbox.count > 0 || http->carrier->is_sending(http->link)) {
+    } else if (http->outbox.count > 0 || http->transport->is_sending(http->link)) {
         if (oa_has_waited(http->shard, http->wrote_ns, http->shard->limits->stall_ms)) {
             close_at_once(http);
         }

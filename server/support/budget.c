@@ -5,7 +5,7 @@
 // Enough for requests and replies, and for a snapshot in small parts.
 enum { SMALL_BYTES = 32 * 1024 };
 
-enum { CROWDED_RATIO = 3, RESERVE_SHARE = 256 };
+enum { BACKLOG_RATIO = 3, RESERVE_SHARE = 256 };
 
 static void *resize_within(oa_budget *budget, size_t limit, void *block, size_t old_size, size_t new_size) {
     size_t change = new_size - old_size; // Wraps when shrinking, and so does the sum.
@@ -66,5 +66,5 @@ void oa_budget_count_socket(oa_budget *budget, size_t old_size, size_t new_size)
 }
 
 bool oa_budget_is_short(const oa_budget *budget) {
-    return budget->used + budget->backlog_used / CROWDED_RATIO > budget->limit;
+    return budget->used + budget->backlog_used / BACKLOG_RATIO > budget->limit;
 }

@@ -32,7 +32,6 @@ static bool prepare_tcp(oa_connection *connection) {
     if (uv_tcp_getpeername(&connection->socket.tcp, (struct sockaddr *)&address, &size) != 0) {
         return false;
     }
-    uv_fileno(&connection->socket.handle, &connection->descriptor);
     oa_connection_limit_sending(connection);
     uv_tcp_nodelay(&connection->socket.tcp, 1);
     uv_tcp_keepalive(&connection->socket.tcp, 1, KEEPALIVE_S);
@@ -80,6 +79,7 @@ bool oa_connection_accept(oa_worker *worker, uv_stream_t *listener, bool is_http
         return false;
     }
     if (uv_accept(listener, &connection->socket.stream) != 0 ||
+        uv_fileno(&connection->socket.handle, &connection->descriptor) != 0 ||
         (listener->type == UV_TCP && !prepare_tcp(connection))) {
         oa_connection_drop(connection);
         return true;

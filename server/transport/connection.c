@@ -4,6 +4,7 @@
 
 #include <fcntl.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 // Closing with unread input would reset the connection and could destroy a refusal on its way. So the input is read and
 // thrown away until the peer closes, or for this long. A peer that is behind gets as long for its last bytes as for any
@@ -20,6 +21,18 @@ void oa_connection_requeue(oa_connection *connection, struct oa_connection_queue
     connection->queue = queue;
 }
 
+static void release(oa_connection *connection) {
+    oa_http_destroy(connection->http, oa_clock_ns());
+    oa_tls_destroy(connection->tls);
+    oa_address_counts_remove(connection->worker->addresses, connection->address_key);
+    free(connection);
+}
+
+void oa_connection_discard(oa_connection *connection) {
+    close(connection->descriptor);
+    release(connection);
+}
+
 static void on_closed(uv_handle_t *handle) {
     oa_connection *connection = handle->data;
     if (--connection->open_handles > 0) {
@@ -28,12 +41,9 @@ static void on_closed(uv_handle_t *handle) {
     if (connection->session != NULL) {
         oa_session_lost(connection->session, oa_clock_ns());
     }
-    oa_http_destroy(connection->http, oa_clock_ns());
-    oa_tls_destroy(connection->tls);
-    oa_address_counts_remove(connection->worker->addresses, connection->address_key);
     oa_connection_stop_polling(connection);
     LIST_REMOVE(connection, links);
-    free(connection);
+    release(connection);
 }
 
 void oa_connection_drop(oa_connection *connection) {
@@ -98,37 +108,32 @@ static void move_link(oa_link *link, uint32_t shard, oa__span unread) {
     oa_connection *connection = (oa_connection *)link;
     connection->session = NULL;
     oa_connection_flush_batch(connection);
-    oa_transfer *transfer = malloc(sizeof *transfer + unread.size);
-    int socket = transfer != NULL && !connection->is_dropped ? fcntl(connection->descriptor, F_DUPFD_CLOEXEC, 0) : -1;
+    oa_connection *moved = malloc(sizeof *moved + unread.size);
+    int socket = moved != NULL && !connection->is_dropped ? fcntl(connection->descriptor, F_DUPFD_CLOEXEC, 0) : -1;
     oa_connection_drop(connection);
-    if (transfer == NULL || socket < 0) {
-        free(transfer);
+    if (moved == NULL || socket < 0) {
+        free(moved);
         return;
     }
-    *transfer = (oa_transfer){
-        .socket = socket, .is_unix = connection->socket.handle.type == UV_NAMED_PIPE, .unread_size = unread.size};
-    memcpy(transfer->peer, link->peer, sizeof transfer->peer);
-    memcpy(transfer->unread, unread.bytes, unread.size);
-    transfer->http = connection->http;
-    transfer->tls = connection->tls;
-    transfer->address_key = connection->address_key;
+    *moved = (oa_connection){.link = *link,
+                             .worker = &connection->worker->all[shard],
+                             .descriptor = socket,
+                             .http = connection->http,
+                             .tls = connection->tls,
+                             .address_key = connection->address_key,
+                             .is_unix = connection->is_unix,
+                             .unread_size = unread.size};
+    memcpy(moved->unread, unread.bytes, unread.size);
     connection->http = NULL;
     connection->address_key = 0;
     oa_connection_use_tls(connection, NULL);
-    oa_worker_post(&connection->worker->all[shard], transfer);
+    oa_worker_post(moved->worker, moved);
 }
 
-oa_connection *oa_connection_create(oa_worker *worker, bool is_unix) {
-    oa_connection *connection = calloc(1, sizeof *connection);
-    if (connection == NULL) {
-        return NULL;
-    }
-    connection->link = (oa_link){
-        .set_reading = oa_connection_set_reading, .close = close_link, .move = move_link, .peer = "a local client"};
-    oa_connection_use_tls(connection, NULL);
-    connection->worker = worker;
+static void join_loop(oa_connection *connection) {
+    oa_worker *worker = connection->worker;
     connection->open_handles = 2;
-    if (is_unix) {
+    if (connection->is_unix) {
         uv_pipe_init(&worker->loop, &connection->socket.pipe, 0);
     } else {
         uv_tcp_init(&worker->loop, &connection->socket.tcp);
@@ -137,11 +142,24 @@ oa_connection *oa_connection_create(oa_worker *worker, bool is_unix) {
     connection->socket.handle.data = connection->timer.data = connection;
     LIST_INSERT_HEAD(&worker->connections, connection, links);
     atomic_fetch_add(&worker->all->socket_count, 1);
+}
+
+oa_connection *oa_connection_create(oa_worker *worker, bool is_unix) {
+    oa_connection *connection = malloc(sizeof *connection);
+    if (connection != NULL) {
+        *connection = (oa_connection){.link = {.set_reading = oa_connection_set_reading,
+                                               .close = close_link,
+                                               .move = move_link,
+                                               .peer = "a local client"},
+                                      .worker = worker,
+                                      .is_unix = is_unix};
+        oa_connection_use_tls(connection, NULL);
+        join_loop(connection);
+    }
     return connection;
 }
 
 bool oa_connection_begin(oa_connection *connection, bool has_moved) {
-    uv_fileno(&connection->socket.handle, &connection->descriptor);
     oa_connection_set_reading(&connection->link, true);
     connection->session = oa_session_open(connection->worker->shard, &connection->link, has_moved, oa_clock_ns());
     return connection->session != NULL;
@@ -185,32 +203,24 @@ static void attach_http(oa_connection *connection, oa_http *http) {
         oa_connection_drop(connection);
         return;
     }
-    uv_fileno(&connection->socket.handle, &connection->descriptor);
     uv_timer_start(&connection->timer, on_housekeeping, OA_HTTP_HOUSEKEEPING_MS, OA_HTTP_HOUSEKEEPING_MS);
     oa_http_attach(http, connection->worker->shard, &connection->link, oa_clock_ns());
 }
 
 void oa_connection_begin_http(oa_connection *connection) {
-    static const oa_http_carrier carrier = {is_sending, start_work};
-    attach_http(connection, oa_http_create(connection->worker->directory, &carrier));
+    static const oa_http_transport transport = {is_sending, start_work};
+    attach_http(connection, oa_http_create(connection->worker->directory, &transport));
 }
 
-void oa_connection_adopt(oa_worker *worker, const oa_transfer *transfer) {
-    oa_connection *connection = oa_connection_create(worker, transfer->is_unix);
-    if (connection == NULL || (transfer->is_unix ? uv_pipe_open(&connection->socket.pipe, transfer->socket)
-                                                 : uv_tcp_open(&connection->socket.tcp, transfer->socket)) != 0) {
-        oa_transfer_discard(transfer, worker->addresses);
-        if (connection != NULL) {
-            oa_connection_drop(connection);
-        }
-        return;
-    }
-    memcpy(connection->link.peer, transfer->peer, sizeof transfer->peer);
-    connection->address_key = transfer->address_key;
-    oa_connection_use_tls(connection, transfer->tls);
-    if (transfer->http != NULL) {
-        attach_http(connection, transfer->http);
+void oa_connection_adopt(oa_connection *connection) {
+    join_loop(connection);
+    if ((connection->is_unix ? uv_pipe_open(&connection->socket.pipe, connection->descriptor)
+                             : uv_tcp_open(&connection->socket.tcp, connection->descriptor)) != 0) {
+        close(connection->descriptor);
+        oa_connection_drop(connection);
+    } else if (connection->http != NULL) {
+        attach_http(connection, connection->http);
     } else if (oa_connection_begin(connection, true)) {
-        oa_session_receive(connection->session, (oa__span){transfer->unread, transfer->unread_size}, oa_clock_ns());
+        oa_session_receive(connection->session, (oa__span){connection->unread, connection->unread_size}, oa_clock_ns());
     }
 }

@@ -17,9 +17,6 @@ void oa_address_text(const struct sockaddr_storage *address, char *text, size_t 
 // False if there is no memory. The listener then hears of no more connections until this has been called again.
 bool oa_connection_accept(oa_worker *worker, uv_stream_t *listener, bool is_http);
 
-// Takes over the transfer's socket.
-void oa_connection_adopt(oa_worker *worker, const oa_transfer *transfer);
-
 // Reads the polled connections whose ticks are due.
 void oa_connections_poll(oa_worker *worker, int64_t now_ns);
 

@@ -4,7 +4,7 @@
 
 #include "transport/connection.h"
 
-typedef struct oa_connection {
+struct oa_connection {
     oa_link link; // First, so that a link is its connection.
     // What a tick touches comes next, to share a cache line.
     oa_worker *worker;
@@ -16,6 +16,7 @@ typedef struct oa_connection {
     LIST_ENTRY(oa_connection) polled_links, links;
     struct oa_connection_queue *queue; // The one that it is in, or NULL.
     TAILQ_ENTRY(oa_connection) queue_links;
+    bool is_unix;
     oa_socket socket;
     uv_timer_t timer;
     uv_shutdown_t shutdown;
@@ -27,7 +28,10 @@ typedef struct oa_connection {
     size_t kernel_bytes; // As last measured.
     bool is_stalled;     // It was behind then, and no write has finished since.
     int64_t closed_ns;   // When it began to linger.
-} oa_connection;
+
+    size_t unread_size; // What it brought from another worker.
+    uint8_t unread[];
+};
 
 // accept.c
 // Counts and logs a refusal that the peer cannot be told of.
@@ -38,6 +42,10 @@ bool oa_worker_is_short_of_descriptors(const oa_worker *worker);
 // connection.c
 // Its socket is not open yet. NULL if there is no memory.
 oa_connection *oa_connection_create(oa_worker *worker, bool is_unix);
+// One that has come from another worker.
+void oa_connection_adopt(oa_connection *connection);
+void oa_connection_discard(oa_connection *connection);
+
 // Opens its session, and returns whether it has one.
 bool oa_connection_begin(oa_connection *connection, bool has_moved);
 void oa_connection_begin_http(oa_connection *connection);

@@ -1,10 +1,9 @@
 #include "transport/worker.h"
 
 #include "maths/scalar.h"
-#include "transport/connection.h"
+#include "transport/link.h"
 
 #include <errno.h>
-#include <stdlib.h>
 #include <sys/timerfd.h>
 #include <unistd.h>
 
@@ -12,43 +11,29 @@
 #define GRACE_NS (500 * OA__NS_PER_MS)
 #define MEASURING_NS (250 * OA__NS_PER_MS)
 
-void oa_transfer_discard(const oa_transfer *transfer, oa_address_counts *addresses) {
-    oa_http_destroy(transfer->http, oa_clock_ns());
-    oa_tls_destroy(transfer->tls);
-    oa_address_counts_remove(addresses, transfer->address_key);
-    close(transfer->socket);
-}
-
-static void discard(const oa_worker *worker, oa_transfer *transfer) {
-    oa_transfer_discard(transfer, worker->addresses);
-    free(transfer);
-}
-
-static oa_transfer *take_transfers(oa_worker *worker, bool is_closing) {
+// Adopts the connections that other workers have handed it, or from now on discards them.
+static void take_incoming(oa_worker *worker, bool is_closing) {
     pthread_mutex_lock(&worker->lock);
-    oa_transfer *transfers = worker->transfers;
-    worker->transfers = NULL;
+    oa_connection *connection = LIST_FIRST(&worker->incoming);
+    LIST_INIT(&worker->incoming);
     worker->is_closed = is_closing;
     pthread_mutex_unlock(&worker->lock);
-    return transfers;
-}
-
-static void on_wakeup(uv_async_t *wakeup) {
-    oa_worker *worker = wakeup->data;
-    for (oa_transfer *transfer = take_transfers(worker, false), *next; transfer != NULL; transfer = next) {
-        next = transfer->next;
-        oa_connection_adopt(worker, transfer);
-        free(transfer);
+    for (oa_connection *next; connection != NULL; connection = next) {
+        next = LIST_NEXT(connection, links);
+        (is_closing ? oa_connection_discard : oa_connection_adopt)(connection);
     }
 }
 
-void oa_worker_post(oa_worker *worker, oa_transfer *transfer) {
+static void on_wakeup(uv_async_t *wakeup) {
+    take_incoming(wakeup->data, false);
+}
+
+void oa_worker_post(oa_worker *worker, oa_connection *connection) {
     pthread_mutex_lock(&worker->lock);
     if (worker->is_closed) {
-        discard(worker, transfer);
+        oa_connection_discard(connection);
     } else {
-        transfer->next = worker->transfers;
-        worker->transfers = transfer;
+        LIST_INSERT_HEAD(&worker->incoming, connection, links);
         uv_async_send(&worker->wakeup);
     }
     pthread_mutex_unlock(&worker->lock);
@@ -64,15 +49,15 @@ void oa_worker_stop(oa_worker *worker) {
 }
 
 // It has done its job by waking the loop.
-static void on_alarm(uv_poll_t *watcher, int status, int events) {
+static void on_timer(uv_poll_t *watcher, int status, int events) {
     (void)watcher, (void)status, (void)events;
 }
 
-static int start_alarm(oa_worker *worker) {
-    worker->alarm = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC);
-    int error = worker->alarm < 0 ? uv_translate_sys_error(errno)
-                                  : uv_poll_init(&worker->loop, &worker->alarm_watcher, worker->alarm);
-    return error != 0 ? error : uv_poll_start(&worker->alarm_watcher, UV_READABLE, on_alarm);
+static int start_timer(oa_worker *worker) {
+    worker->timer = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC);
+    int error = worker->timer < 0 ? uv_translate_sys_error(errno)
+                                  : uv_poll_init(&worker->loop, &worker->timer_watcher, worker->timer);
+    return error != 0 ? error : uv_poll_start(&worker->timer_watcher, UV_READABLE, on_timer);
 }
 
 static void wake(void *wakeup) {
@@ -89,7 +74,7 @@ int oa_worker_init(oa_worker *worker, oa_worker *all, oa_directory *directory, u
     uint64_t seed;
     int error = uv_random(NULL, NULL, &seed, sizeof seed, 0, NULL);
     error = error != 0 ? error : uv_loop_init(&worker->loop);
-    error = error != 0 ? error : start_alarm(worker);
+    error = error != 0 ? error : start_timer(worker);
     error = error != 0 ? error : uv_async_init(&worker->loop, &worker->wakeup, on_wakeup);
     worker->shard = error == 0 ? oa_shard_create(directory, index, seed, oa_clock_ns) : NULL;
     if (worker->shard == NULL) {
@@ -102,10 +87,10 @@ int oa_worker_init(oa_worker *worker, oa_worker *all, oa_directory *directory, u
 
 // Serves the sockets until something has happened, or at the latest until the deadline.
 static void wait_until(oa_worker *worker, int64_t deadline_ns) {
-    if (deadline_ns != worker->alarm_ns) { // Setting the alarm also silences it.
+    if (deadline_ns != worker->timer_ns) { // Setting the timer also clears it.
         struct itimerspec at = {.it_value = {deadline_ns / OA__NS_PER_S, deadline_ns % OA__NS_PER_S}};
-        timerfd_settime(worker->alarm, TFD_TIMER_ABSTIME, &at, NULL);
-        worker->alarm_ns = deadline_ns;
+        timerfd_settime(worker->timer, TFD_TIMER_ABSTIME, &at, NULL);
+        worker->timer_ns = deadline_ns;
     }
     uv_run(&worker->loop, UV_RUN_ONCE);
 }
@@ -150,15 +135,12 @@ void oa_worker_run(void *argument) {
     while (!LIST_EMPTY(&worker->connections) && oa_clock_ns() < give_up_ns) {
         wait_until(worker, give_up_ns);
     }
-    for (oa_transfer *transfer = take_transfers(worker, true), *next; transfer != NULL; transfer = next) {
-        next = transfer->next;
-        discard(worker, transfer);
-    }
+    take_incoming(worker, true);
     oa_shard_destroy(worker->shard);
     oa_connections_drop(worker);
     uv_walk(&worker->loop, close_handle, NULL);
     uv_run(&worker->loop, UV_RUN_DEFAULT);
     uv_loop_close(&worker->loop);
-    close(worker->alarm);
+    close(worker->timer);
     oa_send_batch_destroy(worker->send_batch);
 }

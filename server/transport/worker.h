@@ -12,18 +12,7 @@
 
 enum { OA_READ_BYTES = 64 * 1024 };
 
-// A connection on its way between workers.
-typedef struct oa_transfer {
-    struct oa_transfer *next;
-    int socket;
-    bool is_unix;
-    char peer[64];
-    oa_http *http; // NULL if it carries a session directly.
-    oa_tls *tls;   // May be NULL.
-    uint64_t address_key;
-    size_t unread_size;
-    uint8_t unread[];
-} oa_transfer;
+typedef struct oa_connection oa_connection;
 
 typedef struct oa_worker {
     struct oa_worker *all; // The daemon's workers, by shard.
@@ -32,9 +21,9 @@ typedef struct oa_worker {
     oa_address_counts *addresses;
     oa_tls_identity *identity; // On the first, if it accepts with TLS.
     uv_loop_t loop;
-    int alarm; // A timerfd, as libuv's timers count only milliseconds.
-    uv_poll_t alarm_watcher;
-    int64_t alarm_ns, measuring_ns;
+    int timer; // A timerfd, as libuv's timers count only milliseconds.
+    uv_poll_t timer_watcher;
+    int64_t timer_ns, measuring_ns;
     oa_send_batch *send_batch; // May be NULL.
     bool is_batching;          // Writes go into the send batch.
     uv_async_t wakeup;
@@ -45,8 +34,8 @@ typedef struct oa_worker {
     TAILQ_HEAD(oa_connection_queue, oa_connection) arrivals, lingering;
     atomic_uint socket_count; // The first worker's counts for them all.
 
-    pthread_mutex_t lock; // For the next two.
-    oa_transfer *transfers;
+    pthread_mutex_t lock;                // For the next two.
+    LIST_HEAD(, oa_connection) incoming; // From other workers.
     bool is_closed;
 
     uint8_t read_buffer[OA_READ_BYTES];
@@ -64,11 +53,8 @@ int oa_worker_init(oa_worker *worker, oa_worker *all, oa_directory *directory, u
 // its lock.
 void oa_worker_run(void *argument);
 
-// Closes what it holds, but does not free it.
-void oa_transfer_discard(const oa_transfer *transfer, oa_address_counts *addresses);
-
-// These two may be called from any thread.
+// These two may be called from any thread. The second hands it a connection that is on no loop.
 void oa_worker_stop(oa_worker *worker);
-void oa_worker_post(oa_worker *worker, oa_transfer *transfer);
+void oa_worker_post(oa_worker *worker, oa_connection *connection);
 
 #endif

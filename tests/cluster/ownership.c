@@ -321,7 +321,7 @@ TEST_EACH(an_unsound_status_makes_no_node, fault, 9) {
     news.status = &status;
     oa_coordinator_announce(&nodes[1].coordinator, &news);
     run_ms(600);
-    ck_assert_uint_eq(oa_cluster_node_count(oa_cluster_of(&nodes[0].directory)), NODES + (fault == 0));
+    ck_assert_uint_eq(oa_cluster_of(&nodes[0].directory)->node_count, NODES + (fault == 0));
     rig_close();
 }
 

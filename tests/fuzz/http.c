@@ -143,11 +143,11 @@ static void take_step(browser *b, const oa__field *step) {
 }
 
 static void browse(oa__span script) {
-    static const oa_http_carrier carrier = {.is_sending = is_sending, .start_work = start_work};
+    static const oa_http_transport transport = {.is_sending = is_sending, .start_work = start_work};
     static const llhttp_settings_t callbacks = {
         .on_header_value = on_header_value, .on_body = on_body, .on_message_complete = on_reply};
     browser b = {.link = {.send = take_bytes, .set_reading = set_reading, .close = close_link, .move = move_link},
-                 .http = oa_http_create(&directory, &carrier),
+                 .http = oa_http_create(&directory, &transport),
                  .window = SIZE_MAX,
                  .is_parsing = true,
                  .body.allocator = &(oa_allocator){0}};

@@ -49,14 +49,14 @@ static bool has_heard(const char *text) {
 }
 
 static void begin(size_t memory_bytes) {
-    static const oa_http_carrier carrier = {.is_sending = is_sending};
+    static const oa_http_transport transport = {.is_sending = is_sending};
     static oa_link link = {.send = take, .set_reading = set_reading, .close = close_link};
     oa_settings settings = oa_settings_default();
     settings.log_level = OA_LOG_OFF;
     settings.limits.memory_bytes = memory_bytes;
     oa_directory_init(&directory, &settings);
     shard = oa_shard_create(&directory, 0, 1, NULL);
-    http = oa_http_create(&directory, &carrier);
+    http = oa_http_create(&directory, &transport);
     heard_size = 0;
     is_closed = false;
     oa_shard_service(shard, now_ns);

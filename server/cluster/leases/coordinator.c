@@ -3,8 +3,8 @@
 #include "base/name.h"
 #include "maths/scalar.h"
 
-#define BEAT_NS (500 * OA__NS_PER_MS)
-#define RENEWAL_NS (900 * OA__NS_PER_MS) // So at every other beat.
+#define HEARTBEAT_NS (500 * OA__NS_PER_MS)
+#define RENEWAL_NS (900 * OA__NS_PER_MS) // So at every other heartbeat.
 #define STARTING_NS (2 * OA__NS_PER_S)
 #define RETRY_NS (200 * OA__NS_PER_MS)
 #define WARNING_NS (5 * OA__NS_PER_S) // At the least, between the causes of one outage.
@@ -43,7 +43,7 @@ static void lose_touch(oa_coordinator *coordinator, const char *why) {
     coordinator->cluster->failures++;
     coordinator->cluster->is_in_touch = coordinator->self.node.is_settled = false;
     int64_t now_ns = oa_coordinator_now_ns(coordinator);
-    coordinator->beat_ns = now_ns + RETRY_NS;
+    coordinator->heartbeat_ns = now_ns + RETRY_NS;
     uint64_t cause = oa__name_key(why);
     if (coordinator->warned_cause == 0 ||
         (cause != coordinator->warned_cause && now_ns - coordinator->warned_ns >= WARNING_NS)) {
@@ -130,13 +130,13 @@ static void announce_self(oa_coordinator *coordinator) {
     oa_members_review(coordinator);
 }
 
-static void beat_if_due(oa_coordinator *coordinator) {
+static void heartbeat_if_due(oa_coordinator *coordinator) {
     int64_t now_ns = oa_coordinator_now_ns(coordinator);
-    if (now_ns < coordinator->beat_ns &&
+    if (now_ns < coordinator->heartbeat_ns &&
         coordinator->self.node.is_draining == coordinator->cluster->directory->is_draining) {
         return;
     }
-    coordinator->beat_ns = now_ns + BEAT_NS;
+    coordinator->heartbeat_ns = now_ns + HEARTBEAT_NS;
     if (!coordinator->cluster->is_in_touch || now_ns - coordinator->renewed_ns >= RENEWAL_NS) {
         renew(coordinator);
     }
@@ -160,7 +160,7 @@ static void take_announcement(oa_coordinator *coordinator, oa__span bytes) {
     switch (announcement != NULL ? announcement->kind_case : OVERANIM__V1__CLUSTER_NEWS__KIND__NOT_SET) {
     case OVERANIM__V1__CLUSTER_NEWS__KIND_STATUS:
         if (oa_node_of_status(announcement->status, &node) && oa_members_hear(coordinator, &node)) {
-            announce_self(coordinator); // So that it need not wait for a beat to know the cluster.
+            announce_self(coordinator); // So that it need not wait for a heartbeat to know the cluster.
         }
         break;
     case OVERANIM__V1__CLUSTER_NEWS__KIND_NODE_LEFT:
@@ -204,7 +204,7 @@ static void read_letters(oa_coordinator *coordinator) {
     for (oa_letter **at = &coordinator->waiting_questions; *at != NULL;) {
         oa_letter *letter = *at;
         bool is_done = true;
-        beat_if_due(coordinator);
+        heartbeat_if_due(coordinator);
         switch (letter->kind) {
         case OA_LETTER_QUESTION: is_done = take_question(coordinator, letter, waiting < WAITING_QUESTIONS_MAX); break;
         case OA_LETTER_BEGAN: oa_leases_hold(coordinator, letter->subject); break;
@@ -222,7 +222,7 @@ static void read_letters(oa_coordinator *coordinator) {
 
 uint32_t oa_coordinator_step(oa_coordinator *coordinator) {
     oa_cluster *cluster = coordinator->cluster;
-    beat_if_due(coordinator);
+    heartbeat_if_due(coordinator);
     if (cluster->is_in_touch || oa_coordinator_now_ns(coordinator) - coordinator->started_ns >= STARTING_NS) {
         cluster->is_starting = false;
     }

@@ -39,7 +39,7 @@ typedef struct oa_coordinator {
     oa_arena arena; // Holds one message at a time.
     oa_member self;
     int64_t started_ns;
-    int64_t beat_ns;              // When it next describes itself.
+    int64_t heartbeat_ns;         // When it next describes itself.
     int64_t renewed_ns;           // When it last renewed its lease,
     int64_t regained_ns;          // and when it did so first after losing touch.
     bool is_auditing;             // Its worlds may have been taken or forgotten, and some are yet to be checked.

@@ -99,12 +99,13 @@ void oa_members_review(oa_coordinator *coordinator) {
     }
     pthread_mutex_lock(&cluster->lock);
     cluster->nodes[0] = coordinator->self.node;
-    cluster->node_count = 1;
+    uint32_t count = 1;
     EACH_MEMBER(member, coordinator) {
         if (member->is_listed) {
-            cluster->nodes[cluster->node_count++] = member->node;
+            cluster->nodes[count++] = member->node;
         }
     }
+    cluster->node_count = count;
     pthread_mutex_unlock(&cluster->lock);
 }
 

@@ -6,7 +6,7 @@ void oa_cluster_read_metrics(oa_directory *directory, oa_put_metric *put, void *
     const oa_metric metrics[] = {
         {"gauge", "cluster_in_touch", "1 while it can renew its lease and use the bus.",
          .value = oa_cluster_is_usable(c)},
-        {"gauge", "cluster_nodes", "Live nodes that it hears, with itself.", .value = oa_cluster_node_count(c)},
+        {"gauge", "cluster_nodes", "Live nodes that it hears, with itself.", .value = c->node_count},
         {"gauge", "cluster_leases", "Worlds whose leases it keeps.", .value = c->leases},
         {"counter", "cluster_placements_total", "Worlds that it chose a node for.", .value = c->claims},
         {"counter", "cluster_takeovers_total", "Those of them whose last owner had died.", .value = c->takeovers},

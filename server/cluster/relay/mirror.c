@@ -368,7 +368,7 @@ bool oa_mirror_admit(oa_mirror *m, oa_inquiry *inquiry, const oa_view *view) {
 // Goes round the other nodes from `*cursor` on. False if all but the owner are draining.
 static bool find_other_relay(const oa_mirror *m, uint32_t *cursor, oa_cluster_node *node) {
     oa_cluster *cluster = oa_shard_cluster(m->room->shard);
-    uint32_t count = oa_cluster_node_count(cluster);
+    uint32_t count = cluster->node_count;
     for (uint32_t tries = 0; tries < count; tries++) {
         if (oa_cluster_node_at(cluster, (*cursor)++ % count, node) && node->id != cluster->id &&
             node->id != m->owner.id && !node->is_draining) {
