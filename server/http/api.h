@@ -17,7 +17,7 @@ void oa_serve_world(oa_http *http);
 void oa_serve_component(oa_http *http);
 void oa_serve_profile(oa_http *http);
 
-// cluster.c
+// placement.c
 // Whether the request's world is this node's or nobody's. If not, the request has been answered, or waits.
 bool oa_api_place(oa_http *http, oa_room *room, bool may_start);
 

@@ -108,7 +108,7 @@ static oa_authority *begin_afresh(oa_room *room, const Overanim__V1__Hello *hell
     return authority;
 }
 
-// A resumed session can gain or lose the feature, when its world has come from a node of another release.
+// A resumed session may have asked for other features than the one before it.
 static void begin_copy(oa_authority *authority, const Overanim__V1__Hello *hello, bool is_resumed) {
     oa_copy *copy = &authority->copy;
     bool goes_on = is_resumed && copy->is_kept;
@@ -147,7 +147,6 @@ static bool admit_authority(oa_session *session, oa_room *room, const Overanim__
         }
         authority = begin_afresh(room, hello, owner);
     }
-    // A world that has come from a node of the first release has no list of its owners.
     if (authority == NULL || (*is_resumed && !oa_owner_arrive(room, authority->owner, hello->name, true))) {
         return oa_peer_refuse_for_limit(&session->peer, "memory");
     }
