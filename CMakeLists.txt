@@ -3,7 +3,7 @@ file(STRINGS core/include/overanim/base.h version REGEX "define OA_VERSION_STRIN
 string(REGEX MATCH "[0-9.]+" version "${version}")
 project(overanim VERSION ${version} LANGUAGES C)
 
-option(OA_BUILD_SDK "Build liboveranim-client (needs nanopb)" ON)
+option(OA_BUILD_SDK "Build liboveranim-client (needs protoc and Python's protobuf)" ON)
 option(OA_BUILD_PROGRAMS "Build overanimd and overanim (need libuv, protobuf-c, libyaml, jansson)" ${PROJECT_IS_TOP_LEVEL})
 option(OA_BUILD_EXAMPLES "Build the examples (the arena needs ODE)" ${OA_BUILD_PROGRAMS})
 option(OA_BUILD_JS "Build the SDK as the JavaScript SDK's module instead (scripts/web.sh does)" OFF)
@@ -24,10 +24,10 @@ endif()
 
 include(cmake/Options.cmake)
 include(cmake/Library.cmake)
-include(cmake/Schema.cmake)
 
 add_subdirectory(core)
 if(OA_BUILD_SDK OR OA_BUILD_PROGRAMS OR OA_BUILD_EXAMPLES)
+    include(cmake/Schema.cmake)
     add_subdirectory(stream)
     add_subdirectory(client-sdk)
 endif()

@@ -39,8 +39,6 @@ if(TARGET overanim-client)
     endif()
     oa_install_library(client "The overanim SDK, with the core in it" "${tls}")
     install(DIRECTORY client-sdk/include/overanim stream/include/overanim TYPE INCLUDE)
-    get_target_property(nanopb oa_client_objects OA_NANOPB_ORIGIN)
-    list(APPEND dependencies nanopb=${nanopb})
 endif()
 
 install(EXPORT overanim-targets NAMESPACE overanim:: DESTINATION ${config_folder})
@@ -50,7 +48,7 @@ write_basic_package_version_file(${staging}/overanim-config-version.cmake COMPAT
 install(FILES ${staging}/overanim-config.cmake ${staging}/overanim-config-version.cmake DESTINATION ${config_folder})
 
 if(TARGET overanim-client)
-    find_package(Python3 3.9 REQUIRED COMPONENTS Interpreter) # nanopb's generator has needed it already.
+    find_package(Python3 3.9 REQUIRED COMPONENTS Interpreter) # The schema's generator has needed it already.
 endif()
 
 set(programs)

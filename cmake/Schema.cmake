@@ -1,33 +1,19 @@
-# Generates code from the schema, into the build tree.
-set(OA_SCHEMA_ROOT ${PROJECT_SOURCE_DIR}/proto)
-file(GLOB OA_SCHEMA_FILES CONFIGURE_DEPENDS ${OA_SCHEMA_ROOT}/overanim/v1/*.proto)
+# Generates the libraries' tables from the schema. It is done while configuring, since the core's are in its sources.
+find_program(OA_PROTOC protoc NO_CMAKE_FIND_ROOT_PATH)
+get_filename_component(protoc_folder ${OA_PROTOC} DIRECTORY)
+find_program(OA_PYTHON NAMES python3 python HINTS ${protoc_folder} NO_CMAKE_FIND_ROOT_PATH)
 
-# oa_generate(<variable> INTO <folder> SUFFIXES <suffix>... ARGUMENTS <protoc argument>... [DEPENDS <file>...]
-#             [FILES <file>...])
-# Runs protoc over the FILES, by default the public schema, and lists what it writes in <variable>.
-function(oa_generate variable)
-    cmake_parse_arguments(PARSE_ARGV 1 arg "" "INTO" "SUFFIXES;ARGUMENTS;DEPENDS;FILES")
-    if(NOT arg_FILES)
-        set(arg_FILES ${OA_SCHEMA_FILES})
-    endif()
-    find_program(OA_PROTOC protoc REQUIRED NO_CMAKE_FIND_ROOT_PATH)
-    set(outputs)
-    foreach(file IN LISTS arg_FILES)
-        file(RELATIVE_PATH stem ${OA_SCHEMA_ROOT} ${file})
-        string(REGEX REPLACE "\\.proto$" "" stem ${stem})
-        foreach(suffix IN LISTS arg_SUFFIXES)
-            list(APPEND outputs ${arg_INTO}/${stem}${suffix})
-        endforeach()
-    endforeach()
-    add_custom_command(
-        OUTPUT ${outputs}
-        COMMAND ${CMAKE_COMMAND} -E make_directory ${arg_INTO}
-        COMMAND ${OA_PROTOC} -I${OA_SCHEMA_ROOT} ${arg_ARGUMENTS} ${arg_FILES}
-        DEPENDS ${OA_SCHEMA_FILES} ${arg_FILES} ${arg_DEPENDS}
-        COMMENT "Generating ${arg_SUFFIXES} from the schema"
-        VERBATIM)
-    if(NOT MSVC)
-        set_source_files_properties(${outputs} PROPERTIES COMPILE_OPTIONS -w)
-    endif()
-    set(${variable} ${outputs} PARENT_SCOPE)
-endfunction()
+file(GLOB_RECURSE OA_SCHEMA_FILES CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/proto/overanim/*.proto)
+file(GLOB generator ${PROJECT_SOURCE_DIR}/proto/generate/*.py)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${OA_SCHEMA_FILES} ${generator}
+                                       ${PROJECT_SOURCE_DIR}/core/include/overanim/command.h)
+
+set(OA_GENERATED ${PROJECT_BINARY_DIR}/generated/tables)
+execute_process(COMMAND ${OA_PYTHON} -B ${PROJECT_SOURCE_DIR}/proto/generate --protoc ${OA_PROTOC} ${OA_GENERATED}
+                RESULT_VARIABLE failure)
+if(failure)
+    message(FATAL_ERROR "overanim's SDK needs a sound schema, protoc, and in OA_PYTHON a Python with protobuf (Debian: "
+                        "protobuf-compiler python3-protobuf). The SDK's source archive needs neither program, and nor "
+                        "does the core alone (OA_BUILD_SDK=OFF).")
+endif()
+include_directories(SYSTEM ${OA_GENERATED})

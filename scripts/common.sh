@@ -6,7 +6,7 @@ LLHTTP_PACKAGE=libllhttp-dev
 ! grep -qsE '^(12\.|bookworm)' /etc/debian_version || LLHTTP_PACKAGE=node-llhttp
 
 BUILD_PACKAGES=(gcc libc6-dev cmake ninja-build pkgconf protobuf-compiler protobuf-c-compiler libprotobuf-c-dev
-    libprotobuf-dev nanopb libnanopb-dev python3-protobuf libuv1-dev liburing-dev libyaml-dev libjansson-dev
+    libprotobuf-dev python3-protobuf libuv1-dev liburing-dev libyaml-dev libjansson-dev
     libwslay-dev "$LLHTTP_PACKAGE" libssl-dev libjwt-dev libnats-dev libode-dev libassimp-dev)
 TEST_PACKAGES=("${BUILD_PACKAGES[@]}" g++ check glslang-tools python3-pytest python3-yaml python3-jwt
     python3-cryptography nats-server python3-pytest-xdist curl openssl iproute2 mount protoc-gen-go assimp-utils)

@@ -21,24 +21,13 @@ copy_library_sources() {
     done
 }
 
-# add_nanopb FOLDER NANOPB: adds the runtime, and the code that it generates from the schema.
-add_nanopb() {
-    mkdir "$1/nanopb" "$1/schema"
-    cp "$2"/pb_*.c "$1/nanopb"
-    cp "$2"/pb_*.h "$1"
-    { echo '#define PB_SYSTEM_HEADER "codec/nanopb_names.h" /* overanim added this line. */' && cat "$2/pb.h"; } >"$1/pb.h"
-    protoc -Iproto "--nanopb_out=$1" --nanopb_opt=-Iclient-sdk/nanopb proto/overanim/v1/*.proto
-    mv "$1"/overanim/v1/*.c "$1/schema"
-}
-
 make_sdk() {
-    local name=overanim-sdk-$version nanopb file
+    local name=overanim-sdk-$version file
     local top=build/archive/$name
-    nanopb=$(scripts/nanopb-source.sh)
     rm -rf build/archive
     mkdir -p "$top"/{src,cmake,proto,examples}
+    /usr/bin/python3 -B proto/generate "$top/src"
     copy_library_sources "$top/src"
-    add_nanopb "$top/src" "$nanopb"
     cp -r {core,stream,client-sdk}/include client-sdk/shaders "$top"
     cp -r proto/overanim "$top/proto"
     cp examples/*.c "$top/examples"
@@ -46,7 +35,6 @@ make_sdk() {
     for file in cmake/archive/*; do
         sed "s/@VERSION@/$version/" "$file" >"$top/${file##*/}"
     done
-    /usr/bin/python3 scripts/notices.py "$top/notices" "nanopb=$nanopb"
     tar -czf "$dist/$name.tar.gz" -C build/archive --sort=name --owner=0 --group=0 --numeric-owner "$name"
 }
 

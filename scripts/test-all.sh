@@ -20,13 +20,11 @@ prepare() {
         ;;
     aarch64)
         need gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user
-        settings+=("-DOA_NANOPB_SOURCE_DIR=$(scripts/nanopb-source.sh)")
         live_client=(qemu-aarch64 -L /usr/aarch64-linux-gnu "$tree/bin/live-client")
         ;;
     windows)
         need gcc-mingw-w64-x86-64-win32 wine wine64
         test_jobs=1 # Programs that start together race to make Wine's prefix and its server's folder, and one fails.
-        settings+=("-DOA_NANOPB_SOURCE_DIR=$(scripts/nanopb-source.sh)")
         live_client=(wine "$tree/bin/live-client.exe")
         ;;
     wasm32)

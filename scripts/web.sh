@@ -8,14 +8,13 @@ need "${BUILD_PACKAGES[@]}" clang lld llvm wasi-libc libclang-rt-dev-wasm32
 command -v npm >/dev/null || need nodejs npm
 
 [[ node_modules/.package-lock.json -nt package-lock.json ]] || npm ci --ignore-scripts --no-audit --no-fund
-nanopb=$(scripts/nanopb-source.sh)
 configure_tree build/wasm --toolchain "$PWD/cmake/toolchains/wasm32.cmake" -DCMAKE_BUILD_TYPE=Release \
-    -DOA_BUILD_JS=ON -DOA_BUILD_PROGRAMS=OFF "-DOA_NANOPB_SOURCE_DIR=$nanopb"
+    -DOA_BUILD_JS=ON -DOA_BUILD_PROGRAMS=OFF
 build_targets build/wasm overanim-wasm
 node scripts/bundle.mjs "$@"
 npx tsc -p client-sdk/js # The package's declarations.
 
-in_module=("nanopb=$nanopb" "wasi-libc=$(clang --target=wasm32-wasi -print-file-name=libc.a)"
+in_module=("wasi-libc=$(clang --target=wasm32-wasi -print-file-name=libc.a)"
     "compiler-rt=$(clang --target=wasm32-wasi -print-libgcc-file-name)")
 /usr/bin/python3 scripts/notices.py build/js/notices "${in_module[@]}"
 /usr/bin/python3 scripts/notices.py build/inspector-notices "${in_module[@]}" three.js=node_modules/three

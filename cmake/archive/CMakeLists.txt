@@ -9,8 +9,6 @@ include(cmake/Options.cmake)
 include(cmake/Library.cmake)
 
 file(GLOB sources src/*/*.c)
-file(GLOB not_ours src/nanopb/*.c src/schema/*.c)
-set_source_files_properties(${not_ours} PROPERTIES COMPILE_OPTIONS -w)
 add_library(oa_objects OBJECT ${sources})
 target_include_directories(oa_objects PRIVATE include src)
 oa_compile_as_library(oa_objects ${PROJECT_SOURCE_DIR}/src)

@@ -1,5 +1,5 @@
-// From messages in an arena to the core's types. Nothing is judged here: what is wrong with a message is carried over,
-// for the core to name.
+// From messages in an arena to the core's types, by the schema's tables. Nothing is judged here: what is wrong with a
+// message is carried over, for the core to name.
 #ifndef OA_HOST_CONVERT_H
 #define OA_HOST_CONVERT_H
 
@@ -13,6 +13,5 @@ bool oa_convert_command(oa_arena *arena, const Overanim__V1__Command *message, o
 oa_profile_def *oa_convert_profile(oa_arena *arena, const Overanim__V1__Profile *message);
 
 oa_position oa_convert_position(const Overanim__V1__Position *message);
-oa_vec3 oa_convert_vec3(const Overanim__V1__Vec3 *message);
 
 #endif

@@ -228,7 +228,7 @@ static void put_holder(oa__writer *w, const oa_room *room, const oa__component_i
     const oa_origin *origin = oa_origin_of_holder(room, component->id);
     uint64_t revision = origin != NULL ? origin->revisions.of[0] : OA_CHANGED_HERE;
     oa__put_varint(w, ENTRY_REVISION, oa_revision_or(revision, oa_revision_now(room)));
-    oa__encode_transform(w, ENTRY_POSITION, component->transform);
+    oa__encode_transform(w, OA__FIELD(Entry, position), OA__FIELD(Entry, rotation), component->transform);
     if (aspects != OA_ASPECT_TRANSFORM) {
         oa__put_varint(w, ENTRY_GENERATION, component->generation);
         put_state(w, room, component, reader);

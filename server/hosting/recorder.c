@@ -103,7 +103,7 @@ void oa_recorder_flush(oa_recorder *recorder) {
 }
 
 static uint32_t open_change(oa__writer *w, uint32_t owner) {
-    uint32_t start = oa__open(w, OA__RECORDED_CHANGES);
+    uint32_t start = oa__open(w, OA__FIELD(RecordedTick, changes));
     if (owner != 0) {
         oa__put_fixed32(w, CHANGE_OWNER, owner);
     }
@@ -275,19 +275,19 @@ static void put_tick(oa_recorder *recorder, uint64_t tick, bool snapshot_begins,
     oa__writer *w = &recorder->records;
     uint32_t record = oa__open(w, 0);
     uint32_t body = oa__open(w, OA__RECORD_TICK);
-    oa__put_varint(w, OA__RECORDED_TICK, tick);
+    oa__put_varint(w, OA__FIELD(RecordedTick, tick), tick);
     oa__write(w, recorder->changes.items, recorder->changes.count);
     w->has_failed |= recorder->changes.has_failed;
     empty(&recorder->changes);
     size_t count;
     const oa_outcome *outcomes = oa_world_outcomes(recorder->room->world, &count);
     for (size_t i = 0; i < count; i++) {
-        oa__put_outcome(w, OA__RECORDED_SIGNAL_RESULTS, &outcomes[i]);
+        oa__put_outcome(w, OA__FIELD(RecordedTick, signal_results), &outcomes[i]);
     }
-    put_stream(w, OA__RECORDED_FRAMES, &recorder->regular.outbox);
-    put_stream(w, OA__RECORDED_SNAPSHOT, &recorder->newcomer.outbox);
-    oa__put_nonzero(w, OA__RECORDED_SNAPSHOT_BEGINS, snapshot_begins);
-    oa__put_nonzero(w, OA__RECORDED_SNAPSHOT_ENDS, snapshot_ends);
+    put_stream(w, OA__FIELD(RecordedTick, frames), &recorder->regular.outbox);
+    put_stream(w, OA__FIELD(RecordedTick, snapshot), &recorder->newcomer.outbox);
+    oa__put_nonzero(w, OA__FIELD(RecordedTick, snapshot_begins), snapshot_begins);
+    oa__put_nonzero(w, OA__FIELD(RecordedTick, snapshot_ends), snapshot_ends);
     oa__close(w, body);
     oa__close(w, record);
 }

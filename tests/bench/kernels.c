@@ -133,8 +133,7 @@ static void prepare_silhouette(void) {
         oa_command hit = make_hit(1);
         hit.contact_normal = oa__unit_or(play_vector(&play, 1), OA__UP);
         hit.contact_point = oa__widen(sphere_point(hit.contact_normal));
-        hit.channel = OA_CHANNEL_COLLISION_IMPACT;
-        hit.has.channel = i == 0;
+        hit.channel = i == 0 ? OA_CHANNEL_COLLISION_IMPACT : OA_CHANNEL_CUSTOM;
         submit(one, hit);
         for (int tick = 0; tick < 5; tick++) {
             oa_world_step(one);

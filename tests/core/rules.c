@@ -63,6 +63,7 @@ TEST(a_route_needs_name_region_and_lifecycle_in_any_case) {
     REQUIRE(resolve(signal) == OA_RESULT_NO_RULE);
     signal.source_region = "aRM";
     signal.has.channel = false;
+    signal.channel = OA_CHANNEL_CUSTOM;
     signal.name = "other";
     REQUIRE(resolve(signal) == OA_RESULT_NO_RULE);
     signal.name = "COMBAT.hitimpact";

@@ -125,9 +125,9 @@ TEST_EACH(the_nearest_region_goes_by_bone_then_contact_then_origin, clues, 4) {
     const uint32_t expected[] = {0, 1, 2, 1};
     begin_with_everything();
     oa_command hit = hit_at(1, (oa_vec3){-25, 0, 60}, OA__UP);
-    hit.origin = (oa_position){25, 0, 60};
-    hit.has.origin = clues > 0;
+    hit.origin = clues > 0 ? (oa_position){25, 0, 60} : (oa_position){0};
     hit.has.contact_point = clues > 1;
+    hit.contact_point = clues > 1 ? hit.contact_point : (oa_position){0};
     hit.contact_bone = clues > 2 ? "HAND" : NULL;
     resolve(hit);
     const oa_silhouette *silhouette = silhouette_of(1);

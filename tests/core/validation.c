@@ -21,7 +21,7 @@ TEST(an_invalid_command_names_its_field_and_changes_nothing) {
     char long_name[OA_NAME_MAX + 2] = {0};
     memset(long_name, 'a', OA_NAME_MAX + 1);
     oa_command hit = hit_at(1, OA__UP, OA__UP);
-    INVALID(hit, has.component, false, "component");
+    INVALID(oa_command_for_world(OA_COMMAND_HIT), damage, 1, "component");
     INVALID(hit, magnitude, 1001, "magnitude");
     INVALID(hit, magnitude, NAN, "magnitude");
     INVALID(hit, has.damage, true, "magnitude");
@@ -38,7 +38,7 @@ TEST(an_invalid_command_names_its_field_and_changes_nothing) {
     INVALID(dilation_of(1, 0, 1), duration, 0, "duration");
     INVALID(oa_command_for(OA_COMMAND_SPAWN, 2), component, 0, "component");
     INVALID(oa_command_for(OA_COMMAND_TRANSFORM, 1), has.rotation, true, "rotation");
-    INVALID(oa_command_for_world(OA_COMMAND_PAUSE), paused, true, "paused");
+    INVALID(oa_command_for_world(OA_COMMAND_PAUSE), paused, false, "paused");
     REQUIRE(oa_world_is_settled(world) && state_of(1).time_scale == 1);
 }
 

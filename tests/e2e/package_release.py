@@ -50,5 +50,5 @@ def test_the_npm_package_has_its_entry_points_their_types_and_the_notices(tmp_pa
     assert "scripts" not in manifest
     for entry in manifest["exports"].values():
         assert (tmp_path / entry).is_file() and (tmp_path / entry).with_suffix(".d.ts").is_file()
-    for name in "nanopb", "wasi-libc", "compiler-rt":
+    for name in "wasi-libc", "compiler-rt":
         assert "copyright" in (tmp_path / f"notices/{name}.txt").read_text().lower()

@@ -83,12 +83,6 @@ def test_the_archive_builds_as_its_readme_says_with_nothing_but_a_compiler(unpac
     assert "starts: play its sound" in run(unpacked / "single_player")
     assert len(list(unpacked.glob("*.o"))) == len(list(unpacked.glob("src/*/*.c")))
     assert not any(symbol.startswith("pb_") for symbol in symbols(unpacked / "liboveranim-client.a", "-g"))
-    assert "Petteri Aimonen" in (unpacked / "notices/nanopb.txt").read_text()
-
-
-def test_the_archive_includes_no_header_of_the_systems_nanopb(unpacked):
-    headers = run("cc", "-Iinclude", "-Isrc", "-M", *unpacked.glob("src/*/*.c"), cwd=unpacked).split()
-    assert {os.path.dirname(header) for header in headers if re.search(r"/pb(_\w+)?\.h", header)} == {"src"}
 
 
 @pytest.mark.parametrize("compiler", ["gcc", "clang"])

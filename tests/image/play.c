@@ -83,8 +83,7 @@ static void move_figures(player *p) {
     if (below(p, 20) == 0) {
         oa_command stage = oa_command_for(OA_COMMAND_STAGE, PUPPET + 2 * below(p, 2));
         OA_SET(stage, phase, (oa_motion_phase)below(p, 6));
-        stage.progress = 0.5f;
-        stage.has.progress = below(p, 2) == 0;
+        stage.progress = below(p, 2) == 0 ? 0.5f : 0;
         apply(p, stage);
     }
 }

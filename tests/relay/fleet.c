@@ -134,8 +134,8 @@ void run_ticks(int count) {
 static void digest_frame(peer *p, oa__span frame) {
     uint64_t tick = 0;
     for (oa__field field; oa__next_field(&frame, &field);) {
-        tick = field.number == OA__FRAME_TICK ? field.value : tick;
-        p->anchors += field.number == OA__FRAME_ANCHOR;
+        tick = field.number == OA__FIELD(Frame, tick) ? field.value : tick;
+        p->anchors += field.number == OA__FIELD(Frame, anchor);
         uint64_t hash = (tick * 64 + field.number) * 0x9e3779b97f4a7c15 + field.value;
         for (size_t i = 0; i < field.span.size; i++) {
             hash = (hash ^ field.span.bytes[i]) * 0x100000001b3;

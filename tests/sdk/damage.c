@@ -17,7 +17,7 @@ static size_t read_all(seat *from, uint8_t *bytes, size_t capacity) {
 static void feed_event(stage *s, uint32_t kind, const uint8_t *fields, size_t size) {
     oa__writer w = {.allocator = &(oa_allocator){0}};
     uint32_t starts[] = {oa__open(&w, 0), 0, 0};
-    starts[1] = oa__open(&w, OA__SERVER_FRAME);
+    starts[1] = oa__open(&w, OA__FIELD(ServerMessage, frame));
     oa__put_varint(&w, FRAME_TICK, oa_world_tick(s->world));
     oa__put_varint(&w, 6, true);
     oa__put_varint(&w, 99, 1);
@@ -52,7 +52,8 @@ TEST(an_event_from_a_later_version_is_skipped) {
 TEST(a_tick_whose_time_would_overflow_is_refused) {
     stage s;
     stage_open(&s, 60);
-    const uint8_t heartbeat[] = {9, OA__SERVER_HEARTBEAT << 3 | 2, 7, 8, 0x80, 0x80, 0x80, 0x80, 0x80, 0x20}; // 2^40.
+    const uint8_t heartbeat[] = {9,   OA__FIELD(ServerMessage, heartbeat) << 3 | 2, 7, 8, 0x80, 0x80, 0x80, 0x80, 0x80,
+                                 0x20}; // 2^40.
     REQUIRE(oa_replica_feed(s.seat.replica, heartbeat, sizeof heartbeat, 0) == OA_ERR_PROTOCOL);
     stage_close(&s);
 }
@@ -238,8 +239,8 @@ TEST(a_replica_that_is_refused_memory_says_so_and_leaks_nothing) {
 TEST(a_tick_cannot_go_on_once_a_later_one_has_begun) {
     stage s;
     stage_open(&s, 60);
-    const uint8_t part_of_9[] = {6, OA__SERVER_FRAME << 3 | 2, 4, FRAME_TICK << 3, 9, 6 << 3, 1};
-    const uint8_t frame_8[] = {4, OA__SERVER_FRAME << 3 | 2, 2, FRAME_TICK << 3, 8};
+    const uint8_t part_of_9[] = {6, OA__FIELD(ServerMessage, frame) << 3 | 2, 4, FRAME_TICK << 3, 9, 6 << 3, 1};
+    const uint8_t frame_8[] = {4, OA__FIELD(ServerMessage, frame) << 3 | 2, 2, FRAME_TICK << 3, 8};
     REQUIRE(oa_replica_feed(s.seat.replica, part_of_9, sizeof part_of_9, 0) == OA_OK);
     REQUIRE(oa_replica_feed(s.seat.replica, frame_8, sizeof frame_8, 0) == OA_ERR_PROTOCOL);
     stage_close(&s);
@@ -258,7 +259,8 @@ TEST(an_event_for_a_tick_that_is_over_counts_as_drift_and_is_not_relayed) {
     run_ticks(&s, 1);
     deliver(&s, &behind);
     const uint8_t cut_in_1[] = {
-        10, OA__SERVER_FRAME << 3 | 2, 8, FRAME_TICK << 3, 1, FRAME_EVENTS << 3 | 2, 4, 3 << 3 | 2, 2, 8, 1};
+        10, OA__FIELD(ServerMessage, frame) << 3 | 2, 8, FRAME_TICK << 3, 1, FRAME_EVENTS << 3 | 2, 4, 3 << 3 | 2, 2, 8,
+        1};
     REQUIRE(oa_replica_feed(s.seat.replica, cut_in_1, sizeof cut_in_1, 0) == OA_OK);
     oa_replica_advance(s.seat.replica, 1);
     deliver(&s, &behind);
@@ -270,7 +272,8 @@ TEST(an_event_for_a_tick_that_is_over_counts_as_drift_and_is_not_relayed) {
 
 TEST(a_replica_has_either_a_relay_or_the_state_stream) {
     // Tick 0, with a snapshot of the state stream at 60 Hz.
-    const uint8_t state[] = {10, OA__SERVER_FRAME << 3 | 2, 8, FRAME_TICK << 3, 0, 7 << 3 | 2, 4, 16, 60, 40, 0};
+    const uint8_t state[] = {
+        10, OA__FIELD(ServerMessage, frame) << 3 | 2, 8, FRAME_TICK << 3, 0, 7 << 3 | 2, 4, 16, 60, 40, 0};
     oa_replica_def def = oa_replica_def_default();
     oa_replica *replica;
     oa_relay *relay;

@@ -99,9 +99,9 @@ static void copy_without_additions(oa__writer *w, oa__span message, uint32_t *pa
     oa__field field;
     for (oa__span rest = message; oa__next_field(&rest, &field); message = rest) {
         bool is_added = false;
-        bool has_additions = depth == -2
-                                 ? field.number == OA__SERVER_FRAME
-                                 : depth == -1 && (field.number == OA__FRAME_EVENTS || field.number == OA__FRAME_AFTER);
+        bool has_additions = depth == -2 ? field.number == OA__FIELD(ServerMessage, frame)
+                                         : depth == -1 && (field.number == OA__FIELD(Frame, events) ||
+                                                           field.number == OA__FIELD(Frame, after));
         for (size_t i = 0; depth >= 0 && i < OA__COUNT_OF(additions); i++) {
             path[depth] = field.number;
             bool is_on_path = memcmp(path, additions[i], (size_t)(depth + 1) * sizeof *path) == 0;

@@ -131,6 +131,10 @@ static oa_command make_signal(random_play *play, oa_command_kind kind, uint64_t 
     command.contact_point = oa__widen(vector_of(play, wild, 50));
     command.contact_normal = vector_of(play, wild, 1);
     command.has.contact_point = command.has.contact_normal = !one_in(play, 5);
+    if (!command.has.contact_point) {
+        command.contact_point = (oa_position){0};
+        command.contact_normal = (oa_vec3){0};
+    }
     if (kind == OA_COMMAND_COLLISION) {
         command.relative_velocity = vector_of(play, wild, 1500);
         command.normal_impulse = vector_of(play, wild, 40000);
@@ -147,8 +151,8 @@ static oa_command make_signal(random_play *play, oa_command_kind kind, uint64_t 
 
 static oa_command make_time_command(random_play *play, uint64_t id) {
     uint32_t choice = below(play, 8);
-    oa_command command = oa_command_for(OA_COMMAND_DILATION, id);
-    command.has.component = !one_in(play, 4);
+    oa_command command =
+        one_in(play, 4) ? oa_command_for_world(OA_COMMAND_DILATION) : oa_command_for(OA_COMMAND_DILATION, id);
     if (choice < 2) {
         OA_SET(command, scale, one_in(play, 2) ? 1 : wild(play, 0, 2));
         command.cancel_timed = one_in(play, 4);
@@ -211,6 +215,6 @@ oa_command play_character_command(random_play *play) {
     command.name = command.kind == OA_COMMAND_SIGNAL ? PICK(play, channels) : NULL;
     command.contact_bone = one_in(play, 2) ? PICK(play, spellings) : oa_rig_part_name((oa_rig_part)below(play, 18));
     command.space = (oa_space)below(play, 4);
-    command.contact_point.z += command.space < OA_SPACE_BONE ? 100 : 0;
+    command.contact_point.z += command.has.contact_point && command.space < OA_SPACE_BONE ? 100 : 0;
     return command;
 }

@@ -127,11 +127,11 @@ static bool list_events(const oa_verifier *v, oa__span stream, oa__writer *event
     oa__writer_clear(events);
     oa__field frame;
     for (oa__span message; oa__next_message(&stream, SIZE_MAX, &message) == OA__CUT_WHOLE;) {
-        bool is_frame = oa__next_field(&message, &frame) && frame.number == OA__SERVER_FRAME;
+        bool is_frame = oa__next_field(&message, &frame) && frame.number == OA__FIELD(ServerMessage, frame);
         for (oa__field field; is_frame && oa__next_field(&frame.span, &field);) {
-            if (field.number == OA__FRAME_CHECKSUM && events == &v->recorded_events) {
+            if (field.number == OA__FIELD(Frame, checksum) && events == &v->recorded_events) {
                 matches &= field.value == oa__scene_checksum(&v->world->scene);
-            } else if ((field.number == OA__FRAME_EVENTS || field.number == OA__FRAME_AFTER) &&
+            } else if ((field.number == OA__FIELD(Frame, events) || field.number == OA__FIELD(Frame, after)) &&
                        is_compared(field.span)) {
                 oa__put_bytes(events, field.number, field.span.bytes, field.span.size);
             }

@@ -1,5 +1,5 @@
 // Where each field of the public structs lies, so that the TypeScript knows fields by their names alone.
-#include "model/profile_fields.h"
+#include "model/schema.h"
 
 #include <overanim/recording.h>
 #include <overanim/transport.h>
@@ -26,39 +26,24 @@ typedef struct field {
 #define F(path) ROW(path, KIND(((T *)NULL)->path), false)
 #define INNER(path) ROW(path, KIND(((T *)NULL)->path), true)
 #define ID(path) ROW(path, "id", false)
-#define OPTIONAL(path) F(path) INNER(has.path)
+#define FLAG(path) INNER(has.path)
+// Each 64-bit number of a command is an id.
+#define OF_COMMAND(path) ROW(path, _Generic(((T *)NULL)->path, uint64_t: "id", default: KIND(((T *)NULL)->path)), false)
 
-#define IN(member, name) F(member.name) // NOLINT(bugprone-macro-parentheses): it is a path.
-#define TIME(name) IN(time, name)
-#define OPTIONAL_TIME(name) OPTIONAL(time.name)
-#define IMPACT(name) IN(impact, name)
-#define SIGNAL_NAME(name) IN(signal_names, name)
-#define LIMIT(name) IN(limits, name)
-#define MAGNITUDE(name) IN(magnitude, name)
-#define PART(member, constant, fields) fields
-
+// Of two rows for one field, the later counts.
 static const field fields[] = {
 #define T oa_command
-    SIZE INNER(kind) ID(component) INNER(has.component) ID(key) F(tag) OPTIONAL(generation)
-    OPTIONAL(position) OPTIONAL(origin) OPTIONAL(contact_point) OPTIONAL(rotation) F(direction)
-    OPTIONAL(contact_normal) F(relative_velocity) F(normal_impulse) OPTIONAL(magnitude) OPTIONAL(damage)
-    OPTIONAL(scale) OPTIONAL(duration) OPTIONAL(channel) F(source) F(lifecycle) F(space)
-    OA__EACH_TIME_SETTING(OPTIONAL_TIME) OPTIONAL(enabled) OPTIONAL(paused) F(cancel_timed)
-    F(name) F(source_id) F(source_region) F(contact_bone) INNER(profile_name) INNER(profile)
-    INNER(skeleton) INNER(bones) INNER(bone_count) F(region) OPTIONAL(sample_time) OPTIONAL(phase)
-    OPTIONAL(progress) OPTIONAL(strength)
+    SIZE OA__EACH_MEMBER_oa_command(OF_COMMAND) OA__EACH_FLAGGED(FLAG) INNER(kind) INNER(restore)
+    INNER(profile_name) INNER(profile) INNER(skeleton) INNER(bones) INNER(bone_count)
 #undef T
 #define T oa_profile_def
-    SIZE F(name) F(max_responses) OA__EACH_TIME_SETTING(TIME) OA__EACH_IMPACT_SETTING(IMPACT)
-    OA__EACH_SIGNAL_NAME(SIGNAL_NAME) INNER(regions) INNER(region_count) INNER(rules) INNER(rule_count)
+    SIZE OA__EACH_MEMBER_oa_profile_def(F) INNER(regions) INNER(region_count) INNER(rules) INNER(rule_count)
 #undef T
 #define T oa_region_def
-    SIZE OA__EACH_REGION_NAME(F) OA__EACH_REGION_VALUE(F) OA__EACH_LIMIT(LIMIT) F(pivot) F(axis)
-    INNER(bones) INNER(bone_count)
+    SIZE OA__EACH_MEMBER_oa_region_def(F) INNER(bones) INNER(bone_count)
 #undef T
 #define T oa_rule_def
-    SIZE OA__EACH_RULE_NAME(F) OA__EACH_RULE_CHOICE(F) F(axis) INNER(magnitude.enabled)
-    OA__EACH_MAGNITUDE_FIELD(MAGNITUDE) INNER(timing) OA__EACH_TIMING(PART, IN) INNER(module) OA__EACH_MODULE(PART, IN)
+    SIZE OA__EACH_MEMBER_oa_rule_def(F) INNER(magnitude.enabled) INNER(timing) INNER(module)
 #undef T
 #define T oa_skeleton
     SIZE INNER(names) INNER(parents) INNER(bone_count)
@@ -148,18 +133,7 @@ static const field fields[] = {
     SIZE F(offset) F(rotation) F(scale)
 #undef T
 #define T oa_region_motion
-    SIZE F(region) F(base_bone) F(tip_bone)
-    IN(features, linear_velocity) IN(features, linear_acceleration) IN(features, angular_velocity)
-    IN(features, angular_acceleration) IN(features, tip_velocity) IN(features, has_tip_velocity)
-    IN(features, sample_delta_seconds) IN(features, measurement_scales.region_length)
-    IN(features, measurement_scales.body_height)
-    IN(phase, phase) IN(phase, previous_phase) IN(phase, action_entry_previous_phase) IN(phase, timing_source)
-    IN(phase, strength) IN(phase, previous_stage_strength) IN(phase, confidence) IN(phase, motion_energy)
-    IN(phase, action_energy) IN(phase, preparation_energy) IN(phase, energy_trend) IN(phase, estimated_time_to_action)
-    IN(phase, action_tempo_seconds) IN(phase, time_in_phase) IN(phase, previous_phase_duration)
-    IN(phase, authored_stage_progress) IN(phase, cycle_id) IN(phase, action_id) IN(phase, direction_alignment)
-    IN(phase, action_axis) IN(phase, phase_changed) IN(phase, has_authored_stage_progress)
-    IN(phase, action_axis_provisional)
+    SIZE F(region) OA__EACH_MEMBER_oa_region_motion(F)
 #undef T
     {0},
 };

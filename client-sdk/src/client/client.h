@@ -110,7 +110,10 @@ struct oa_client {
 
     oa__link link;
     oa__server_clock clock;
-    overanim_v1_Hello_resume_token_t resume_token;
+    struct {
+        uint8_t bytes[64];
+        size_t size;
+    } resume_token;
     uint64_t last_sent, last_answered; // Batch numbers in this session.
     oa_batch single;                   // For oa_client_send().
     oa__queue queue;

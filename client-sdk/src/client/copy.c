@@ -83,8 +83,7 @@ static oa_status take_entry(oa__copy *copy, oa__span bytes) {
     entry->is_stale = entry->is_moved = false;
     entry->revision = m.revision;
     entry->generation = m.has_generation ? m.generation : entry->generation;
-    entry->transform = (oa_transform){{m.position.x, m.position.y, m.position.z},
-                                      {m.rotation.x, m.rotation.y, m.rotation.z, m.rotation.has_w ? m.rotation.w : 1}};
+    entry->transform = (oa_transform){m.position, m.rotation};
     oa__field field;
     OA__EACH_FIELD(bytes, field) {
         if (field.number == OA__FIELD(Entry, state) || field.number == OA__FIELD(Entry, skeleton)) {
@@ -151,11 +150,9 @@ uint64_t oa__copy_put(oa__writer *w, uint32_t field, const oa__copy *copy, size_
     if (is_part) {
         oa__put_fixed64(w, OA__FIELD(Entry, part), entry->key);
     } else {
-        overanim_v1_Position position = oa__position_message(entry->transform.position);
-        overanim_v1_Quat rotation = oa__quat_message(entry->transform.rotation);
         oa__put_varint(w, OA__FIELD(Entry, component), entry->key);
-        OA__ENCODE(w, OA__FIELD(Entry, position), Position, &position);
-        OA__ENCODE(w, OA__FIELD(Entry, rotation), Quat, &rotation);
+        OA__ENCODE(w, OA__FIELD(Entry, position), Position, &entry->transform.position);
+        OA__ENCODE(w, OA__FIELD(Entry, rotation), Quat, &entry->transform.rotation);
         oa__put_bytes(w, OA__FIELD(Entry, skeleton), entry->skeleton.items, entry->skeleton.count);
     }
     oa__put_varint(w, OA__FIELD(Entry, revision), entry->revision);

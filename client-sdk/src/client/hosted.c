@@ -106,8 +106,8 @@ static void apply(oa_client *client, const oa__stored *stored) {
         oa__with_skeleton(allocator, oa__stored_payload(stored), apply_skeleton, &a);
     } else if (a.command.kind != OA_COMMAND_PROFILE) {
         a.outcome = oa_world_apply(hosted->world, &a.command);
-    } else if (oa__with_profile(allocator, oa__stored_payload(stored), apply_profile, &a) == OA_ERR_PROTOCOL) {
-        a.outcome = oa__invalid("profile", "has too many rules, regions or bones, or a name that is too long");
+    } else {
+        oa__with_profile(allocator, oa__stored_payload(stored), apply_profile, &a);
     }
     oa__results_add(&hosted->results, hosted->world,
                     &(oa__applied){a.outcome, a.command.component, hosted->pending_count});

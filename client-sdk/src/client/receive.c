@@ -15,7 +15,9 @@ static bool rejoin(oa_client *client, const overanim_v1_Welcome *m) {
         client->last_sent = client->last_answered = client->copy.number = 0;
         oa__queue_forget_session(client, client->status.sessions > 0 && m->epoch != client->status.epoch);
         client->resume_token.size = m->resume_token.size;
-        memcpy(client->resume_token.bytes, m->resume_token.bytes, m->resume_token.size);
+        for (size_t i = 0; i < m->resume_token.size; i++) {
+            client->resume_token.bytes[i] = m->resume_token.bytes[i];
+        }
     }
     client->uses_visibility |= m->uses_visibility;
     oa__restore_begin(client, m);
@@ -25,6 +27,7 @@ static bool rejoin(oa_client *client, const overanim_v1_Welcome *m) {
 static bool take_welcome(oa_client *client, oa__span bytes) {
     overanim_v1_Welcome m;
     if (client->link.state != OA__LINK_GREETING || !OA__DECODE(Welcome, bytes, &m) ||
+        m.resume_token.size > sizeof client->resume_token.bytes ||
         (m.has_tick_rate && (m.tick_rate < OA_TICK_RATE_MIN || m.tick_rate > OA_TICK_RATE_MAX)) ||
         (client->def.role == OA_ROLE_AUTHORITY && !rejoin(client, &m))) {
         return false;
@@ -188,10 +191,8 @@ bool oa__receive_results(oa_client *client, oa__span bytes) {
             return true;
         }
         oa_outcome outcome = outcome_of(&result);
-        oa_time_settings settings = oa_time_settings_default();
-        oa__read_time_settings(&result.time, &settings);
         answer(client, m.batch, result.index - next, m.tick, &applied, NULL);
-        answer(client, m.batch, 1, m.tick, &outcome, &settings);
+        answer(client, m.batch, 1, m.tick, &outcome, &result.time);
         next = result.index + 1;
         if (is_of_restore && outcome.result != OA_RESULT_APPLIED) {
             oa__restore_note_miss(client, &outcome);

@@ -3,8 +3,6 @@
 #include "maths/scalar.h"
 #include "model/command.h"
 
-#include <pb_encode.h>
-
 enum {
     PROTOCOL_VERSION = 1,
     // Batches are encoded only while fewer bytes than this wait, so that a pulse that cannot be sent can still expire.
@@ -17,39 +15,20 @@ enum {
 };
 
 #define SEND(client, field, type, message) \
-    send_message(client, OA__FIELD(ClientMessage, field), overanim_v1_##type##_fields, message)
+    send_message(client, OA__FIELD(ClientMessage, field), &oa__schema_##type, message)
 
-static void send_message(oa_client *client, uint32_t field, const pb_msgdesc_t *type, const void *message) {
+static void send_message(oa_client *client, uint32_t field, const oa__schema *type, const void *message) {
     oa__writer *w = &client->link.outbox.buffer;
     uint32_t start = oa__open(w, 0);
     oa__encode(w, field, type, message);
     oa__close(w, start);
 }
 
-static bool encode_token(pb_ostream_t *stream, const pb_field_t *field, void *const *argument) {
-    const oa__writer *token = *argument;
-    return token->count == 0 ||
-           (pb_encode_tag_for_field(stream, field) && pb_encode_string(stream, token->items, token->count));
-}
-
-static bool encode_ids(pb_ostream_t *stream, const pb_field_t *field, void *const *argument) {
-    const oa_interest *interest = *argument;
-    uint8_t varint[OA__VARINT_BYTES_MAX];
-    size_t size = 0;
-    for (size_t i = 0; i < interest->component_count; i++) {
-        size += (size_t)(oa__store_varint(varint, interest->components[i]) - varint);
-    }
-    bool is_written = pb_encode_tag(stream, PB_WT_STRING, field->tag) && pb_encode_varint(stream, size);
-    for (size_t i = 0; is_written && i < interest->component_count; i++) {
-        is_written = pb_encode_varint(stream, interest->components[i]);
-    }
-    return is_written;
-}
-
 static overanim_v1_Interest interest_message(oa_client *client) {
-    overanim_v1_Interest m = {.components = {.funcs.encode = encode_ids, .arg = &client->interest}};
+    overanim_v1_Interest m = {.components = client->interest.components,
+                              .components_count = (uint32_t)client->interest.component_count};
     if (client->interest.radius > 0) {
-        OA__FILL(m, center, oa__position_message(client->interest.center));
+        OA__FILL(m, center, client->interest.center);
         OA__FILL(m, radius, client->interest.radius);
     }
     return m;
@@ -73,7 +52,7 @@ static overanim_v1_View view_message(oa_client *client) {
 }
 
 void oa__send_hello(oa_client *client) {
-    overanim_v1_Hello m = {.token = {.funcs.encode = encode_token, .arg = &client->token}};
+    overanim_v1_Hello m = {.has_token = client->token.count > 0, .token = {client->token.items, client->token.count}};
     OA__FILL(m, protocol_version, PROTOCOL_VERSION);
     OA__FILL(m, simulation_version, OA_SIMULATION_VERSION);
     OA__FILL(m, role, (overanim_v1_Role)client->def.role);
@@ -89,7 +68,7 @@ void oa__send_hello(oa_client *client) {
         m.tick_rate = client->def.tick_rate;
         OA__FILL(m, reset, client->def.reset && client->status.sessions == 0);
         OA__FILL(m, resumable, true);
-        OA__FILL(m, resume_token, client->resume_token);
+        OA__FILL(m, resume_token, (oa__span){client->resume_token.bytes, client->resume_token.size});
         OA__FILL(m, results_seen, client->last_answered);
         OA__FILL(m, instance, client->instance);
         OA__FILL(m, attempt, client->status.connections);
@@ -295,8 +274,7 @@ static bool send_grants(oa_client *client) {
         if (!has_room(client)) {
             return false;
         }
-        oa_interest ids = {.components = grant->ids.items, .component_count = grant->ids.count};
-        overanim_v1_SetVisibility m = {.components = {.funcs.encode = encode_ids, .arg = &ids}};
+        overanim_v1_SetVisibility m = {.components = grant->ids.items, .components_count = grant->ids.count};
         OA__FILL_TEXT(m, viewer, grant->viewer);
         OA__FILL(m, clear, grant->is_default);
         OA__FILL(m, restore, grant->has_arrived);
@@ -313,7 +291,8 @@ void oa__send_due(oa_client *client) {
         return;
     }
     if (client->is_token_new) {
-        overanim_v1_RefreshToken m = {.token = {.funcs.encode = encode_token, .arg = &client->token}};
+        overanim_v1_RefreshToken m = {.has_token = client->token.count > 0,
+                                      .token = {client->token.items, client->token.count}};
         SEND(client, refresh_token, RefreshToken, &m);
         client->is_token_new = false;
     }

@@ -7,8 +7,7 @@
 // Enough of a name that is too long for a world to see that it is.
 enum { NAME_KEPT = OA_NAME_MAX + 4 };
 
-#define NAMES_OF(c) \
-    { &(c).name, &(c).source_id, &(c).source_region, &(c).contact_bone, &(c).profile_name, &(c).region }
+#define ADDRESS_OF(name) &named->name,
 
 static uint8_t put_name(oa__writer *records, const char *name) {
     if (name == NULL) {
@@ -45,7 +44,8 @@ oa_status oa__store(oa__writer *records, const oa_command *command) {
 
     uint32_t start = records->count;
     oa__write(records, &stored, sizeof stored);
-    const char **names[OA__STORED_NAMES] = NAMES_OF(stored.command);
+    oa_command *named = &stored.command;
+    const char **names[] = {OA__EACH_COMMAND_NAME(ADDRESS_OF)};
     for (size_t i = 0; i < OA__STORED_NAMES; i++) {
         stored.name_sizes[i] = put_name(records, *names[i]);
         *names[i] = NULL;
@@ -86,7 +86,8 @@ void oa__stored_import(oa__stored *stored, oa_convention convention) {
 oa_command oa__stored_command(const oa__stored *stored) {
     oa_command command = stored->command;
     command.bones = (const void *)((const char *)stored + bones_offset(stored));
-    const char **names[OA__STORED_NAMES] = NAMES_OF(command);
+    oa_command *named = &command;
+    const char **names[] = {OA__EACH_COMMAND_NAME(ADDRESS_OF)};
     const char *text = (const char *)(stored + 1);
     for (size_t i = 0; i < OA__STORED_NAMES; i++) {
         *names[i] = stored->name_sizes[i] > 0 ? text : NULL;

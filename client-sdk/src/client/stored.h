@@ -3,12 +3,14 @@
 #ifndef OA_CLIENT_STORED_H
 #define OA_CLIENT_STORED_H
 
+#include "model/schema.h"
 #include "stream/wire.h"
 
 #include <overanim/batch.h>
 #include <overanim/convention.h>
 
-enum { OA__STORED_NAMES = 6 };
+#define OA__ONE_BYTE(name) 0,
+enum { OA__STORED_NAMES = sizeof((char[]){OA__EACH_COMMAND_NAME(OA__ONE_BYTE)}) };
 
 // When a batch is to land, and the game's time that it carries.
 typedef struct oa__timing {

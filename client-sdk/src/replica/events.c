@@ -97,7 +97,7 @@ static oa_status act_if(oa_replica *replica, bool is_sound, const oa__event *eve
 static bool read_pace(oa_replica *replica, const overanim_v1_Pace *m, oa__pace *pace) {
     *pace = (oa__pace){.id = m->time_class,
                        .mode = (oa_mode)m->mode,
-                       .time_scale = m->has_time_scale ? m->time_scale : 1,
+                       .time_scale = m->time_scale,
                        .rate_ns = m->has_rate_ns ? m->rate_ns : replica->scene.step_ns,
                        .return_ns = m->return_ns,
                        .return_tick = m->return_tick};
@@ -110,8 +110,8 @@ static bool read_pace(oa_replica *replica, const overanim_v1_Pace *m, oa__pace *
     return true;
 }
 
-static bool read_transform(const overanim_v1_Position *p, const overanim_v1_Quat *q, oa_transform *transform) {
-    *transform = (oa_transform){{p->x, p->y, p->z}, {q->x, q->y, q->z, q->has_w ? q->w : 1}};
+static bool read_transform(oa_position position, oa_quat rotation, oa_transform *transform) {
+    *transform = (oa_transform){position, rotation};
     return oa__position_is_finite(transform->position) && oa__quat_is_rotation(transform->rotation);
 }
 
@@ -173,13 +173,13 @@ static oa_status read_running(oa_replica *replica, oa__span bytes, oa__running *
         .from_velocity = m.from_velocity,
         .is_released = m.released,
     };
-    return m.has_retired_rule ? oa__receive_rule(&replica->def.allocator, &m.retired_rule, &running->profile) : OA_OK;
+    return m.has_retired_rule ? oa__receive_rule(&replica->def.allocator, m.retired_rule, &running->profile) : OA_OK;
 }
 
 static oa_status apply_enter(oa_replica *replica, oa__span bytes, oa__event *event) {
     overanim_v1_Enter m;
     if (!OA__DECODE(Enter, bytes, &m) || !read_pace(replica, &m.pace, &event->enter.pace) ||
-        !read_transform(&m.position, &m.rotation, &event->enter.transform)) {
+        !read_transform(m.position, m.rotation, &event->enter.transform)) {
         return OA_ERR_PROTOCOL;
     }
     oa__running responses[OA_RESPONSES_MAX];
@@ -207,15 +207,13 @@ static oa_status apply_enter(oa_replica *replica, oa__span bytes, oa__event *eve
 }
 
 static oa_status apply_profile(oa_replica *replica, oa__span bytes, oa__event *event) {
-    oa__span profile = {0};
-    oa__field field;
-    event->kind = OA__EVENT_PROFILE;
-    OA__EACH_FIELD(bytes, field) {
-        profile = field.number == OA__FIELD(ProfileSet, profile) ? field.span : profile;
-        event->profile.index =
-            field.number == OA__FIELD(ProfileSet, index) ? (uint32_t)field.value : event->profile.index;
+    overanim_v1_ProfileSet m;
+    if (!OA__DECODE(ProfileSet, bytes, &m)) {
+        return OA_ERR_PROTOCOL;
     }
-    oa_status status = oa__receive_profile(&replica->def.allocator, profile, &event->profile.profile);
+    event->kind = OA__EVENT_PROFILE;
+    event->profile.index = m.index;
+    oa_status status = oa__receive_profile(&replica->def.allocator, m.profile, &event->profile.profile);
     if (status == OA_OK) {
         status = oa__replica_act(replica, event);
         oa__profile_drop(&replica->def.allocator, event->profile.profile);
@@ -266,7 +264,7 @@ static oa_status apply_kind(oa_replica *replica, const oa__field *field, oa__eve
         event->leave.is_despawn = m.leave.despawned;
         break;
     case OA__FIELD(Event, move):
-        is_sound = READ(Move, move, MOVE) && read_transform(&m.move.position, &m.move.rotation, &event->move);
+        is_sound = READ(Move, move, MOVE) && read_transform(m.move.position, m.move.rotation, &event->move);
         break;
     case OA__FIELD(Event, refuse):
         is_sound = READ(Refuse, refuse, REFUSE);

@@ -72,7 +72,7 @@ static oa__reading find_end(oa_player *player) {
 }
 
 static oa_status feed_heartbeat(oa_replica *replica, uint64_t tick) {
-    uint8_t message[4 + OA__VARINT_BYTES_MAX] = {0, OA__SERVER_HEARTBEAT << 3 | OA__LENGTH, 0,
+    uint8_t message[4 + OA__VARINT_BYTES_MAX] = {0, OA__FIELD(ServerMessage, heartbeat) << 3 | OA__LENGTH, 0,
                                                  OA__FIELD(Heartbeat, tick) << 3};
     size_t size = (size_t)(oa__store_varint(message + 4, tick) - message);
     message[0] = (uint8_t)(size - 1);

@@ -9,7 +9,7 @@ typedef struct heading {
 } heading;
 
 // Reads a TimeClass, or the plain fields of a ComponentState, whose numbers agree. This runs for every component in
-// every frame, so it does without nanopb.
+// every frame, so it does without the tables.
 static bool read_heading(oa__span bytes, heading *h) {
     *h = (heading){.state = {.active = true, .accepting = true, .time_scale = 1, .blend_weight = 1}};
     oa__field field;

@@ -35,9 +35,6 @@ OA__KEEPS_SIZE(oa_mesh, 96);
 OA__KEEPS_SIZE(oa_bone_pose, 64);
 OA__KEEPS_SIZE(oa_rig_info, 64);
 
-OA__ENDS_WITH(oa_command, strength);
 OA__ENDS_WITH(oa_world_def, allocator);
 OA__ENDS_WITH(oa_profile_def, rule_count);
-OA__ENDS_WITH(oa_region_def, action_group);
-OA__ENDS_WITH(oa_rule_def, recoil);
 OA__ENDS_WITH(oa_rig_def, allocator);

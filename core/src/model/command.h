@@ -6,7 +6,8 @@
 
 #include <overanim/command.h>
 
-// The caller's command in today's layout: itself, or `copy`. NULL if it is missing or from a newer header.
+// The caller's command in today's layout, with a flag for each value that is not zero: itself, or `copy`. NULL if it
+// is missing or from a newer header.
 const oa_command *oa__command_read(const oa_command *given, oa_command *copy);
 
 // A signal, a hit or a collision.

@@ -4,11 +4,7 @@
 #include "base/memory.h"
 #include "base/name.h"
 
-#define DEFAULT_LIMITS .offset = 30, .bend = 0.7f, .stretch = 0.6f, .depth = 15
-#define DEFAULT_RECOIL .angle = 0.5f, .push = 0.02f, .falloff = 0.18f, .trail = 0.09f
-#define DEFAULT_STAGE_GAINS .anticipation = -0.4f, .action = 1, .overshoot = 0.6f, .recoil = -0.3f, .settle = 0.1f
-
-static const oa_profile_def empty_profile = {OA__PROFILE_DEFAULTS};
+static const oa_profile_def empty_profile = {.struct_size = sizeof(oa_profile_def), OA__DEFAULTS_Profile};
 
 oa_time_settings oa_time_settings_default(void) {
     return empty_profile.time;
@@ -36,28 +32,11 @@ void oa_profile_def_init(oa_profile_def *def, size_t size) {
 }
 
 void oa_region_def_init(oa_region_def *def, size_t size) {
-    static const oa_region_def defaults = {
-        .axis = {0, 0, 1},
-        .length = 100,
-        .limits = {DEFAULT_LIMITS},
-    };
-    oa__sized_init(def, size, &defaults, sizeof defaults);
+    oa__sized_init(def, size, oa__schema_Region.defaults, sizeof *def);
 }
 
 void oa_rule_def_init(oa_rule_def *def, size_t size) {
-    static const oa_rule_def defaults = {
-        .axis = {0, 0, 1},
-        .magnitude = {.in_max = 1, .out_max = 1},
-        .six_stage = {DEFAULT_STAGE_GAINS},
-        .squash_stretch = {.amount = -0.25f},
-        .spread = {.amount = 0.15f},
-        .offset = {.distance = 8},
-        .bend = {.angle = 0.25f},
-        .contact_dent = {.depth = 6, .radius = 18},
-        .impact_ripple = {.amplitude = 2.5f, .wavelength = 24, .speed = 180, .radius = 110},
-        .recoil = {DEFAULT_RECOIL},
-    };
-    oa__sized_init(def, size, &defaults, sizeof defaults);
+    oa__sized_init(def, size, oa__schema_Rule.defaults, sizeof *def);
 }
 
 #define RULE(rule_name, signal_name) .struct_size = sizeof(oa_rule_def), .name = (rule_name), .signal = (signal_name)
@@ -106,14 +85,14 @@ static const oa_rule_def builtin_rules[] = {
 
     {RULE("stage_stretch", OA_STAGE_SIGNAL), .activation = OA_ACTIVATION_MOTION_ONLY,
      .region_choice = OA_REGION_CHOICE_SOURCE, .scale_by_detected_motion = true, .timing = OA_TIMING_SIX_STAGE,
-     .six_stage = {.frequency = 8, .release_frequency = 5, DEFAULT_STAGE_GAINS}, SQUASH_STRETCH(0.25f)},
+     .six_stage = {.frequency = 8, .release_frequency = 5, OA__DEFAULTS_SixStage}, SQUASH_STRETCH(0.25f)},
     {PUNCH_LEAN("left_punch_lean", "left_arm")},
     {PUNCH_LEAN("right_punch_lean", "right_arm")},
 };
 
 // Blows turn joints, and nothing changes the body's proportions by much.
 static const oa_rule_def character_rules[] = {
-    {RULE("hit_recoil", "Combat.HitImpact"), SPRING(1.3f, 0.65f, true), RECOIL(DEFAULT_RECOIL)},
+    {RULE("hit_recoil", "Combat.HitImpact"), SPRING(1.3f, 0.65f, true), RECOIL(OA__DEFAULTS_Recoil)},
     {RULE("hit_dent", "Combat.HitImpact"), ENVELOPE(0, 0.05f, 0.25f), DENT(3, 8)},
     {RULE("hit_lean", "Combat.HitImpact"), SUSTAINED(2.5f, 2, 0), RECOIL(0.3f, 0.02f, 0.3f, 0)},
 
@@ -130,13 +109,13 @@ static const oa_rule_def character_rules[] = {
 
     {RULE("accent_pop", "Animation.Accent"), SPRING(6, 0.45f, false), SQUASH_STRETCH(0.08f), .region = "torso"},
 
-    {RULE("preview_recoil", "Preview.Manual"), SPRING(1.3f, 0.65f, true), RECOIL(DEFAULT_RECOIL)},
+    {RULE("preview_recoil", "Preview.Manual"), SPRING(1.3f, 0.65f, true), RECOIL(OA__DEFAULTS_Recoil)},
     {RULE("preview_lean", "Preview.Manual"), SUSTAINED(2.5f, 2, 0), RECOIL(0.3f, 0.02f, 0.3f, 0)},
 };
 
 #define REGION(region_name, body_part, side, height, up, region_length) \
     .struct_size = sizeof(oa_region_def), .name = (region_name), .part = (body_part), .pivot = {0, side, height}, \
-    .axis = {0, 0, up}, .length = (region_length), .limits = {DEFAULT_LIMITS}
+    .axis = {0, 0, up}, .length = (region_length), .limits = {OA__DEFAULTS_RegionLimits}
 
 // For a person 175 cm tall who stands on the component's origin and faces along X.
 static const oa_region_def humanoid_regions[] = {
@@ -149,6 +128,9 @@ static const oa_region_def humanoid_regions[] = {
     {REGION("head", OA_PART_HEAD, 0, 149, 1, 26)},
 };
 
+#define PROFILE(responses) \
+    .struct_size = sizeof(oa_profile_def), .max_responses = (responses), .time = {OA__DEFAULTS_TimeSettings}, \
+    .impact = {OA__DEFAULTS_ImpactSettings}, .signal_names = {OA__DEFAULTS_SignalNames}
 #define RULES(list, left_out) .rules = (list), .rule_count = OA__COUNT_OF(list) - (left_out)
 #define HUMANOID_REGIONS .regions = humanoid_regions, .region_count = OA__COUNT_OF(humanoid_regions)
 
@@ -156,9 +138,9 @@ static const struct {
     uint32_t first_simulation_version;
     oa_profile_def def;
 } builtins[] = {
-    {1, {OA__PROFILE_DEFAULTS, .name = OA__DEFAULT_PROFILE_NAME, RULES(builtin_rules, MOTION_RULE_COUNT)}},
-    {1, {OA__PROFILE_DEFAULTS, .name = OA__HUMANOID_PROFILE_NAME, HUMANOID_REGIONS, RULES(builtin_rules, 0)}},
-    {2, {OA__PROFILE_WITH(32), .name = "character", HUMANOID_REGIONS, RULES(character_rules, 0)}},
+    {1, {PROFILE(16), .name = OA__DEFAULT_PROFILE_NAME, RULES(builtin_rules, MOTION_RULE_COUNT)}},
+    {1, {PROFILE(16), .name = OA__HUMANOID_PROFILE_NAME, HUMANOID_REGIONS, RULES(builtin_rules, 0)}},
+    {2, {PROFILE(32), .name = "character", HUMANOID_REGIONS, RULES(character_rules, 0)}},
 };
 
 const oa_profile_def *oa__profile_builtin(const char *name, uint32_t simulation_version) {

@@ -27,6 +27,20 @@ static const char *carve_text(carver *from, const char *text) {
     return copy != NULL ? memcpy(copy, text, size) : NULL;
 }
 
+// Points each name in a struct to a copy.
+static void carve_names(carver *from, const oa__schema *schema, void *def) {
+    OA__EACH_MEMBER(schema, member) {
+        void *value = (char *)def + member->offset;
+        if (member->presence != OA__PRESENCE_LIST && member->type == OA__VALUE_NAME) {
+            const char **name = value;
+            *name = carve_text(from, *name);
+        } else if (member->presence != OA__PRESENCE_LIST && member->schema != NULL &&
+                   oa__member_is_marked(member, def)) {
+            carve_names(from, member->schema, value);
+        }
+    }
+}
+
 static oa_region_def carve_region(carver *from, oa_region_def region) {
     const char **bones = carve(from, region.bone_count * sizeof *bones);
     for (uint32_t i = 0; i < region.bone_count; i++) {
@@ -36,8 +50,7 @@ static oa_region_def carve_region(carver *from, oa_region_def region) {
         }
     }
     region.bones = bones;
-    region.name = carve_text(from, region.name);
-    region.action_group = carve_text(from, region.action_group);
+    carve_names(from, &oa__schema_Region, &region);
     return region;
 }
 
@@ -65,21 +78,12 @@ static void carve_regions(carver *from, const oa_profile_def *given, oa_profile_
 
 static oa_profile_def carve_def(carver *from, const oa_profile_def *given) {
     oa_profile_def copy = *given;
-    copy.name = carve_text(from, given->name);
-    oa_signal_names *names = &copy.signal_names;
-    const char **channels[] = {&names->manual_preview, &names->attack_swing,     &names->hit_impact,
-                               &names->wide_spread,    &names->collision_impact, &names->animation_accent};
-    for (size_t i = 0; i < OA__COUNT_OF(channels); i++) {
-        *channels[i] = carve_text(from, *channels[i]);
-    }
+    carve_names(from, &oa__schema_Profile, &copy);
     carve_regions(from, given, &copy);
     oa_rule_def *rules = carve(from, given->rule_count * sizeof *rules);
     for (uint32_t i = 0; i < given->rule_count; i++) {
         oa_rule_def rule = oa__profile_def_rule(given, i);
-        rule.name = carve_text(from, rule.name);
-        rule.signal = carve_text(from, rule.signal);
-        rule.source_region = carve_text(from, rule.source_region);
-        rule.region = carve_text(from, rule.region);
+        carve_names(from, &oa__schema_Rule, &rule);
         if (rules != NULL) {
             rules[i] = rule;
         }

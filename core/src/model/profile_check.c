@@ -4,13 +4,13 @@
 #include "maths/vector.h"
 #include "model/defaults.h"
 #include "model/profile.h"
+#include "model/schema.h"
 
 #include <float.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 
-#define LENGTH_MAX_CM 10000.0f
 #define RULE_SIZE_V1 OA__SIZE_THROUGH(oa_rule_def, impact_ripple)
 #define REGION_SIZE_V1 (offsetof(oa_region_def, action_group) + sizeof(void *))
 
@@ -19,6 +19,7 @@ typedef struct checker {
     oa_profile_error *error;
     const char *list; // "rules" or "regions" while in an item of one.
     uint32_t index;
+    const char *group; // Such as "spring" while in that.
     bool is_received;
     bool failed;
 } checker;
@@ -29,24 +30,30 @@ OA__PRINTF(4) static void require(checker *c, bool holds, const char *field, con
     }
     c->failed = true;
     *c->error = (oa_profile_error){0};
-    if (c->list == NULL) {
-        snprintf(c->error->path, sizeof c->error->path, "%s", field);
-    } else {
-        snprintf(c->error->path, sizeof c->error->path, "%s[%u]%s%s", c->list, (unsigned)c->index,
-                 field[0] != '\0' ? "." : "", field);
+    char item[24] = "";
+    if (c->list != NULL) {
+        snprintf(item, sizeof item, "%s[%u]%s", c->list, (unsigned)c->index, field[0] != '\0' ? "." : "");
     }
+    snprintf(c->error->path, sizeof c->error->path, "%s%s%s%s", item, c->group != NULL ? c->group : "",
+             c->group != NULL ? "." : "", field);
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(c->error->cause, sizeof c->error->cause, format, arguments);
     va_end(arguments);
 }
 
-static void require_range(checker *c, const char *field, float value, float low, float high) {
-    if (high < FLT_MAX) {
-        require(c, value >= low && value <= high, field, "must be from %g to %g", low, high);
+static void require_range(checker *c, const oa__schema_member *member, float value) {
+    const char *field = member->name;
+    bool is_within = value >= member->low && value <= member->high;
+    if (member->is_required) {
+        require(c, is_within, field, "must be given, from %g to %g", member->low, member->high);
+    } else if (member->excludes_low) {
+        require(c, is_within, field, "must be above %g and at most %g", member->low, member->high);
+    } else if (member->high < FLT_MAX) {
+        require(c, is_within, field, "must be from %g to %g", member->low, member->high);
     } else {
         require(c, isfinite(value), field, "must be finite");
-        require(c, value >= low, field, "must be %g or more", low);
+        require(c, is_within, field, "must be %g or more", member->low);
     }
 }
 
@@ -56,54 +63,52 @@ static void require_name(checker *c, const char *field, const char *name, bool i
     require(c, !is_required || !oa__name_is_none(name), field, "is required");
 }
 
-// These take the path from the member's own name.
-#define RANGE(owner, member, low, high) require_range(c, #member, (owner)->member, low, high)
-#define NEEDED(owner, member, low, high) \
-    require(c, (owner)->member >= (low) && (owner)->member <= (high), #member, "must be given, from %g to %g", \
-            (double)(low), (double)(high))
-#define ENUM(owner, member, last) \
-    require(c, c->is_received || (unsigned)(owner)->member <= (last), #member, "is not a known value")
-#define ABOVE(owner, member, minimum) require(c, (owner)->member > (owner)->minimum, #member, "must exceed " #minimum)
-#define NAME(owner, member, is_required) require_name(c, #member, (owner)->member, is_required)
+static void check_members(checker *c, const oa__schema *schema, const void *def);
 
-static void check_settings(checker *c) {
-    const oa_profile_def *def = c->def;
-    ENUM(def, time.time_dilation_policy, OA_TIME_DILATION_DISABLE_DURING_SLOW_MOTION);
-    RANGE(def, time.slow_motion_disable_threshold, 0.01f, 1);
-    RANGE(def, time.slow_motion_resume_hysteresis, 0, 0.5f);
-    ENUM(def, time.slow_motion_silhouette_policy, OA_SILHOUETTE_BLEND_TO_SOURCE);
-    RANGE(def, time.slow_motion_silhouette_blend_duration, 0, OA_DURATION_MAX_S);
-    ENUM(def, time.pause_behavior, OA_PAUSE_FINISH_EXISTING_EFFECTS_IN_REAL_TIME);
-    ENUM(def, time.pause_return_policy, OA_SILHOUETTE_BLEND_TO_SOURCE);
-    RANGE(def, time.pause_return_blend_duration, 0, OA_DURATION_MAX_S);
+static void check_member(checker *c, const oa__schema_member *member, const void *def) {
+    const void *value = (const char *)def + member->offset;
+    if (member->type == OA__VALUE_NAME) {
+        require_name(c, member->name, *(const char *const *)value, member->is_required);
+    } else if (member->type == OA__VALUE_ENUM) {
+        require(c, c->is_received || oa__word_at(value, 0) < member->count, member->name, "is not a known value");
+    } else if (member->type == OA__VALUE_UINT32) {
+        require_range(c, member, (float)oa__word_at(value, 0));
+    } else if (member->type == OA__VALUE_FLOAT) {
+        float number = *(const float *)value;
+        if (number != 0 || !oa__member_is_zero_if_absent(member)) {
+            require_range(c, member, number);
+        }
+        if (member->exceeds != NULL) {
+            require(c, number > OA__AT(const float, def, member->exceeds->offset), member->name, "must exceed %s.%s",
+                    c->group, member->exceeds->name);
+        }
+    } else if (member->schema == &oa__schema_Vec3) {
+        require(c, oa__vec3_is_finite(*(const oa_vec3 *)value), member->name, "must be finite");
+    } else if (member->schema != NULL) {
+        c->group = member->name;
+        check_members(c, member->schema, value);
+        c->group = NULL;
+    }
+}
 
-    RANGE(def, impact.min_equivalent_impact_speed, 0, FLT_MAX);
-    RANGE(def, impact.max_equivalent_impact_speed, 1, FLT_MAX);
-    ABOVE(def, impact.max_equivalent_impact_speed, impact.min_equivalent_impact_speed);
-    RANGE(def, impact.reference_mass_kg, 0.01f, FLT_MAX);
-    RANGE(def, impact.response_exponent, 0.01f, FLT_MAX);
-    RANGE(def, impact.min_gameplay_damage, 0, FLT_MAX);
-    RANGE(def, impact.max_gameplay_damage, 0.01f, FLT_MAX);
-    ABOVE(def, impact.max_gameplay_damage, impact.min_gameplay_damage);
-    RANGE(def, impact.gameplay_damage_exponent, 0.01f, FLT_MAX);
-    RANGE(def, impact.deduplication_window, 0, OA_DURATION_MAX_S);
-    RANGE(def, impact.contact_merge_distance, 0, FLT_MAX);
-    RANGE(def, impact.stronger_impact_bypass_ratio, 1, FLT_MAX);
+// Holds each value, but no list, to its range in the schema.
+static void check_members(checker *c, const oa__schema *schema, const void *def) {
+    OA__EACH_MEMBER(schema, member) {
+        if (member->presence != OA__PRESENCE_LIST && oa__member_is_marked(member, def)) {
+            check_member(c, member, def);
+        }
+    }
+}
 
-    NAME(def, signal_names.manual_preview, false);
-    NAME(def, signal_names.attack_swing, false);
-    NAME(def, signal_names.hit_impact, false);
-    NAME(def, signal_names.wide_spread, false);
-    NAME(def, signal_names.collision_impact, false);
-    NAME(def, signal_names.animation_accent, false);
-    require(c, def->max_responses >= 1 && def->max_responses <= OA_RESPONSES_MAX, "max_responses",
-            "must be from 1 to %d", OA_RESPONSES_MAX);
+// The items of an array are as far apart as its first one is large.
+static const void *item_of(const void *items, uint32_t index) {
+    return (const char *)items + (size_t)index * oa__word_at(items, 0);
 }
 
 // The first region before `limit` that has this name, or OA__NONE.
 static uint32_t find_region(const oa_profile_def *def, const char *name, uint32_t limit) {
     for (uint32_t i = 0; i < limit; i++) {
-        if (oa__name_equal(oa__profile_def_region(def, i).name, name)) {
+        if (oa__name_equal(OA__AT(const char *, item_of(def->regions, i), offsetof(oa_region_def, name)), name)) {
             return i;
         }
     }
@@ -132,22 +137,15 @@ static void check_regions(checker *c) {
     c->list = "regions";
     for (c->index = 0; !c->failed && c->index < c->def->region_count; c->index++) {
         oa_region_def region = oa__profile_def_region(c->def, c->index);
-        NAME(&region, name, true);
+        require(c, oa__exact_length(region.pivot) <= 100000, "pivot", "must be within 100000 of the origin");
+        require(c, oa__vec3_is_finite(region.axis) && !oa__is_nearly_zero(region.axis), "axis",
+                "must be finite and not zero");
+        check_members(c, &oa__schema_Region, &region);
         if (!c->failed) {
             uint32_t twin = find_region(c->def, region.name, c->index);
             require(c, twin == OA__NONE, "name", "is also the name of regions[%u]", (unsigned)twin);
         }
         check_bones(c, &region, bones, &bone_count);
-        require(c, oa__exact_length(region.pivot) <= 100000, "pivot", "must be within 100000 of the origin");
-        require(c, oa__vec3_is_finite(region.axis) && !oa__is_nearly_zero(region.axis), "axis",
-                "must be finite and not zero");
-        RANGE(&region, length, 0.1f, 100000);
-        RANGE(&region, limits.offset, 0, LENGTH_MAX_CM);
-        RANGE(&region, limits.bend, 0, 3);
-        RANGE(&region, limits.stretch, 0, 2);
-        RANGE(&region, limits.depth, 0, LENGTH_MAX_CM);
-        ENUM(&region, part, OA_PART_HEAD);
-        NAME(&region, action_group, false);
     }
     c->list = NULL;
     if (!c->failed && c->def->region_count == OA_REGIONS_MAX) {
@@ -156,103 +154,37 @@ static void check_regions(checker *c) {
     }
 }
 
-static void check_route(checker *c, const oa_rule_def *rule) {
-    NAME(rule, name, true);
-    for (uint32_t i = 0; !c->failed && i < c->index; i++) {
-        require(c, !oa__name_equal(oa__profile_def_rule(c->def, i).name, rule->name), "name",
-                "is also the name of rules[%u]", (unsigned)i);
+// The member of a rule that its timing model or its module names, or NULL.
+static const oa__schema_member *chosen(const oa_rule_def *rule, size_t marker) {
+    OA__EACH_MEMBER(&oa__schema_Rule, member) {
+        if (member->marker == marker && oa__member_is_marked(member, rule)) {
+            return member;
+        }
     }
-    NAME(rule, signal, true);
-    ENUM(rule, activation, OA_ACTIVATION_GAMEPLAY_EVENT_ONLY);
-    NAME(rule, source_region, false);
-    NAME(rule, region, false);
+    return NULL;
+}
+
+static void check_rule(checker *c, const oa_rule_def *rule) {
+    check_members(c, &oa__schema_Rule, rule);
+    for (uint32_t i = 0; !c->failed && i < c->index; i++) {
+        const char *name = OA__AT(const char *, item_of(c->def->rules, i), offsetof(oa_rule_def, name));
+        require(c, !oa__name_equal(name, rule->name), "name", "is also the name of rules[%u]", (unsigned)i);
+    }
     if (!c->failed && !c->is_received && !oa__name_is_none(rule->region) &&
         !oa__name_equal(rule->region, OA__BODY_REGION_NAME)) {
         require(c, find_region(c->def, rule->region, c->def->region_count) != OA__NONE, "region",
                 "is not a region of this profile");
     }
-    ENUM(rule, region_choice, OA_REGION_CHOICE_SOURCE);
-    ENUM(rule, direction, OA_DIRECTION_FIXED);
-    require(c, oa__vec3_is_finite(rule->axis), "axis", "must be finite");
-    if (rule->magnitude.enabled) {
-        ENUM(rule, magnitude.source, OA_MAGNITUDE_SOURCE_TIP_SPEED);
-        RANGE(rule, magnitude.in_min, -FLT_MAX, FLT_MAX);
-        RANGE(rule, magnitude.in_max, -FLT_MAX, FLT_MAX);
-        ABOVE(rule, magnitude.in_max, magnitude.in_min);
-        RANGE(rule, magnitude.out_min, -OA_MAGNITUDE_MAX, OA_MAGNITUDE_MAX);
-        RANGE(rule, magnitude.out_max, -OA_MAGNITUDE_MAX, OA_MAGNITUDE_MAX);
-        ABOVE(rule, magnitude.out_max, magnitude.out_min);
+    const oa__schema_member *timing = chosen(rule, offsetof(oa_rule_def, timing));
+    const oa__schema_member *module = chosen(rule, offsetof(oa_rule_def, module));
+    require(c, timing != NULL || (c->is_received && rule->timing == OA_TIMING_NONE), "",
+            "needs exactly one timing model: " OA__TIMING_NAMES);
+    require(c, module != NULL || (c->is_received && rule->module == OA_MODULE_NONE), "",
+            "needs exactly one module: " OA__MODULE_NAMES);
+    if (module != NULL && !c->is_received && oa__is_contact_module(rule->module)) {
+        require(c, oa__is_pulse_timing(rule->timing), module->name,
+                "takes only pulses, so it needs an envelope or a spring");
     }
-}
-
-static void check_six_stage(checker *c, const oa_rule_def *rule) {
-    NEEDED(rule, six_stage.frequency, 0.1f, 60);
-    if (rule->six_stage.release_frequency != 0) {
-        RANGE(rule, six_stage.release_frequency, 0.1f, 60);
-    }
-    RANGE(rule, six_stage.anticipation, -10, 10);
-    RANGE(rule, six_stage.action, -10, 10);
-    RANGE(rule, six_stage.overshoot, -10, 10);
-    RANGE(rule, six_stage.recoil, -10, 10);
-    RANGE(rule, six_stage.settle, -10, 10);
-}
-
-static void check_timing(checker *c, const oa_rule_def *rule) {
-    switch (rule->timing) {
-    case OA_TIMING_ENVELOPE:
-        RANGE(rule, envelope.attack, 0, OA_DURATION_MAX_S);
-        RANGE(rule, envelope.hold, 0, OA_DURATION_MAX_S);
-        RANGE(rule, envelope.release, 0, OA_DURATION_MAX_S);
-        break;
-    case OA_TIMING_SPRING:
-        NEEDED(rule, spring.frequency, 0.1f, 60);
-        NEEDED(rule, spring.damping_ratio, 0.05f, 1);
-        break;
-    case OA_TIMING_SUSTAINED:
-        NEEDED(rule, sustained.frequency, 0.1f, 60);
-        if (rule->sustained.release_frequency != 0) {
-            RANGE(rule, sustained.release_frequency, 0.1f, 60);
-        }
-        require(c, rule->sustained.timeout >= 0 && rule->sustained.timeout <= OA_DURATION_MAX_S, "sustained.timeout",
-                "must be above 0 and at most 3600");
-        break;
-    case OA_TIMING_SIX_STAGE: check_six_stage(c, rule); break;
-    default:
-        require(c, c->is_received && rule->timing == OA_TIMING_NONE, "",
-                "needs exactly one timing model: envelope, spring, sustained or six_stage");
-    }
-}
-
-static void check_module(checker *c, const oa_rule_def *rule) {
-    switch (rule->module) {
-    case OA_MODULE_SQUASH_STRETCH: RANGE(rule, squash_stretch.amount, -2, 2); break;
-    case OA_MODULE_SPREAD: RANGE(rule, spread.amount, -2, 2); break;
-    case OA_MODULE_OFFSET: RANGE(rule, offset.distance, -LENGTH_MAX_CM, LENGTH_MAX_CM); break;
-    case OA_MODULE_BEND: RANGE(rule, bend.angle, -3, 3); break;
-    case OA_MODULE_CONTACT_DENT:
-        RANGE(rule, contact_dent.depth, 0, LENGTH_MAX_CM);
-        RANGE(rule, contact_dent.radius, 0.1f, LENGTH_MAX_CM);
-        break;
-    case OA_MODULE_IMPACT_RIPPLE:
-        RANGE(rule, impact_ripple.amplitude, 0, LENGTH_MAX_CM);
-        RANGE(rule, impact_ripple.wavelength, 0.1f, LENGTH_MAX_CM);
-        RANGE(rule, impact_ripple.speed, 0.1f, 100000);
-        RANGE(rule, impact_ripple.radius, 0.1f, LENGTH_MAX_CM);
-        break;
-    case OA_MODULE_RECOIL:
-        RANGE(rule, recoil.angle, 0, 3);
-        RANGE(rule, recoil.push, 0, 0.5f);
-        RANGE(rule, recoil.falloff, 0.01f, 10);
-        RANGE(rule, recoil.trail, 0, 1);
-        break;
-    default:
-        require(
-            c, c->is_received && rule->module == OA_MODULE_NONE, "",
-            "needs exactly one module: squash_stretch, spread, offset, bend, contact_dent, impact_ripple or recoil");
-    }
-    require(c, !oa__is_contact_module(rule->module) || oa__is_pulse_timing(rule->timing) || c->is_received,
-            rule->module == OA_MODULE_CONTACT_DENT ? "contact_dent" : "impact_ripple",
-            "takes only pulses, so it needs an envelope or a spring");
 }
 
 static bool check(const oa_profile_def *given, oa_profile_error *error, bool is_received) {
@@ -261,17 +193,14 @@ static bool check(const oa_profile_def *given, oa_profile_error *error, bool is_
         return false;
     }
     checker *c = &(checker){.def = &def, .error = error, .is_received = is_received};
-    NAME(&def, name, true);
-    check_settings(c);
+    check_members(c, &oa__schema_Profile, &def);
     require(c, def.region_count <= OA_REGIONS_MAX, "regions", "may have at most %d, counting body", OA_REGIONS_MAX);
     check_regions(c);
     require(c, def.rule_count <= OA_RULES_MAX, "rules", "may have at most %d", OA_RULES_MAX);
     c->list = "rules";
     for (c->index = 0; !c->failed && c->index < def.rule_count; c->index++) {
         oa_rule_def rule = oa__profile_def_rule(&def, c->index);
-        check_route(c, &rule);
-        check_timing(c, &rule);
-        check_module(c, &rule);
+        check_rule(c, &rule);
     }
     return !c->failed;
 }
@@ -284,20 +213,10 @@ bool oa__profile_check_received(const oa_profile_def *def, oa_profile_error *err
     return check(def, error, true);
 }
 
-// The items of an array are as far apart as its first one is large.
-static const void *item_of(const void *items, uint32_t index) {
-    uint32_t stride;
-    memcpy(&stride, items, sizeof stride);
-    return (const char *)items + (size_t)index * stride;
-}
-
 static bool items_fit(const void *items, uint32_t count, size_t first_size, size_t full_size) {
     uint32_t stride = 0;
     for (uint32_t i = 0; i < count; i++) {
-        uint32_t size = 0;
-        if (items != NULL) {
-            memcpy(&size, item_of(items, i), sizeof size);
-        }
+        uint32_t size = items != NULL ? oa__word_at(item_of(items, i), 0) : 0;
         if (size < first_size || size > full_size || (i > 0 && size != stride)) {
             return false;
         }
@@ -306,14 +225,18 @@ static bool items_fit(const void *items, uint32_t count, size_t first_size, size
     return true;
 }
 
-// Denormals are flushed on the way in, from each number that is compared with 0 or reaches the output as it is.
-static void flush_all(float *const *numbers, size_t count) {
-    for (size_t i = 0; i < count; i++) {
-        *numbers[i] = oa__flush(*numbers[i]);
+// Denormals are flushed on the way in, from each number that is compared with 0 or with another.
+static void flush_members(const oa__schema *schema, void *def) {
+    OA__EACH_MEMBER(schema, member) {
+        void *value = (char *)def + member->offset;
+        if (member->type == OA__VALUE_FLOAT && schema != &oa__schema_Vec3 &&
+            (member->low >= 0 || schema == &oa__schema_MagnitudeMap)) {
+            *(float *)value = oa__flush(*(float *)value);
+        } else if (member->schema != NULL && member->presence != OA__PRESENCE_LIST) {
+            flush_members(member->schema, value);
+        }
     }
 }
-
-#define FLUSH(...) flush_all((float *[]){__VA_ARGS__}, sizeof((float *[]){__VA_ARGS__}) / sizeof(float *))
 
 bool oa__profile_def_read(const oa_profile_def *given, oa_profile_def *out, oa_profile_error *error) {
     checker *c = &(checker){.error = error};
@@ -331,27 +254,22 @@ bool oa__profile_def_read(const oa_profile_def *given, oa_profile_def *out, oa_p
         oa_region_limits limits = oa__profile_def_region(out, i).limits;
         require(c, !OA__USES_RESERVED(limits), "regions", "%s", cause);
     }
-    FLUSH(&out->time.slow_motion_resume_hysteresis, &out->time.slow_motion_silhouette_blend_duration,
-          &out->time.pause_return_blend_duration, &out->impact.min_equivalent_impact_speed,
-          &out->impact.min_gameplay_damage, &out->impact.deduplication_window, &out->impact.contact_merge_distance);
+    flush_members(&oa__schema_Profile, out);
     return !c->failed;
 }
 
 oa_rule_def oa__profile_def_rule(const oa_profile_def *def, uint32_t index) {
     oa_rule_def rule = oa_rule_def_default();
     oa__sized_read(item_of(def->rules, index), RULE_SIZE_V1, &rule, sizeof rule);
-    FLUSH(&rule.magnitude.in_min, &rule.magnitude.in_max, &rule.magnitude.out_min, &rule.magnitude.out_max,
-          &rule.envelope.attack, &rule.envelope.hold, &rule.envelope.release, &rule.sustained.release_frequency,
-          &rule.sustained.timeout, &rule.contact_dent.depth, &rule.impact_ripple.amplitude, &rule.recoil.angle,
-          &rule.recoil.push, &rule.recoil.trail);
+    flush_members(&oa__schema_Rule, &rule);
     return rule;
 }
 
 oa_region_def oa__profile_def_region(const oa_profile_def *def, uint32_t index) {
     oa_region_def region = oa_region_def_default();
     oa__sized_read(item_of(def->regions, index), REGION_SIZE_V1, &region, sizeof region);
-    FLUSH(&region.pivot.x, &region.pivot.y, &region.pivot.z, &region.limits.offset, &region.limits.bend,
-          &region.limits.stretch, &region.limits.depth);
+    flush_members(&oa__schema_Region, &region);
+    region.pivot = (oa_vec3){oa__flush(region.pivot.x), oa__flush(region.pivot.y), oa__flush(region.pivot.z)};
     return region;
 }
 

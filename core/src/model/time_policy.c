@@ -1,17 +1,20 @@
 #include "model/time_policy.h"
 
 #include "maths/scalar.h"
-#include "model/defaults.h"
 
 #define DELTA_MAX_S 0.1f
 #define DIVISIBLE_SCALE 0.0001f
 
+#define CLAMPED(value, setting) \
+    (isnan(value) ? OA__DEFAULT_TimeSettings_##setting \
+                  : oa__clamp(oa__flush(value), OA__LOW_TimeSettings_##setting, OA__HIGH_TimeSettings_##setting))
+
 static float safe_threshold(float threshold) {
-    return isnan(threshold) ? OA__DEFAULT_THRESHOLD : oa__clamp(threshold, 0.01f, 1);
+    return CLAMPED(threshold, slow_motion_disable_threshold);
 }
 
 static float safe_hysteresis(float hysteresis) {
-    return isnan(hysteresis) ? OA__DEFAULT_HYSTERESIS : oa__clamp(oa__flush(hysteresis), 0, 0.5f);
+    return CLAMPED(hysteresis, slow_motion_resume_hysteresis);
 }
 
 static float safe_duration(float seconds) {

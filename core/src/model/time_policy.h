@@ -2,18 +2,10 @@
 #ifndef OA_MODEL_TIME_POLICY_H
 #define OA_MODEL_TIME_POLICY_H
 
-#include <overanim/command.h>
+#include "model/schema.h"
 
-// Calls X(field) for each of the eight time properties.
-#define OA__EACH_TIME_SETTING(X) \
-    X(time_dilation_policy) \
-    X(slow_motion_disable_threshold) \
-    X(slow_motion_resume_hysteresis) \
-    X(slow_motion_silhouette_policy) \
-    X(slow_motion_silhouette_blend_duration) \
-    X(pause_behavior) \
-    X(pause_return_policy) \
-    X(pause_return_blend_duration)
+// Calls X(field) for each of the time properties.
+#define OA__EACH_TIME_SETTING OA__EACH_MEMBER_oa_time_settings
 
 // Copies the properties that a `configure` command names into `settings`, bringing numbers into range.
 void oa__time_settings_configure(oa_time_settings *settings, const oa_command *configure);

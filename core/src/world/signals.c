@@ -149,7 +149,8 @@ void oa__states_time_out(oa_world *world) {
 static uint32_t response_limit(const oa_world *world, uint32_t slot, const oa__stimulus *stimulus) {
     const oa__profile *profile = oa__scene_profile(&world->scene, slot);
     uint32_t limit = profile->def.max_responses;
-    if (limit != OA__DEFAULT_MAX_RESPONSES || profile->def.rule_count <= limit || world->simulation_version == 1) {
+    if (limit != OA__DEFAULT_Profile_max_responses || profile->def.rule_count <= limit ||
+        world->simulation_version == 1) {
         return limit;
     }
     uint32_t matching = 0;

@@ -3,23 +3,7 @@
 #define OA_STREAM_ENCODE_H
 
 #include "scene/scene.h"
-#include "stream/wire.h"
-
-// The fields of Frame.
-enum {
-    OA__FRAME_TICK = 1,
-    OA__FRAME_EVENTS = 2,
-    OA__FRAME_TIME_CLASSES = 3,
-    OA__FRAME_COMPONENTS = 4,
-    OA__FRAME_AFTER = 5,
-    OA__FRAME_PARTIAL = 6,
-    OA__FRAME_SNAPSHOT = 7,
-    OA__FRAME_SNAPSHOT_END = 8,
-    OA__FRAME_CHECKSUM = 9,
-    OA__FRAME_GAME_TIME = 10,
-    OA__FRAME_ANCHOR = 11,
-    OA__FRAME_MOTIONS = 12,
-};
+#include "stream/codec.h"
 
 // The responses of one Start message.
 enum { OA__START_RESPONSES_MAX = 16 };
@@ -45,15 +29,13 @@ void oa__encode_event(oa__writer *w, uint32_t field, const oa__scene *scene, con
 // An Event that brings a component as it now is.
 void oa__encode_enter(oa__writer *w, uint32_t field, const oa__scene *scene, uint32_t slot, bool with_transform);
 
-// A Position, and unless it is none, a Quat as the next field.
-void oa__encode_transform(oa__writer *w, uint32_t field, const oa_transform *transform);
+// A Position, and unless it is none, a Quat.
+void oa__encode_transform(oa__writer *w, uint32_t position, uint32_t rotation, const oa_transform *transform);
 
 void oa__encode_time_class(oa__writer *w, uint32_t field, const oa__scene *scene, const oa__pace *pace);
 void oa__encode_component(oa__writer *w, uint32_t field, const oa__scene *scene, uint32_t slot, bool with_values);
 
 // `def` need not be valid, but must have passed oa__profile_def_read().
 void oa__encode_profile(oa__writer *w, uint32_t field, const oa_profile_def *def);
-void oa__encode_time_settings(oa__writer *w, uint32_t field, const oa_time_settings *settings);
-void oa__encode_rule(oa__writer *w, uint32_t field, const oa_rule_def *rule);
 
 #endif

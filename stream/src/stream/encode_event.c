@@ -1,8 +1,6 @@
-// Events. The numbers are those of the fields in stream.proto.
+// Events.
 #include "scene/responses.h"
 #include "stream/encode.h"
-
-enum { START = 1, RETARGET, CUT, PACE, JOIN, ENTER, LEAVE, MOVE, PROFILE, REFUSE };
 
 // An Event and the message of its kind, which close together.
 typedef struct nest {
@@ -14,9 +12,10 @@ static nest open_event(oa__writer *w, uint32_t field, uint32_t kind) {
     return (nest){outer, oa__open(w, kind)};
 }
 
+// Every event about a component begins as Start does.
 static nest open_for(oa__writer *w, uint32_t field, uint32_t kind, uint64_t component) {
     nest event = open_event(w, field, kind);
-    oa__put_varint(w, 1, component);
+    oa__put_varint(w, OA__FIELD(Start, component), component);
     return event;
 }
 
@@ -39,13 +38,6 @@ static void put_point(oa__writer *w, uint32_t field, const int32_t point[3]) {
         }
         oa__put_varints(w, field, zigzag, 3);
     }
-}
-
-// Fields 9 to 11, which Start and Running share.
-static void put_bone_and_labels(oa__writer *w, const oa__cause *contact, const oa__cause *labels) {
-    put_nonzero_fixed32(w, 9, contact->bone);
-    oa__put_nonzero(w, 10, labels->key);
-    oa__put_nonzero(w, 11, labels->tag);
 }
 
 static bool same_contact(const oa__cause *a, const oa__cause *b) {
@@ -88,35 +80,37 @@ void oa__encode_start(oa__writer *w, uint32_t field, const oa__start_group *grou
     while (regions > 1 && group->regions[regions - 1] == group->regions[regions - 2]) {
         regions--;
     }
-    nest event = open_for(w, field, START, group->component);
-    oa__put_varints(w, 2, group->rules, group->count);
-    oa__put_floats(w, 3, group->gains, gains);
+    nest event = open_for(w, field, OA__FIELD(Event, start), group->component);
+    oa__put_varints(w, OA__FIELD(Start, rules), group->rules, group->count);
+    oa__put_floats(w, OA__FIELD(Start, gains), group->gains, gains);
     if (regions > 1 || group->regions[0] != 0) {
-        oa__put_varints(w, 4, group->regions, regions);
+        oa__put_varints(w, OA__FIELD(Start, regions), group->regions, regions);
     }
-    oa__put_nonzero(w, 5, group->first.serial);
-    put_nonzero_fixed32(w, 6, group->axis);
-    put_nonzero_fixed32(w, 7, group->contact.axis);
-    put_point(w, 8, group->contact_mask != 0 ? group->contact.point : group->first.site.point);
-    put_bone_and_labels(w, &group->contact, &group->first);
-    oa__put_nonzero(w, 12, group->is_settled);
-    oa__put_nonzero(w, 13, group->contact_mask);
-    oa__put_nonzero(w, 14, group->first.site.code);
-    put_nonzero_fixed32(w, 15, group->first.site.bone_key);
+    oa__put_nonzero(w, OA__FIELD(Start, serial), group->first.serial);
+    put_nonzero_fixed32(w, OA__FIELD(Start, axis), group->axis);
+    put_nonzero_fixed32(w, OA__FIELD(Start, normal), group->contact.axis);
+    put_point(w, OA__FIELD(Start, point), group->contact_mask != 0 ? group->contact.point : group->first.site.point);
+    put_nonzero_fixed32(w, OA__FIELD(Start, bone), group->contact.bone);
+    oa__put_nonzero(w, OA__FIELD(Start, key), group->first.key);
+    oa__put_nonzero(w, OA__FIELD(Start, tag), group->first.tag);
+    oa__put_nonzero(w, OA__FIELD(Start, settled), group->is_settled);
+    oa__put_nonzero(w, OA__FIELD(Start, contact_mask), group->contact_mask);
+    oa__put_nonzero(w, OA__FIELD(Start, site), group->first.site.code);
+    put_nonzero_fixed32(w, OA__FIELD(Start, bone_key), group->first.site.bone_key);
     close_event(w, event);
 }
 
 static void put_pace_fields(oa__writer *w, const oa__scene *scene, const oa__pace *pace) {
-    oa__put_varint(w, 1, pace->id);
-    oa__put_nonzero(w, 2, pace->mode);
+    oa__put_varint(w, OA__FIELD(Pace, time_class), pace->id);
+    oa__put_nonzero(w, OA__FIELD(Pace, mode), pace->mode);
     if (pace->time_scale != 1) {
-        oa__put_float(w, 3, pace->time_scale);
+        oa__put_float(w, OA__FIELD(Pace, time_scale), pace->time_scale);
     }
     if (pace->rate_ns != scene->step_ns) {
-        oa__put_varint(w, 4, (uint64_t)pace->rate_ns);
+        oa__put_varint(w, OA__FIELD(Pace, rate_ns), (uint64_t)pace->rate_ns);
     }
-    oa__put_nonzero(w, 5, (uint64_t)pace->return_ns);
-    oa__put_nonzero(w, 6, pace->return_tick);
+    oa__put_nonzero(w, OA__FIELD(Pace, return_ns), (uint64_t)pace->return_ns);
+    oa__put_nonzero(w, OA__FIELD(Pace, return_tick), pace->return_tick);
 }
 
 static void put_pace(oa__writer *w, uint32_t field, const oa__scene *scene, const oa__pace *pace) {
@@ -125,20 +119,19 @@ static void put_pace(oa__writer *w, uint32_t field, const oa__scene *scene, cons
     oa__close(w, start);
 }
 
-// The position as `field`, and the rotation as the one after it.
-void oa__encode_transform(oa__writer *w, uint32_t field, const oa_transform *transform) {
-    uint32_t start = oa__open(w, field);
-    oa__put_double(w, 1, transform->position.x);
-    oa__put_double(w, 2, transform->position.y);
-    oa__put_double(w, 3, transform->position.z);
+void oa__encode_transform(oa__writer *w, uint32_t position, uint32_t rotation, const oa_transform *transform) {
+    uint32_t start = oa__open(w, position);
+    oa__put_double(w, OA__FIELD(Position, x), transform->position.x);
+    oa__put_double(w, OA__FIELD(Position, y), transform->position.y);
+    oa__put_double(w, OA__FIELD(Position, z), transform->position.z);
     oa__close(w, start);
     oa_quat q = transform->rotation;
     if (q.x != 0 || q.y != 0 || q.z != 0 || q.w != 1) {
-        start = oa__open(w, field + 1);
-        oa__put_float(w, 1, q.x);
-        oa__put_float(w, 2, q.y);
-        oa__put_float(w, 3, q.z);
-        oa__put_float(w, 4, q.w);
+        start = oa__open(w, rotation);
+        oa__put_float(w, OA__FIELD(Quat, x), q.x);
+        oa__put_float(w, OA__FIELD(Quat, y), q.y);
+        oa__put_float(w, OA__FIELD(Quat, z), q.z);
+        oa__put_float(w, OA__FIELD(Quat, w), q.w);
         oa__close(w, start);
     }
 }
@@ -147,40 +140,42 @@ static void put_running(oa__writer *w, uint32_t field, const oa__running *runnin
     const oa__cause *cause = &running->cause;
     uint32_t start = oa__open(w, field);
     if (running->profile != NULL) {
-        oa__encode_rule(w, 2, &running->profile->def.rules[cause->rule]);
+        OA__ENCODE(w, OA__FIELD(Running, retired_rule), Rule, &running->profile->def.rules[cause->rule]);
     } else {
-        oa__put_nonzero(w, 1, cause->rule);
+        oa__put_nonzero(w, OA__FIELD(Running, rule), cause->rule);
     }
-    put_nonzero_fixed32(w, 3, oa__float_bits(cause->gain));
-    oa__put_nonzero(w, 4, cause->region);
-    oa__put_nonzero(w, 5, cause->serial);
-    put_nonzero_fixed32(w, 6, cause->axis);
-    oa__put_nonzero(w, 7, (uint64_t)running->age_ns);
-    put_point(w, 8, cause->point);
-    put_bone_and_labels(w, cause, cause);
-    put_nonzero_fixed32(w, 12, oa__float_bits(running->from_value));
-    put_nonzero_fixed32(w, 13, oa__float_bits(running->from_velocity));
-    oa__put_nonzero(w, 14, running->is_released);
-    oa__put_nonzero(w, 15, (uint64_t)running->fade_ns);
-    oa__put_nonzero(w, 16, running->fade_tick);
-    oa__put_nonzero(w, 17, cause->site.code);
-    put_nonzero_fixed32(w, 18, cause->site.bone_key);
-    put_point(w, 19, cause->site.point);
+    put_nonzero_fixed32(w, OA__FIELD(Running, gain), oa__float_bits(cause->gain));
+    oa__put_nonzero(w, OA__FIELD(Running, region), cause->region);
+    oa__put_nonzero(w, OA__FIELD(Running, serial), cause->serial);
+    put_nonzero_fixed32(w, OA__FIELD(Running, axis), cause->axis);
+    oa__put_nonzero(w, OA__FIELD(Running, age_ns), (uint64_t)running->age_ns);
+    put_point(w, OA__FIELD(Running, point), cause->point);
+    put_nonzero_fixed32(w, OA__FIELD(Running, bone), cause->bone);
+    oa__put_nonzero(w, OA__FIELD(Running, key), cause->key);
+    oa__put_nonzero(w, OA__FIELD(Running, tag), cause->tag);
+    put_nonzero_fixed32(w, OA__FIELD(Running, from_value), oa__float_bits(running->from_value));
+    put_nonzero_fixed32(w, OA__FIELD(Running, from_velocity), oa__float_bits(running->from_velocity));
+    oa__put_nonzero(w, OA__FIELD(Running, released), running->is_released);
+    oa__put_nonzero(w, OA__FIELD(Running, fade_ns), (uint64_t)running->fade_ns);
+    oa__put_nonzero(w, OA__FIELD(Running, fade_tick), running->fade_tick);
+    oa__put_nonzero(w, OA__FIELD(Running, site), cause->site.code);
+    put_nonzero_fixed32(w, OA__FIELD(Running, bone_key), cause->site.bone_key);
+    put_point(w, OA__FIELD(Running, site_point), cause->site.point);
     oa__close(w, start);
 }
 
 void oa__encode_enter(oa__writer *w, uint32_t field, const oa__scene *scene, uint32_t slot, bool with_transform) {
     const oa__component *component = &scene->components.items[slot];
-    nest event = open_for(w, field, ENTER, component->id);
-    oa__put_varint(w, 2, component->generation);
-    oa__put_nonzero(w, 3, component->profile);
-    put_pace(w, 4, scene, oa__scene_pace(scene, slot));
+    nest event = open_for(w, field, OA__FIELD(Event, enter), component->id);
+    oa__put_varint(w, OA__FIELD(Enter, generation), component->generation);
+    oa__put_nonzero(w, OA__FIELD(Enter, profile), component->profile);
+    put_pace(w, OA__FIELD(Enter, pace), scene, oa__scene_pace(scene, slot));
     if (with_transform) {
-        oa__encode_transform(w, 5, &component->transform);
+        oa__encode_transform(w, OA__FIELD(Enter, position), OA__FIELD(Enter, rotation), &component->transform);
     }
     OA__EACH_RESPONSE(scene, slot, index) {
         oa__running running = oa__response_running(scene, index);
-        put_running(w, 7, &running);
+        put_running(w, OA__FIELD(Enter, responses), &running);
     }
     close_event(w, event);
 }
@@ -189,42 +184,42 @@ void oa__encode_event(oa__writer *w, uint32_t field, const oa__scene *scene, con
     nest message;
     switch (event->kind) {
     case OA__EVENT_RETARGET:
-        message = open_for(w, field, RETARGET, event->component);
-        oa__put_nonzero(w, 2, event->retarget.serial);
+        message = open_for(w, field, OA__FIELD(Event, retarget), event->component);
+        oa__put_nonzero(w, OA__FIELD(Retarget, serial), event->retarget.serial);
         if (!event->retarget.is_release) {
-            oa__put_float(w, 3, event->retarget.target);
+            oa__put_float(w, OA__FIELD(Retarget, target), event->retarget.target);
         }
-        put_nonzero_fixed32(w, 4, event->retarget.axis);
+        put_nonzero_fixed32(w, OA__FIELD(Retarget, axis), event->retarget.axis);
         break;
     case OA__EVENT_CUT:
-        message = open_for(w, field, CUT, event->component);
-        oa__put_nonzero(w, 2, event->cut.serial);
+        message = open_for(w, field, OA__FIELD(Event, cut), event->component);
+        oa__put_nonzero(w, OA__FIELD(Cut, serial), event->cut.serial);
         break;
     case OA__EVENT_PACE:
-        message = open_event(w, field, PACE);
+        message = open_event(w, field, OA__FIELD(Event, pace));
         put_pace_fields(w, scene, &event->pace);
         break;
     case OA__EVENT_JOIN:
-        message = open_for(w, field, JOIN, event->component);
-        put_pace(w, 2, scene, &event->pace);
+        message = open_for(w, field, OA__FIELD(Event, join), event->component);
+        put_pace(w, OA__FIELD(Join, pace), scene, &event->pace);
         break;
     case OA__EVENT_LEAVE:
-        message = open_for(w, field, LEAVE, event->component);
-        oa__put_nonzero(w, 2, event->leave.is_despawn);
+        message = open_for(w, field, OA__FIELD(Event, leave), event->component);
+        oa__put_nonzero(w, OA__FIELD(Leave, despawned), event->leave.is_despawn);
         break;
     case OA__EVENT_MOVE:
-        message = open_for(w, field, MOVE, event->component);
-        oa__encode_transform(w, 2, &event->move);
+        message = open_for(w, field, OA__FIELD(Event, move), event->component);
+        oa__encode_transform(w, OA__FIELD(Move, position), OA__FIELD(Move, rotation), &event->move);
         break;
     case OA__EVENT_PROFILE:
-        message = open_event(w, field, PROFILE);
-        oa__put_nonzero(w, 1, event->profile.index);
-        oa__encode_profile(w, 2, &event->profile.profile->def);
+        message = open_event(w, field, OA__FIELD(Event, profile));
+        oa__put_nonzero(w, OA__FIELD(ProfileSet, index), event->profile.index);
+        oa__encode_profile(w, OA__FIELD(ProfileSet, profile), &event->profile.profile->def);
         break;
     case OA__EVENT_REFUSE:
-        message = open_for(w, field, REFUSE, event->component);
-        oa__put_varint(w, 2, event->refuse.key);
-        oa__put_varint(w, 3, event->refuse.result);
+        message = open_for(w, field, OA__FIELD(Event, refuse), event->component);
+        oa__put_varint(w, OA__FIELD(Refuse, key), event->refuse.key);
+        oa__put_varint(w, OA__FIELD(Refuse, result), event->refuse.result);
         break;
     default: return;
     }

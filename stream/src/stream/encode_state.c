@@ -1,4 +1,4 @@
-// The values of the state stream. The numbers are those of the fields in stream.proto.
+// The values of the state stream.
 #include "scene/sample.h"
 #include "stream/encode.h"
 
@@ -36,16 +36,19 @@ static bool has_bits(float x, float y, float z) {
     return (oa__float_bits(x) | oa__float_bits(y) | oa__float_bits(z)) != 0;
 }
 
-// Fields 4 to 9, which TimeClass and ComponentState share.
+// The fields that TimeClass and ComponentState share.
 static uint8_t *store_time(uint8_t *at, const oa__scene *scene, const oa__pace *pace) {
     oa_component_state state;
     oa__sample_pace(scene, pace, 0, &state);
-    at = store_number(at, 4, pace->id);
-    at = state.mode != 0 ? store_number(at, 5, state.mode) : at;
-    at = !state.active ? store_number(at, 6, false) : at;
-    at = !state.accepting ? store_number(at, 7, false) : at;
-    at = state.time_scale != 1 ? store_bits(at, 8, oa__float_bits(state.time_scale)) : at;
-    return state.blend_weight != 1 ? store_bits(at, 9, oa__float_bits(state.blend_weight)) : at;
+    at = store_number(at, OA__FIELD(TimeClass, time_class), pace->id);
+    at = state.mode != 0 ? store_number(at, OA__FIELD(TimeClass, mode), state.mode) : at;
+    at = !state.active ? store_number(at, OA__FIELD(TimeClass, active), false) : at;
+    at = !state.accepting ? store_number(at, OA__FIELD(TimeClass, accepting), false) : at;
+    at =
+        state.time_scale != 1 ? store_bits(at, OA__FIELD(TimeClass, time_scale), oa__float_bits(state.time_scale)) : at;
+    return state.blend_weight != 1
+               ? store_bits(at, OA__FIELD(TimeClass, blend_weight), oa__float_bits(state.blend_weight))
+               : at;
 }
 
 void oa__encode_time_class(oa__writer *w, uint32_t field, const oa__scene *scene, const oa__pace *pace) {
@@ -60,48 +63,56 @@ void oa__encode_time_class(oa__writer *w, uint32_t field, const oa__scene *scene
 static uint8_t *store_region(uint8_t *head, const oa_region_pose *pose) {
     const oa_symmetric *s = &pose->stretch;
     uint8_t *at = head + 2;
-    at = pose->region != 0 ? store_number(at, 1, pose->region) : at;
-    at = has_bits(pose->offset.x, pose->offset.y, pose->offset.z) ? store_vector(at, 2, pose->offset) : at;
-    at = has_bits(pose->bend.x, pose->bend.y, pose->bend.z) ? store_vector(at, 3, pose->bend) : at;
+    at = pose->region != 0 ? store_number(at, OA__FIELD(RegionPose, region), pose->region) : at;
+    at = has_bits(pose->offset.x, pose->offset.y, pose->offset.z)
+             ? store_vector(at, OA__FIELD(RegionPose, offset), pose->offset)
+             : at;
+    at = has_bits(pose->bend.x, pose->bend.y, pose->bend.z) ? store_vector(at, OA__FIELD(RegionPose, bend), pose->bend)
+                                                            : at;
     if (has_bits(s->xx, s->yy, s->zz) || has_bits(s->xy, s->xz, s->yz)) {
-        at = store_three(store_length(at, 4, 6 * sizeof(float)), s->xx, s->yy, s->zz);
+        at = store_three(store_length(at, OA__FIELD(RegionPose, stretch), 6 * sizeof(float)), s->xx, s->yy, s->zz);
         at = store_three(at, s->xy, s->xz, s->yz);
     }
-    store_length(head, 10, (size_t)(at - head - 2));
+    store_length(head, OA__FIELD(ComponentState, regions), (size_t)(at - head - 2));
     return at;
 }
 
 static uint8_t *store_contact(uint8_t *head, const oa_contact *contact) {
-    uint8_t *at = store_vector(head + 2, 1, contact->point);
-    at = store_vector(at, 2, contact->normal);
-    at = store_bits(at, 3, oa__float_bits(contact->depth));
-    at = store_bits(at, 4, oa__float_bits(contact->width));
-    at = contact->module == OA_MODULE_IMPACT_RIPPLE ? store_bits(at, 5, oa__float_bits(contact->front)) : at;
-    at = contact->bone != 0 ? store_bits(at, 6, contact->bone) : at;
-    at = contact->site != 0 ? store_number(at, 7, contact->site) : at;
-    at = contact->bone_key != 0 ? store_bits(at, 8, contact->bone_key) : at;
-    store_length(head, 11, (size_t)(at - head - 2));
+    uint8_t *at = store_vector(head + 2, OA__FIELD(Contact, point), contact->point);
+    at = store_vector(at, OA__FIELD(Contact, normal), contact->normal);
+    at = store_bits(at, OA__FIELD(Contact, depth), oa__float_bits(contact->depth));
+    at = store_bits(at, OA__FIELD(Contact, width), oa__float_bits(contact->width));
+    at = contact->module == OA_MODULE_IMPACT_RIPPLE
+             ? store_bits(at, OA__FIELD(Contact, front), oa__float_bits(contact->front))
+             : at;
+    at = contact->bone != 0 ? store_bits(at, OA__FIELD(Contact, bone), contact->bone) : at;
+    at = contact->site != 0 ? store_number(at, OA__FIELD(Contact, site), contact->site) : at;
+    at = contact->bone_key != 0 ? store_bits(at, OA__FIELD(Contact, bone_key), contact->bone_key) : at;
+    store_length(head, OA__FIELD(ComponentState, contacts), (size_t)(at - head - 2));
     return at;
 }
 
 static uint8_t *store_recoil(uint8_t *head, const oa__recoil *recoil) {
     uint8_t *at = head + 2;
-    at = recoil->site != 0 ? store_number(at, 1, recoil->site) : at;
-    at = recoil->bone_key != 0 ? store_bits(at, 2, recoil->bone_key) : at;
-    at = store_vector(store_vector(at, 3, recoil->point), 4, recoil->direction);
-    at = store_bits(store_bits(at, 5, oa__float_bits(recoil->value)), 6, oa__float_bits(recoil->late_value));
-    at = store_bits(store_bits(at, 7, oa__float_bits(recoil->angle)), 8, oa__float_bits(recoil->push));
-    at = store_bits(at, 9, oa__float_bits(recoil->falloff));
-    store_length(head, 14, (size_t)(at - head - 2));
+    at = recoil->site != 0 ? store_number(at, OA__FIELD(RecoilValue, site), recoil->site) : at;
+    at = recoil->bone_key != 0 ? store_bits(at, OA__FIELD(RecoilValue, bone_key), recoil->bone_key) : at;
+    at = store_vector(at, OA__FIELD(RecoilValue, point), recoil->point);
+    at = store_vector(at, OA__FIELD(RecoilValue, direction), recoil->direction);
+    at = store_bits(at, OA__FIELD(RecoilValue, value), oa__float_bits(recoil->value));
+    at = store_bits(at, OA__FIELD(RecoilValue, late_value), oa__float_bits(recoil->late_value));
+    at = store_bits(at, OA__FIELD(RecoilValue, angle), oa__float_bits(recoil->angle));
+    at = store_bits(at, OA__FIELD(RecoilValue, push), oa__float_bits(recoil->push));
+    at = store_bits(at, OA__FIELD(RecoilValue, falloff), oa__float_bits(recoil->falloff));
+    store_length(head, OA__FIELD(ComponentState, recoils), (size_t)(at - head - 2));
     return at;
 }
 
 static void put_value(oa__writer *w, const oa__sample *sample) {
-    uint32_t start = oa__open(w, 13);
-    oa__put_text(w, 1, sample->rule->def->name);
-    oa__put_float(w, 2, sample->value);
-    oa__put_nonzero(w, 3, sample->cause->key);
-    oa__put_nonzero(w, 4, sample->cause->tag);
+    uint32_t start = oa__open(w, OA__FIELD(ComponentState, responses));
+    oa__put_text(w, OA__FIELD(ResponseValue, rule), sample->rule->def->name);
+    oa__put_float(w, OA__FIELD(ResponseValue, value), sample->value);
+    oa__put_nonzero(w, OA__FIELD(ResponseValue, key), sample->cause->key);
+    oa__put_nonzero(w, OA__FIELD(ResponseValue, tag), sample->cause->tag);
     oa__close(w, start);
 }
 
@@ -126,7 +137,7 @@ static void put_responses(oa__writer *w, const oa__scene *scene, uint32_t slot, 
     for (uint32_t i = 0; i < recoil_count; i++) {
         at = store_recoil(at, &recoils[i]);
     }
-    oa__done(w, store_number(at, 12, count));
+    oa__done(w, store_number(at, OA__FIELD(ComponentState, response_count), count));
     for (uint32_t i = 0; with_values && i < count; i++) {
         put_value(w, &samples[i]);
     }
@@ -137,8 +148,9 @@ void oa__encode_component(oa__writer *w, uint32_t field, const oa__scene *scene,
     uint32_t start = oa__open(w, field);
     uint8_t *at = oa__room(w, HEAD_BYTES_MAX);
     if (at != NULL) {
-        at = store_number(store_number(at, 1, component->id), 2, component->generation);
-        at = component->profile != 0 ? store_number(at, 3, component->profile) : at;
+        at = store_number(at, OA__FIELD(ComponentState, component), component->id);
+        at = store_number(at, OA__FIELD(ComponentState, generation), component->generation);
+        at = component->profile != 0 ? store_number(at, OA__FIELD(ComponentState, profile), component->profile) : at;
         oa__done(w, store_time(at, scene, oa__scene_pace(scene, slot)));
     }
     if (component->response_count > 0) {

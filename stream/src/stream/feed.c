@@ -5,14 +5,14 @@
 oa__writer *oa__parts_next(oa__parts *parts, uint64_t tick) {
     oa__writer *w = parts->writer;
     if (parts->is_open && w->count - parts->starts[2] >= OA__PART_BYTES) {
-        oa__put_varint(w, OA__FRAME_PARTIAL, true);
+        oa__put_varint(w, OA__FIELD(Frame, partial), true);
         oa__parts_finish(parts);
     }
     if (!parts->is_open) {
         parts->is_open = true;
         parts->starts[0] = oa__open(w, 0);
-        parts->starts[1] = oa__open(w, OA__SERVER_FRAME);
-        oa__put_varint(w, OA__FRAME_TICK, tick);
+        parts->starts[1] = oa__open(w, OA__FIELD(ServerMessage, frame));
+        oa__put_varint(w, OA__FIELD(Frame, tick), tick);
         parts->starts[2] = w->count;
     }
     return w;
@@ -96,7 +96,7 @@ void oa__feed_leave(oa__hub *hub, oa__feed *feed) {
 static void write_move(const oa__hub *hub, oa__parts *parts, uint32_t slot) {
     const oa__component *component = &hub->scene->components.items[slot];
     oa__event move = {.kind = OA__EVENT_MOVE, .component = component->id, .move = component->transform};
-    oa__encode_event(oa__parts_next(parts, hub->published_tick), OA__FRAME_AFTER, hub->scene, &move);
+    oa__encode_event(oa__parts_next(parts, hub->published_tick), OA__FIELD(Frame, after), hub->scene, &move);
 }
 
 // Writes the component's figure if it has changed since `tick`.
@@ -104,8 +104,8 @@ static void write_motion(const oa__hub *hub, const oa__feed *feed, oa__parts *pa
                          uint64_t tick) {
     if (figure != NULL && figure->changed_tick >= tick) {
         bool with_pose = feed->view.motion_poses;
-        oa__encode_motion(oa__parts_next(parts, hub->published_tick), OA__FRAME_MOTIONS, hub->scene, figure, with_pose,
-                          with_pose && figure->skeleton_tick >= tick);
+        oa__encode_motion(oa__parts_next(parts, hub->published_tick), OA__FIELD(Frame, motions), hub->scene, figure,
+                          with_pose, with_pose && figure->skeleton_tick >= tick);
     }
 }
 
@@ -113,9 +113,9 @@ void oa__feed_introduce(const oa__hub *hub, const oa__feed *feed, oa__parts *par
     oa__writer *w = oa__parts_next(parts, hub->published_tick);
     bool with_transform = feed->view.transform_rate > 0;
     if (feed->view.stream == OA_STREAM_EVENTS) {
-        oa__encode_enter(w, OA__FRAME_AFTER, hub->scene, slot, with_transform);
+        oa__encode_enter(w, OA__FIELD(Frame, after), hub->scene, slot, with_transform);
     } else {
-        oa__encode_component(w, OA__FRAME_COMPONENTS, hub->scene, slot, feed->view.response_values);
+        oa__encode_component(w, OA__FIELD(Frame, components), hub->scene, slot, feed->view.response_values);
         if (with_transform) {
             write_move(hub, parts, slot);
         }
@@ -174,9 +174,9 @@ static uint64_t checksum_of(const oa__hub *hub, const oa__feed *feed) {
 
 void oa__encode_anchor(oa__writer *w, uint32_t field, const oa__anchor *anchor) {
     uint32_t start = oa__open(w, field);
-    oa__put_varint(w, 1, anchor->tick);
-    oa__put_varint(w, 2, (uint64_t)anchor->time_ns);
-    oa__put_nonzero(w, 3, (uint64_t)anchor->dropped_ns);
+    oa__put_varint(w, OA__FIELD(Anchor, tick), anchor->tick);
+    oa__put_varint(w, OA__FIELD(Anchor, time_ns), (uint64_t)anchor->time_ns);
+    oa__put_nonzero(w, OA__FIELD(Anchor, dropped_ns), (uint64_t)anchor->dropped_ns);
     oa__close(w, start);
 }
 
@@ -193,15 +193,15 @@ void oa__feed_finish(oa__hub *hub, oa__feed *feed) {
     // A checksum rides with a frame once a second. It costs a write of its own only once, after the last news.
     uint64_t wait = feed->parts.is_open ? news->tick_rate : 2 * (uint64_t)news->tick_rate;
     if (feed->needs_checksum && tick - feed->checksum_tick >= wait) {
-        oa__put_fixed64(oa__parts_next(&feed->parts, tick), OA__FRAME_CHECKSUM, checksum_of(hub, feed));
+        oa__put_fixed64(oa__parts_next(&feed->parts, tick), OA__FIELD(Frame, checksum), checksum_of(hub, feed));
         feed->checksum_tick = tick;
         feed->needs_checksum = false;
     }
     if (news->has_anchor) {
-        oa__encode_anchor(oa__parts_next(&feed->parts, tick), OA__FRAME_ANCHOR, &news->anchor);
+        oa__encode_anchor(oa__parts_next(&feed->parts, tick), OA__FIELD(Frame, anchor), &news->anchor);
     }
     if (news->has_game_time && feed->parts.is_open) {
-        oa__put_double(&feed->bytes, OA__FRAME_GAME_TIME, news->game_time);
+        oa__put_double(&feed->bytes, OA__FIELD(Frame, game_time), news->game_time);
     }
     oa__parts_finish(&feed->parts);
 }

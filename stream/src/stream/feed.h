@@ -111,7 +111,7 @@ static inline uint64_t oa__hub_window(const oa__hub *hub, uint32_t rate) {
 
 // The field of Frame for what tells how things stand: the state stream has it before its values.
 static inline uint32_t oa__standing_field(const oa__feed *feed) {
-    return feed->view.stream == OA_STREAM_STATE ? OA__FRAME_EVENTS : OA__FRAME_AFTER;
+    return feed->view.stream == OA_STREAM_STATE ? OA__FIELD(Frame, events) : OA__FIELD(Frame, after);
 }
 
 // feed.c

@@ -69,21 +69,21 @@ static void deliver(oa__viewer *viewer) {
 static void write_snapshot_head(const oa__viewer *viewer, oa__parts *parts) {
     const oa__hub *hub = viewer->hub;
     oa__writer *w = oa__parts_next(parts, hub->published_tick);
-    uint32_t start = oa__open(w, OA__FRAME_SNAPSHOT);
-    oa__put_fixed64(w, 1, hub->news->epoch);
-    oa__put_varint(w, 2, hub->news->tick_rate);
-    oa__put_varint(w, 3, OA_SIMULATION_VERSION);
-    oa__put_varint(w, 4, viewer->reason);
+    uint32_t start = oa__open(w, OA__FIELD(Frame, snapshot));
+    oa__put_fixed64(w, OA__FIELD(Snapshot, epoch), hub->news->epoch);
+    oa__put_varint(w, OA__FIELD(Snapshot, tick_rate), hub->news->tick_rate);
+    oa__put_varint(w, OA__FIELD(Snapshot, simulation_version), OA_SIMULATION_VERSION);
+    oa__put_varint(w, OA__FIELD(Snapshot, reason), viewer->reason);
     hub->news->snapshots[viewer->reason]++;
-    oa__put_varint(w, 5, viewer->feed->view.stream == OA_STREAM_EVENTS);
+    oa__put_varint(w, OA__FIELD(Snapshot, stream), viewer->feed->view.stream == OA_STREAM_EVENTS);
     oa__close(w, start);
 }
 
 static void write_snapshot_end(const oa__hub *hub, oa__parts *parts) {
     oa__writer *w = oa__parts_next(parts, hub->published_tick);
-    oa__put_varint(w, OA__FRAME_SNAPSHOT_END, true);
+    oa__put_varint(w, OA__FIELD(Frame, snapshot_end), true);
     if (hub->news->anchor.dropped_ns != 0) { // The frame that announced it may have gone by without this viewer.
-        oa__encode_anchor(w, OA__FRAME_ANCHOR, &hub->news->anchor);
+        oa__encode_anchor(w, OA__FIELD(Frame, anchor), &hub->news->anchor);
     }
 }
 
@@ -348,9 +348,9 @@ bool oa__viewer_is_live(const oa__viewer *viewer) {
 void oa__write_heartbeat(oa__outbox *outbox, const oa__viewer *viewer) {
     oa__writer *w = &outbox->buffer;
     uint32_t message = oa__open(w, 0);
-    uint32_t heartbeat = oa__open(w, OA__SERVER_HEARTBEAT);
+    uint32_t heartbeat = oa__open(w, OA__FIELD(ServerMessage, heartbeat));
     if (viewer != NULL && viewer->state >= OA__VIEWER_PROFILES) {
-        oa__put_varint(w, 1, viewer->hub->published_tick);
+        oa__put_varint(w, OA__FIELD(Heartbeat, tick), viewer->hub->published_tick);
     }
     oa__close(w, heartbeat);
     oa__close(w, message);

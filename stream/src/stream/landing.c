@@ -42,7 +42,7 @@ static void put_result(oa__writer *w, uint32_t field, uint32_t index, const oa_o
     oa__put_text(w, 5, outcome->field);
     oa__put_text(w, 6, outcome->detail);
     if (spawned_with != NULL && !are_defaults(spawned_with)) {
-        oa__encode_time_settings(w, 7, spawned_with);
+        OA__ENCODE(w, OA__FIELD(CommandResult, time), TimeSettings, spawned_with);
     }
     oa__close(w, start);
 }

@@ -8,7 +8,7 @@ static size_t measure(const oa__outbox *outbox, size_t at, bool *is_frame) {
         rest.size = 0;
     }
     unsigned field = message.size > 0 ? message.bytes[0] >> 3 : 0;
-    *is_frame = field == OA__SERVER_FRAME || field == OA__SERVER_HEARTBEAT;
+    *is_frame = field == OA__FIELD(ServerMessage, frame) || field == OA__FIELD(ServerMessage, heartbeat);
     return outbox->buffer.count - at - rest.size;
 }
 

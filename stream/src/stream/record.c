@@ -1,27 +1,10 @@
 #include "stream/record.h"
 
+#include "stream/codec.h"
+
 #include <overanim/world.h>
 
 enum { TICK_BITS = 40 }; // As many as a replica takes.
-
-static void take_tick_field(oa__file_record *record, const oa__field *field) {
-    switch (field->number) {
-    case OA__RECORDED_TICK: record->tick = field->value; break;
-    case OA__RECORDED_FRAMES: record->frames = field->span; break;
-    case OA__RECORDED_SNAPSHOT: record->snapshot = field->span; break;
-    case OA__RECORDED_SNAPSHOT_BEGINS: record->snapshot_begins = field->value != 0; break;
-    case OA__RECORDED_SNAPSHOT_ENDS: record->snapshot_ends = field->value != 0; break;
-    default: break;
-    }
-}
-
-static void take_end_field(oa__file_record *record, const oa__field *field) {
-    if (field->number == 1) {
-        record->tick = field->value;
-    } else if (field->number == 2 && (field->value == OA__END_ROTATED || field->value == OA__END_EXCERPT)) {
-        record->reason = (oa__end_reason)field->value;
-    }
-}
 
 bool oa__record_parse(oa__span whole, oa__file_record *record) {
     *record = (oa__file_record){.whole = whole, .reason = OA__END_CLOSED};
@@ -31,71 +14,63 @@ bool oa__record_parse(oa__span whole, oa__file_record *record) {
     }
     record->kind = field.number <= OA__RECORD_END ? (oa__record_kind)field.number : OA__RECORD_OTHER;
     record->body = field.span;
-    oa__span rest = record->body;
-    while (oa__next_field(&rest, &field)) {
-        if (record->kind == OA__RECORD_TICK) {
-            take_tick_field(record, &field);
-        } else if (record->kind == OA__RECORD_END) {
-            take_end_field(record, &field);
-        }
+    overanim_v1_RecordedTick tick;
+    overanim_v1_RecordingEnd end;
+    if (record->kind == OA__RECORD_TICK) {
+        bool is_sound = OA__DECODE(RecordedTick, record->body, &tick);
+        record->tick = tick.tick;
+        record->frames = tick.frames;
+        record->snapshot = tick.snapshot;
+        record->snapshot_begins = tick.snapshot_begins;
+        record->snapshot_ends = tick.snapshot_ends;
+        return is_sound && record->tick >> TICK_BITS == 0;
     }
-    return rest.size == 0 && record->tick >> TICK_BITS == 0;
-}
-
-static oa_view parse_view(oa__span bytes) {
-    oa_view view = {0};
-    for (oa__field field; oa__next_field(&bytes, &field);) {
-        switch (field.number) {
-        case 4: view.transform_rate = (uint32_t)field.value; break;
-        case 6: view.motion_rate = (uint32_t)field.value; break;
-        case 7: view.motion_poses = field.value != 0; break;
-        default: break;
-        }
+    if (record->kind == OA__RECORD_END) {
+        bool is_sound = OA__DECODE(RecordingEnd, record->body, &end);
+        bool is_known = end.reason == OA__END_ROTATED || end.reason == OA__END_EXCERPT;
+        record->tick = end.tick;
+        record->reason = is_known ? (oa__end_reason)end.reason : OA__END_CLOSED;
+        return is_sound && record->tick >> TICK_BITS == 0;
     }
-    return view;
+    return oa__decode(&(oa__schema){0}, record->body, record, NULL); // Any message will do.
 }
 
 bool oa__recording_header_parse(oa__span body, oa__recording_header *header) {
-    *header = (oa__recording_header){0};
-    oa__span name = {0};
-    for (oa__field field; oa__next_field(&body, &field);) {
-        switch (field.number) {
-        case 1: name = field.span; break;
-        case 2: header->epoch = field.value; break;
-        case 3: header->tick_rate = (uint32_t)field.value; break;
-        case 4: header->simulation_version = (uint32_t)field.value; break;
-        case 5: header->first_tick = field.value; break;
-        case 6: header->part = (uint32_t)field.value; break;
-        case 7: header->start_unix_ms = (int64_t)field.value; break;
-        case 8: header->components_max = (uint32_t)field.value; break;
-        case 9: header->view = parse_view(field.span); break;
-        default: break;
-        }
-    }
-    if (name.size == 0 || name.size > OA_NAME_MAX) {
-        return false;
-    }
-    memcpy(header->world, name.bytes, name.size);
-    return header->tick_rate >= OA_TICK_RATE_MIN && header->tick_rate <= OA_TICK_RATE_MAX &&
-           header->first_tick >> TICK_BITS == 0;
+    overanim_v1_RecordingHeader m;
+    bool is_sound = OA__DECODE(RecordingHeader, body, &m) && m.world[0] != '\0' && strlen(m.world) <= OA_NAME_MAX;
+    *header = (oa__recording_header){
+        .epoch = m.epoch,
+        .first_tick = m.first_tick,
+        .start_unix_ms = m.start_unix_ms,
+        .tick_rate = m.tick_rate,
+        .simulation_version = m.simulation_version,
+        .part = m.part,
+        .components_max = m.components_max,
+        .view = {.transform_rate = m.view.transform_rate,
+                 .motion_rate = m.view.motion_rate,
+                 .motion_poses = m.view.motion_poses},
+    };
+    oa__copy_text(header->world, sizeof header->world, m.world);
+    return is_sound && m.tick_rate >= OA_TICK_RATE_MIN && m.tick_rate <= OA_TICK_RATE_MAX &&
+           m.first_tick >> TICK_BITS == 0;
 }
 
 void oa__put_recording_header(oa__writer *w, const oa__recording_header *header) {
     uint32_t record = oa__open(w, 0);
     uint32_t body = oa__open(w, OA__RECORD_HEADER);
-    oa__put_text(w, 1, header->world);
-    oa__put_fixed64(w, 2, header->epoch);
-    oa__put_varint(w, 3, header->tick_rate);
-    oa__put_varint(w, 4, header->simulation_version);
-    oa__put_varint(w, 5, header->first_tick);
-    oa__put_varint(w, 6, header->part);
-    oa__put_varint(w, 7, (uint64_t)header->start_unix_ms);
-    oa__put_varint(w, 8, header->components_max);
-    uint32_t view = oa__open(w, 9);
-    oa__put_varint(w, 1, 1); // STREAM_EVENTS
-    oa__put_nonzero(w, 4, header->view.transform_rate);
-    oa__put_nonzero(w, 6, header->view.motion_rate);
-    oa__put_nonzero(w, 7, header->view.motion_poses);
+    oa__put_text(w, OA__FIELD(RecordingHeader, world), header->world);
+    oa__put_fixed64(w, OA__FIELD(RecordingHeader, epoch), header->epoch);
+    oa__put_varint(w, OA__FIELD(RecordingHeader, tick_rate), header->tick_rate);
+    oa__put_varint(w, OA__FIELD(RecordingHeader, simulation_version), header->simulation_version);
+    oa__put_varint(w, OA__FIELD(RecordingHeader, first_tick), header->first_tick);
+    oa__put_varint(w, OA__FIELD(RecordingHeader, part), header->part);
+    oa__put_varint(w, OA__FIELD(RecordingHeader, start_unix_ms), (uint64_t)header->start_unix_ms);
+    oa__put_varint(w, OA__FIELD(RecordingHeader, components_max), header->components_max);
+    uint32_t view = oa__open(w, OA__FIELD(RecordingHeader, view));
+    oa__put_varint(w, OA__FIELD(View, stream), overanim_v1_Stream_STREAM_EVENTS);
+    oa__put_nonzero(w, OA__FIELD(View, transform_rate), header->view.transform_rate);
+    oa__put_nonzero(w, OA__FIELD(View, motion_rate), header->view.motion_rate);
+    oa__put_nonzero(w, OA__FIELD(View, motion_poses), header->view.motion_poses);
     oa__close(w, view);
     oa__close(w, body);
     oa__close(w, record);
@@ -104,8 +79,8 @@ void oa__put_recording_header(oa__writer *w, const oa__recording_header *header)
 void oa__put_recording_end(oa__writer *w, uint64_t tick, oa__end_reason reason) {
     uint32_t record = oa__open(w, 0);
     uint32_t body = oa__open(w, OA__RECORD_END);
-    oa__put_varint(w, 1, tick);
-    oa__put_varint(w, 2, reason);
+    oa__put_varint(w, OA__FIELD(RecordingEnd, tick), tick);
+    oa__put_varint(w, OA__FIELD(RecordingEnd, reason), reason);
     oa__close(w, body);
     oa__close(w, record);
 }

@@ -6,17 +6,13 @@
 
 #include <overanim/view.h>
 
-// The fields of Record, of RecordedTick, and the values of RecordingEndReason.
-typedef enum oa__record_kind { OA__RECORD_OTHER, OA__RECORD_HEADER, OA__RECORD_TICK, OA__RECORD_END } oa__record_kind;
-enum {
-    OA__RECORDED_TICK = 1,
-    OA__RECORDED_CHANGES = 2,
-    OA__RECORDED_SIGNAL_RESULTS = 3,
-    OA__RECORDED_FRAMES = 4,
-    OA__RECORDED_SNAPSHOT = 5,
-    OA__RECORDED_SNAPSHOT_BEGINS = 6,
-    OA__RECORDED_SNAPSHOT_ENDS = 7,
-};
+// The fields of Record, and the values of RecordingEndReason.
+typedef enum oa__record_kind {
+    OA__RECORD_OTHER,
+    OA__RECORD_HEADER = OA__FIELD(Record, header),
+    OA__RECORD_TICK = OA__FIELD(Record, tick),
+    OA__RECORD_END = OA__FIELD(Record, end),
+} oa__record_kind;
 typedef enum oa__end_reason { OA__END_CLOSED = 1, OA__END_ROTATED = 2, OA__END_EXCERPT = 3 } oa__end_reason;
 
 typedef struct oa__file_record {

@@ -53,7 +53,7 @@ static uint64_t tick_of(const oa__hub *hub, const oa__event *event) {
 }
 
 static uint32_t field_of(const oa__event *event) {
-    return event->is_after_tick ? OA__FRAME_AFTER : OA__FRAME_EVENTS;
+    return event->is_after_tick ? OA__FIELD(Frame, after) : OA__FIELD(Frame, events);
 }
 
 static void mark_changed(oa__hub *hub, uint32_t slot) {
@@ -119,7 +119,7 @@ static void route_enter(oa__hub *hub, const oa__event *event, uint32_t slot) {
 
 void oa__hub_route_starts(oa__hub *hub) {
     if (hub->starts.count > 0) {
-        oa__encode_start(scratch(hub), OA__FRAME_EVENTS, &hub->starts);
+        oa__encode_start(scratch(hub), OA__FIELD(Frame, events), &hub->starts);
         copy_to_watchers(hub, hub->starts.component, EVENTS, hub->starts_tick);
         hub->starts.count = 0;
     }
@@ -210,7 +210,7 @@ static void route_classes(oa__hub *hub) {
         }
         const oa__pace *pace = &scene->clocks.items[clock].pace;
         if (hub->feed_counts[OA_STREAM_STATE] > 0) {
-            oa__encode_time_class(scratch(hub), OA__FRAME_TIME_CLASSES, scene, pace);
+            oa__encode_time_class(scratch(hub), OA__FIELD(Frame, time_classes), scene, pace);
             copy_to_class(hub, pace->id, ANY_STATE, hub->published_tick);
         }
         if (oa__fade_weight(scene, pace->return_tick, pace->return_ns, 0) >= 0) {
@@ -224,7 +224,7 @@ static void route_classes(oa__hub *hub) {
 }
 
 static void route_component(oa__hub *hub, uint32_t slot, bool with_values) {
-    oa__encode_component(scratch(hub), OA__FRAME_COMPONENTS, hub->scene, slot, with_values);
+    oa__encode_component(scratch(hub), OA__FIELD(Frame, components), hub->scene, slot, with_values);
     copy_to_watchers(hub, hub->scene->components.items[slot].id, with_values ? STATE_WITH_VALUES : STATE,
                      hub->published_tick);
 }

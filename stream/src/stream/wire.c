@@ -87,8 +87,8 @@ static bool take_fixed(oa__span *from, size_t size, uint64_t *value) {
     return true;
 }
 
-bool oa__next_varint(oa__span *packed, uint64_t *value) {
-    return take_varint(packed, value);
+bool oa__next_number(oa__span *packed, uint32_t type, uint64_t *value) {
+    return type == OA__VARINT ? take_varint(packed, value) : take_fixed(packed, type == OA__FIXED32 ? 4 : 8, value);
 }
 
 bool oa__next_field(oa__span *message, oa__field *field) {

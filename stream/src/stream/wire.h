@@ -1,15 +1,16 @@
-// Protobuf's wire format, for the paths where a generated codec costs too much: frames are written once for every
-// event and every changed component, straight from the scene. Tests read the bytes back with both generated codecs.
+// Protobuf's wire format, for the paths where the tables of codec.h cost too much: frames are written once for every
+// event and every changed component, straight from the scene. Tests read the bytes back with stock libraries.
 #ifndef OA_STREAM_WIRE_H
 #define OA_STREAM_WIRE_H
 
 #include "base/hash.h"
 #include "base/memory.h"
+#include "schema/tags.h"
 
 enum { OA__VARINT = 0, OA__FIXED64 = 1, OA__LENGTH = 2, OA__FIXED32 = 5, OA__VARINT_BYTES_MAX = 10 };
 
-// The fields of ServerMessage that are part of a view's stream.
-enum { OA__SERVER_FRAME = 1, OA__SERVER_HEARTBEAT = 3 };
+// The number of a field, such as OA__FIELD(Frame, tick).
+#define OA__FIELD(message, field) OA__FIELD_##message##_##field
 
 // A growing buffer. Once memory has been refused, `has_failed` stays set and the contents mean nothing.
 typedef struct oa__writer {
@@ -70,6 +71,10 @@ static inline uint32_t oa__load_fixed32(const uint8_t *at) {
 // The varint that stands for a sint32 with these bits.
 static inline uint32_t oa__zigzag(uint32_t bits) {
     return bits << 1 ^ (0 - (bits >> 31));
+}
+
+static inline int32_t oa__from_zigzag(uint64_t value) {
+    return (int32_t)((uint32_t)value >> 1 ^ (0 - ((uint32_t)value & 1)));
 }
 
 // Writes a field's tag, with room for `size` bytes after it, and returns where those go. Finish with oa__done().
@@ -156,11 +161,13 @@ typedef struct oa__field {
     oa__span span;  // Of a length-delimited field; otherwise empty.
 } oa__field;
 
-// Takes a varint off the front of a packed field. False at the end, or if it is malformed.
-bool oa__next_varint(oa__span *packed, uint64_t *value);
+// Takes a number of this wire type off the front of a packed field. False at the end, or if it is malformed.
+bool oa__next_number(oa__span *packed, uint32_t type, uint64_t *value);
 
 // Takes the next field off the front of `message`. False at the end, or if it is malformed: then bytes are left.
 bool oa__next_field(oa__span *message, oa__field *field);
+
+#define OA__EACH_FIELD(span, field) for (oa__span field##_rest = (span); oa__next_field(&field##_rest, &(field));)
 
 typedef enum oa__cut { OA__CUT_WHOLE, OA__CUT_SHORT, OA__CUT_TOO_LONG } oa__cut;
 
