@@ -9,8 +9,8 @@ set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${OA_SCHEMA_FILES
                                        ${PROJECT_SOURCE_DIR}/core/include/overanim/command.h)
 
 set(OA_GENERATED ${PROJECT_BINARY_DIR}/generated/tables)
-execute_process(COMMAND ${OA_PYTHON} -B ${PROJECT_SOURCE_DIR}/proto/generate --protoc ${OA_PROTOC} ${OA_GENERATED}
-                RESULT_VARIABLE failure)
+execute_process(COMMAND ${OA_PYTHON} -B ${PROJECT_SOURCE_DIR}/proto/generate --protoc ${OA_PROTOC}
+                        --sdk ${OA_GENERATED} RESULT_VARIABLE failure)
 if(failure)
     message(FATAL_ERROR "overanim's SDK needs a sound schema, protoc, and in OA_PYTHON a Python with protobuf (Debian: "
                         "protobuf-compiler python3-protobuf). The SDK's source archive needs neither program, and nor "

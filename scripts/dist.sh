@@ -26,7 +26,7 @@ make_sdk() {
     local top=build/archive/$name
     rm -rf build/archive
     mkdir -p "$top"/{src,cmake,proto,examples}
-    /usr/bin/python3 -B proto/generate "$top/src"
+    /usr/bin/python3 -B proto/generate --sdk "$top/src"
     copy_library_sources "$top/src"
     cp -r {core,stream,client-sdk}/include client-sdk/shaders "$top"
     cp -r proto/overanim "$top/proto"

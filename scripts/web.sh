@@ -11,6 +11,7 @@ command -v npm >/dev/null || need nodejs npm
 configure_tree build/wasm --toolchain "$PWD/cmake/toolchains/wasm32.cmake" -DCMAKE_BUILD_TYPE=Release \
     -DOA_BUILD_JS=ON -DOA_BUILD_PROGRAMS=OFF
 build_targets build/wasm overanim-wasm
+/usr/bin/python3 -B proto/generate --typescript
 node scripts/bundle.mjs "$@"
 npx tsc -p client-sdk/js # The package's declarations.
 

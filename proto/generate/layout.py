@@ -72,8 +72,8 @@ def public_member(field: Field, struct: str, prefix: str) -> Member:
     if field.key == "Rule.magnitude":
         return Member(field, path, kind, "flagged", "magnitude.enabled")
     if struct == "oa_command":
-        is_flagged = path in flagged()
-        return Member(field, path, kind, "flagged", f"has.{path}") if is_flagged else Member(field, path, kind, "nonzero")
+        marker = f"has.{path}" if path in flagged() else ""
+        return Member(field, path, kind, "flagged" if marker else "nonzero", marker)
     is_always = re.fullmatch(ALWAYS_WRITTEN, field.key) or field.default not in ("", "0") or kind == "message"
     return Member(field, path, kind, "always" if is_always else "nonzero")
 
@@ -125,7 +125,8 @@ def private(schema: Schema) -> dict[str, Layout]:
             if field.exactly:
                 members.append(Member(field, field.name, kind, "vector"))
             elif field.is_repeated and (field.most or kind == "uint64"):
-                members.append(Member(field, field.name, kind, "array" if field.most else "list", field.name + "_count"))
+                presence = "array" if field.most else "list"
+                members.append(Member(field, field.name, kind, presence, field.name + "_count"))
             elif not field.is_repeated and not field.is_in_oneof:
                 members.append(Member(field, field.name, kind, "flagged", "has_" + field.name))
                 if kind == "message" and field.type_name not in PUBLIC:

@@ -7,7 +7,7 @@ import tempfile
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from google.protobuf.descriptor_pb2 import FieldDescriptorProto, FileDescriptorSet
+from google.protobuf.descriptor_pb2 import FieldDescriptorProto, FileDescriptorSet  # type: ignore[import]
 
 ROOT = Path(__file__).resolve().parents[2]
 NUMBER = r"-?\d+(?:\.\d+)?"
@@ -35,7 +35,8 @@ class Field:
     type_name: str  # Of an enum or a message.
     is_repeated: bool
     is_in_oneof: bool
-    help: str
+    help: str  # The comment before it.
+    summary: str  # The comment after it, from which the rest is read.
     low: str = ""
     high: str = ""
     above: str = ""
@@ -77,7 +78,7 @@ def short_name(full_name: str) -> str:
 def read_field(message: str, given: FieldDescriptorProto, before: str, after: str) -> Field:
     result = Field(message, given.name, given.number, FieldDescriptorProto.Type.Name(given.type)[5:].lower(),
                    short_name(given.type_name), given.label == given.LABEL_REPEATED, given.HasField("oneof_index"),
-                   " ".join(before.split()), default=given.default_value)
+                   " ".join(before.split()), after.strip(), default=given.default_value)
     for sentence in re.findall(r"(\S.*?)\.(?:\s|$)", after):
         match = next(filter(None, (re.fullmatch(pattern, sentence) for pattern in SENTENCES)), None)
         if match is None:

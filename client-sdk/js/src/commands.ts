@@ -1,5 +1,5 @@
 // Turns a command's JSON into an oa_command, in scratch memory. Whether its values are in range shows in its result.
-import { COMMAND_KINDS, MODULES, TIMINGS } from "./enums.js";
+import { ENUMS } from "./schema.gen.js";
 import { isRecord, Struct, toList, toNumber, toText, toVector } from "./structs.js";
 import type { Command, Transform } from "./types.js";
 import { type Address, c, copyIn, copyText } from "./wasm.js";
@@ -54,8 +54,8 @@ function writeRule(at: Address, rule: Fields, where: string): void {
   RULE.write(at, rule, where);
   RULE.set(at, {
     "magnitude.enabled": isRecord(rule.magnitude),
-    timing: choose(rule, TIMINGS, where),
-    module: choose(rule, MODULES, where),
+    timing: choose(rule, ENUMS.Timing, where),
+    module: choose(rule, ENUMS.Module, where),
   });
 }
 
@@ -130,9 +130,9 @@ function writeBody(at: Address, kind: string, body: Fields): void {
 export function writeCommand(command: Command): Address {
   const fields = toFields(command, "command");
   const [kind = "", extra] = Object.keys(fields);
-  const number = (COMMAND_KINDS as readonly string[]).indexOf(kind);
+  const number = (ENUMS.Command as readonly string[]).indexOf(kind);
   if (number < 1 || extra !== undefined) {
-    throw new TypeError(`command: expected one key, out of ${COMMAND_KINDS.slice(1).join(", ")}`);
+    throw new TypeError(`command: expected one key, out of ${ENUMS.Command.slice(1).join(", ")}`);
   }
   const at = COMMAND.allocate();
   c.oa_command_init(at, COMMAND.size, number);

@@ -1,5 +1,6 @@
 import { PROFILE, RULE, TRANSFORM, writeCommand, writeTransform } from "./commands.js";
-import { nameOf, PRESENCES, SNAPSHOT_REASONS } from "./enums.js";
+import { nameOf, PRESENCES } from "./enums.js";
+import { ENUMS } from "./schema.gen.js";
 import type { Rig } from "./rig.js";
 import { resultName, Struct, toId } from "./structs.js";
 import type * as types from "./types.js";
@@ -87,7 +88,7 @@ export function replicaListener({
       if (onPresence) later(() => onPresence(component, nameOf(PRESENCES, presence)));
     },
     snapshot(reason) {
-      if (onSnapshot) later(() => onSnapshot(nameOf(SNAPSHOT_REASONS, reason)));
+      if (onSnapshot) later(() => onSnapshot(nameOf(ENUMS.SnapshotReason, reason)));
     },
     refusal(component, key, result) {
       if (onSignalRefused) later(() => onSignalRefused(component, key, resultName(result)));

@@ -1,5 +1,8 @@
 // The data that goes in and comes out. Keys are those of the scenario files and the C headers, which document them.
 import type * as enums from "./enums.js";
+import type * as schema from "./schema.gen.js";
+
+type Word<Enum extends keyof typeof schema.ENUMS> = (typeof schema.ENUMS)[Enum][number];
 
 /** A component's id or a signal's key, up to 2⁶⁴ − 1. Those that come back are bigints. */
 export type Id = bigint | number | string;
@@ -22,29 +25,12 @@ export interface TransformLike {
   rotation?: QuatLike;
 }
 
-export type Phase = (typeof enums.PHASES)[number];
-export type Mode = (typeof enums.MODES)[number];
+export type Phase = Word<"MotionPhase">;
+export type Mode = Word<"Mode">;
 export type ClientState = (typeof enums.CLIENT_STATES)[number];
 export type Presence = (typeof enums.PRESENCES)[number];
-export type SnapshotReason = (typeof enums.SNAPSHOT_REASONS)[number];
-export type Result =
-  | "applied"
-  | "unknown_component"
-  | "exists"
-  | "unknown_profile"
-  | "invalid"
-  | "over_limit"
-  | "not_accepting"
-  | "too_weak"
-  | "cleared"
-  | "duplicate"
-  | "no_rule"
-  | "missing_contact"
-  | "not_held"
-  | "full"
-  | "expired"
-  | "unknown_outcome"
-  | "superseded";
+export type SnapshotReason = Word<"SnapshotReason">;
+export type Result = Exclude<Word<"Result">, "none"> | "expired" | "unknown_outcome" | "superseded";
 
 /** A game's axes and unit. The default is Z up, right-handed, in centimetres. */
 export interface Convention {
@@ -52,136 +38,22 @@ export interface Convention {
   cm_per_unit?: number;
 }
 
-// ---- Profiles
+// ---- Profiles and commands
 
-export interface TimeSettings {
-  time_dilation_policy: (typeof enums.TIME_DILATION_POLICIES)[number];
-  slow_motion_disable_threshold: number;
-  slow_motion_resume_hysteresis: number;
-  slow_motion_silhouette_policy: (typeof enums.SILHOUETTE_POLICIES)[number];
-  slow_motion_silhouette_blend_duration: number;
-  pause_behavior: (typeof enums.PAUSE_BEHAVIORS)[number];
-  pause_return_policy: (typeof enums.SILHOUETTE_POLICIES)[number];
-  pause_return_blend_duration: number;
-}
-
-type Numbers<Key extends string> = Partial<Record<Key, number>>;
-
-export interface Region {
-  name: string;
-  bones?: readonly string[];
-  pivot?: Vec3Like;
-  axis?: Vec3Like;
-  length?: number;
-  limits?: Numbers<"offset" | "bend" | "stretch" | "depth">;
-  part?: (typeof enums.BODY_PARTS)[number];
-  action_group?: string;
-}
-
+export type TimeSettings = Required<schema.TimeSettings>;
+export type Region = schema.Region;
 /** It needs one timing model and one module. */
-export interface Rule {
-  name: string;
-  signal: string;
-  activation?: (typeof enums.ACTIVATIONS)[number];
-  source_region?: string;
-  region?: string;
-  region_choice?: (typeof enums.REGION_CHOICES)[number];
-  direction?: (typeof enums.DIRECTIONS)[number];
-  axis?: Vec3Like;
-  magnitude?: Numbers<"in_min" | "in_max" | "out_min" | "out_max"> & {
-    source?: (typeof enums.MAGNITUDE_SOURCES)[number];
-  };
-  scale_by_detected_motion?: boolean;
-
-  envelope?: Numbers<"attack" | "hold" | "release">;
-  spring?: { frequency: number; damping_ratio: number; start_at_peak?: boolean };
-  sustained?: { frequency: number } & Numbers<"release_frequency" | "timeout">;
-  six_stage?: { frequency: number } & Numbers<"release_frequency" | Exclude<Phase, "stable">>;
-
-  squash_stretch?: Numbers<"amount">;
-  spread?: Numbers<"amount">;
-  offset?: Numbers<"distance">;
-  bend?: Numbers<"angle">;
-  contact_dent?: Numbers<"depth" | "radius">;
-  impact_ripple?: Numbers<"amplitude" | "wavelength" | "speed" | "radius">;
-  recoil?: Numbers<"angle" | "push" | "falloff" | "trail">;
-}
-
-type Channel = (typeof enums.CHANNELS)[number];
-
+export type Rule = schema.Rule;
 /** Always in centimetres with Z up, whatever the client's convention. */
-export interface Profile {
-  name: string;
-  time?: Partial<TimeSettings>;
-  impact?: Numbers<
-    | "min_equivalent_impact_speed"
-    | "max_equivalent_impact_speed"
-    | "reference_mass_kg"
-    | "response_exponent"
-    | "min_gameplay_damage"
-    | "max_gameplay_damage"
-    | "gameplay_damage_exponent"
-    | "deduplication_window"
-    | "contact_merge_distance"
-    | "stronger_impact_bypass_ratio"
-  >;
-  signal_names?: Partial<Record<Exclude<Channel, "custom">, string>>;
-  max_responses?: number;
-  regions?: readonly Region[];
-  rules?: readonly Rule[];
-}
-
-// ---- Commands
-
-export interface Target {
-  component: Id;
-  generation?: number;
-}
-
-interface Stimulus extends Target {
-  channel?: Channel;
-  name?: string;
-  direction?: Vec3Like;
-  origin?: Vec3Like;
-  contact_point?: Vec3Like;
-  contact_normal?: Vec3Like;
-  contact_bone?: string;
-  space?: (typeof enums.SPACES)[number];
-  source_id?: string;
-  source_region?: string;
-  key?: Id;
-  tag?: number;
-}
+export type Profile = schema.Profile;
+export type Target = schema.Target;
+export type CommandBodies = schema.Command;
 
 /** A pose as scenario files have it: positions in 64ths of a unit from `origin`, and rotations at any scale. */
 export interface PackedBones {
   origin?: Vec3Like;
   positions: readonly number[];
   rotations?: readonly number[];
-}
-
-export interface CommandBodies {
-  spawn: { component: Id; profile?: string } & TransformLike;
-  despawn: Target;
-  configure: Target & Partial<TimeSettings>;
-  enable: Partial<Target> & { enabled: boolean };
-  dilation: Partial<Target> & { scale: number; duration?: number; cancel_timed?: boolean };
-  pause: { paused: boolean };
-  signal: Stimulus & {
-    magnitude?: number;
-    source?: (typeof enums.SIGNAL_SOURCES)[number];
-    lifecycle?: (typeof enums.LIFECYCLES)[number];
-  };
-  hit: Stimulus & { damage?: number; magnitude?: number };
-  collision: Stimulus & { relative_velocity?: Vec3Like; normal_impulse?: Vec3Like };
-  transform: Target & TransformLike;
-  pose_cut: Target;
-  release: Target;
-  profile: Profile;
-  close: Record<string, never>;
-  skeleton: Target & { bones: readonly string[]; parents: readonly number[] };
-  pose: Target & { bones: readonly TransformLike[] | PackedBones; sample_time?: number };
-  stage: Target & { phase: Phase; region?: string; progress?: number; strength?: number; direction?: Vec3Like };
 }
 
 /** A line of a scenario file without its tick, such as `{hit: {component: 7, damage: 40}}`. */
@@ -236,7 +108,7 @@ export interface Interest {
 
 export interface ClientStatus {
   state: ClientState;
-  refusal: (typeof enums.REFUSALS)[number];
+  refusal: Word<"RefusalCode">;
   reason: string;
   epoch: bigint;
   tick_rate: number;
@@ -344,7 +216,7 @@ export type Evidence = (typeof enums.EVIDENCE)[number];
 
 export interface ProfileSummary {
   name: string;
-  rules: { name: string; module: (typeof enums.MODULES)[number] }[];
+  rules: { name: string; module: Word<"Module"> }[];
 }
 
 export interface ResponseState {
@@ -423,7 +295,7 @@ export interface RegionMotion {
       number
     > &
     Record<"phase_changed" | "has_authored_stage_progress" | "action_axis_provisional", boolean> & {
-      timing_source: (typeof enums.TIMING_SOURCES)[number];
+      timing_source: Word<"TimingSource">;
       action_axis: Vec3;
     };
 }
