@@ -5,18 +5,6 @@
 #include "hosting/peer.h"
 #include "hosting/visibility.h"
 
-// The numbers of the fields in session.proto.
-enum {
-    CHANGES_ENTRIES = 1,
-    CHANGES_WHOLE_BEGINS = 2,
-    CHANGES_WHOLE_ENDS = 3,
-    CHANGES_NUMBER = 4,
-    CHANGES_TICK = 5,
-    CHANGES_REVISION = 6,
-    CHANGES_PAUSED = 7,
-    CHANGES_USES_VISIBILITY = 8,
-};
-
 enum { MESSAGE_BYTES = 64 * 1024, UNREAD_BYTES = 256 * 1024 };
 enum { ALL_PARTS = OA_ENTRY_OWNERS | OA_ENTRY_SETTINGS | OA_ENTRY_LINEAGE };
 
@@ -107,10 +95,10 @@ typedef struct changes_writer {
 static void open_message(changes_writer *t) {
     t->message = oa__open(t->w, 0);
     t->changes = oa__open(t->w, OVERANIM__V1__SERVER_MESSAGE__KIND_CHANGES);
-    oa__put_varint(t->w, CHANGES_TICK, oa_world_tick(t->room->world));
-    oa__put_varint(t->w, CHANGES_REVISION, oa_revision_now(t->room));
-    oa__put_nonzero(t->w, CHANGES_PAUSED, oa__world_info_of(t->room->world).is_paused);
-    oa__put_nonzero(t->w, CHANGES_USES_VISIBILITY, oa_visibility_is_used(t->room));
+    oa__put_varint(t->w, OA__FIELD(Changes, tick), oa_world_tick(t->room->world));
+    oa__put_varint(t->w, OA__FIELD(Changes, revision), oa_revision_now(t->room));
+    oa__put_nonzero(t->w, OA__FIELD(Changes, paused), oa__world_info_of(t->room->world).is_paused);
+    oa__put_nonzero(t->w, OA__FIELD(Changes, uses_visibility), oa_visibility_is_used(t->room));
 }
 
 static void close_message(const changes_writer *t) {
@@ -130,13 +118,13 @@ static void tell_parts(changes_writer *t) {
     const oa_origins *origins = &t->room->origins;
     for (uint32_t part = OA_ENTRY_OWNERS; part <= OA_ENTRY_SETTINGS; part <<= 1) {
         if ((copy->untold_parts & part) != 0) {
-            oa_entry_put_part(t->w, CHANGES_ENTRIES, t->room, part);
+            oa_entry_put_part(t->w, OA__FIELD(Changes, entries), t->room, part);
         }
     }
     for (uint32_t i = 0; i < origins->profiles.count; i++) {
         if (origins->profiles.items[i].serial > copy->profile_serial) {
             make_room(t);
-            oa_entry_put_profile(t->w, CHANGES_ENTRIES, t->room, &origins->profiles.items[i]);
+            oa_entry_put_profile(t->w, OA__FIELD(Changes, entries), t->room, &origins->profiles.items[i]);
         }
     }
     copy->profile_serial = origins->profile_serial;
@@ -144,7 +132,7 @@ static void tell_parts(changes_writer *t) {
 
 static void tell_component(changes_writer *t, uint64_t id, uint32_t aspects) {
     make_room(t);
-    oa_entry_put_component(t->w, CHANGES_ENTRIES, t->room, id, aspects, t->authority->owner);
+    oa_entry_put_component(t->w, OA__FIELD(Changes, entries), t->room, id, aspects, t->authority->owner);
 }
 
 static void tell_components(changes_writer *t) {
@@ -164,7 +152,7 @@ static void tell_components(changes_writer *t) {
 
 static void begin_whole(changes_writer *t) {
     oa_copy *copy = &t->authority->copy;
-    oa__put_varint(t->w, CHANGES_WHOLE_BEGINS, true);
+    oa__put_varint(t->w, OA__FIELD(Changes, whole_begins), true);
     copy->must_begin = false;
     copy->is_filling = true;
     copy->cursor = 0;
@@ -211,16 +199,16 @@ void oa_copy_tell(oa_authority *authority, bool precedes_results) {
     tell_parts(&t);
     tell_components(&t);
     if (copy->is_filling && fill(&t, &peer->outbox)) {
-        oa__put_varint(t.w, CHANGES_WHOLE_ENDS, true);
+        oa__put_varint(t.w, OA__FIELD(Changes, whole_ends), true);
         copy->is_filling = false;
         copy->untold_parts |= OA_ENTRY_LINEAGE;
     }
     // A lineage says that the copy has every component up to a generation, so it comes only once that is true.
     if (!copy->is_filling && (copy->untold_parts & OA_ENTRY_LINEAGE) != 0) {
-        oa_entry_put_part(t.w, CHANGES_ENTRIES, t.room, OA_ENTRY_LINEAGE);
+        oa_entry_put_part(t.w, OA__FIELD(Changes, entries), t.room, OA_ENTRY_LINEAGE);
     }
     copy->untold_parts = 0;
-    oa__put_varint(t.w, CHANGES_NUMBER, copy->number);
+    oa__put_varint(t.w, OA__FIELD(Changes, number), copy->number);
     close_message(&t);
     peer->reply_bytes += oa__outbox_size(&peer->outbox) - before;
 }

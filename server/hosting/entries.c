@@ -5,18 +5,6 @@
 #include "stream/encode.h"
 #include "stream/motion.h"
 
-// The numbers of the fields of Entry, in session.proto.
-enum {
-    ENTRY_COMPONENT = 1,
-    ENTRY_PART = 2,
-    ENTRY_REVISION = 3,
-    ENTRY_GONE = 4,
-    ENTRY_STATE = 5,
-    ENTRY_SKELETON = 6,
-    ENTRY_POSITION = 7,
-    ENTRY_GENERATION = 10,
-};
-
 #define SCALE ((oa__range){0, OA_TIME_SCALE_MAX})
 #define LAYER_NS_MAX ((uint64_t)OA_DURATION_MAX_S * OA__NS_PER_S)
 
@@ -144,7 +132,7 @@ static void put_settings(oa__writer *w, const oa_room *room) {
     }
     settings.layers_revision = oa_revision_or(settings.layers_revision, oa_revision_now(room));
     oa_settings_shift(&settings, oa__world_info_of(room->world).unpaused_ns, 0);
-    oa_put_archive(w, ENTRY_STATE, oa_archive_settings, &settings);
+    oa_put_archive(w, OA__FIELD(Entry, state), oa_archive_settings, &settings);
 }
 
 // Those that have set something.
@@ -164,8 +152,8 @@ static void write_owners(oa__archive *a, void *value) {
 
 static uint32_t open_part(oa__writer *w, uint32_t field, uint64_t key, uint64_t revision) {
     uint32_t entry = oa__open(w, field);
-    oa__put_fixed64(w, ENTRY_PART, key);
-    oa__put_varint(w, ENTRY_REVISION, revision);
+    oa__put_fixed64(w, OA__FIELD(Entry, part), key);
+    oa__put_varint(w, OA__FIELD(Entry, revision), revision);
     return entry;
 }
 
@@ -175,9 +163,9 @@ void oa_entry_put_part(oa__writer *w, uint32_t field, const oa_room *room, uint3
         put_settings(w, room);
     } else if (part == OA_ENTRY_LINEAGE) {
         oa_lineage lineage = oa_lineage_of(room);
-        oa_put_archive(w, ENTRY_STATE, oa_archive_lineage, &lineage);
+        oa_put_archive(w, OA__FIELD(Entry, state), oa_archive_lineage, &lineage);
     } else {
-        oa_put_archive(w, ENTRY_STATE, write_owners, (void *)&room->owners);
+        oa_put_archive(w, OA__FIELD(Entry, state), write_owners, (void *)&room->owners);
     }
     oa__close(w, entry);
 }
@@ -185,7 +173,7 @@ void oa_entry_put_part(oa__writer *w, uint32_t field, const oa_room *room, uint3
 void oa_entry_put_profile(oa__writer *w, uint32_t field, const oa_room *room, const oa_sent_profile *sent) {
     uint32_t entry =
         open_part(w, field, sent->key | OA_ENTRY_PROFILE, oa_revision_or(sent->revision, oa_revision_now(room)));
-    oa__encode_profile(w, ENTRY_STATE, oa__world_profile_by_key(room->world, sent->key));
+    oa__encode_profile(w, OA__FIELD(Entry, state), oa__world_profile_by_key(room->world, sent->key));
     oa__close(w, entry);
 }
 
@@ -220,22 +208,22 @@ static void put_state(oa__writer *w, const oa_room *room, const oa__component_in
             keep_state(room->world, &kept, state);
         }
     }
-    oa_put_archive(w, ENTRY_STATE, oa_archive_component, &kept);
+    oa_put_archive(w, OA__FIELD(Entry, state), oa_archive_component, &kept);
 }
 
 static void put_holder(oa__writer *w, const oa_room *room, const oa__component_info *component, uint32_t aspects,
                        uint32_t reader) {
     const oa_origin *origin = oa_origin_of_holder(room, component->id);
     uint64_t revision = origin != NULL ? origin->revisions.of[0] : OA_CHANGED_HERE;
-    oa__put_varint(w, ENTRY_REVISION, oa_revision_or(revision, oa_revision_now(room)));
+    oa__put_varint(w, OA__FIELD(Entry, revision), oa_revision_or(revision, oa_revision_now(room)));
     oa__encode_transform(w, OA__FIELD(Entry, position), OA__FIELD(Entry, rotation), component->transform);
     if (aspects != OA_ASPECT_TRANSFORM) {
-        oa__put_varint(w, ENTRY_GENERATION, component->generation);
+        oa__put_varint(w, OA__FIELD(Entry, generation), component->generation);
         put_state(w, room, component, reader);
     }
     if ((aspects & OA_ASPECT_SKELETON) != 0) {
         oa_skeleton skeleton = oa_world_skeleton(room->world, component->id);
-        uint32_t start = oa__open(w, ENTRY_SKELETON);
+        uint32_t start = oa__open(w, OA__FIELD(Entry, skeleton));
         if (skeleton.bone_count > 0) {
             oa__encode_skeleton(w, &skeleton);
         }
@@ -247,11 +235,11 @@ void oa_entry_put_component(oa__writer *w, uint32_t field, const oa_room *room, 
                             uint32_t reader) {
     uint32_t entry = oa__open(w, field);
     oa__component_info component = oa__component_info_of(room->world, id);
-    oa__put_varint(w, ENTRY_COMPONENT, id);
+    oa__put_varint(w, OA__FIELD(Entry, component), id);
     if (component.id != 0) {
         put_holder(w, room, &component, aspects, reader);
     } else {
-        oa__put_varint(w, ENTRY_GONE, true);
+        oa__put_varint(w, OA__FIELD(Entry, gone), true);
     }
     oa__close(w, entry);
 }

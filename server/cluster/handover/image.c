@@ -66,8 +66,8 @@ static bool is_results(oa_arena *arena, oa__span bytes) {
     (void)arena;
     oa__field results;
     oa__field batch;
-    return oa__next_field(&bytes, &results) && results.number == OVERANIM__V1__SERVER_MESSAGE__KIND_RESULTS &&
-           oa__next_field(&results.span, &batch) && batch.number == 1;
+    return oa__next_field(&bytes, &results) && results.number == OA__FIELD(ServerMessage, results) &&
+           oa__next_field(&results.span, &batch) && batch.number == OA__FIELD(Results, batch);
 }
 
 static bool has_only(oa_arena *arena, oa__span messages, bool (*is_right)(oa_arena *arena, oa__span bytes)) {

@@ -1,4 +1,4 @@
-// Every hit has a result, so these are written by hand. The numbers are those of the fields in session.proto.
+// Every hit has a result, so these are written by hand.
 #include "stream/landing.h"
 
 #include "base/name.h"
@@ -6,9 +6,6 @@
 #include "model/command.h"
 #include "model/time_policy.h"
 #include "stream/encode.h"
-
-enum { SERVER_RESULTS = 2, RESULTS_BATCH = 1, RESULTS_TICK = 2, RESULTS_RESULT = 3, RESULTS_REJECTION = 4 };
-enum { RESULTS_RESTORE_FAILURE = 5 };
 
 void oa__results_init(oa__results *results, const oa_allocator *allocator) {
     *results =
@@ -33,14 +30,14 @@ static bool are_defaults(const oa_time_settings *settings) {
 static void put_result(oa__writer *w, uint32_t field, uint32_t index, const oa_outcome *outcome,
                        const oa_time_settings *spawned_with) {
     uint32_t start = oa__open(w, field);
-    oa__put_nonzero(w, 1, index);
-    oa__put_varint(w, 2, outcome->result);
+    oa__put_nonzero(w, OA__FIELD(CommandResult, index), index);
+    oa__put_varint(w, OA__FIELD(CommandResult, result), outcome->result);
     if (outcome->has_magnitude) {
-        oa__put_float(w, 3, outcome->magnitude);
+        oa__put_float(w, OA__FIELD(CommandResult, magnitude), outcome->magnitude);
     }
-    oa__put_nonzero(w, 4, outcome->generation);
-    oa__put_text(w, 5, outcome->field);
-    oa__put_text(w, 6, outcome->detail);
+    oa__put_nonzero(w, OA__FIELD(CommandResult, generation), outcome->generation);
+    oa__put_text(w, OA__FIELD(CommandResult, field), outcome->field);
+    oa__put_text(w, OA__FIELD(CommandResult, detail), outcome->detail);
     if (spawned_with != NULL && !are_defaults(spawned_with)) {
         OA__ENCODE(w, OA__FIELD(CommandResult, time), TimeSettings, spawned_with);
     }
@@ -52,11 +49,11 @@ void oa__put_outcome(oa__writer *w, uint32_t field, const oa_outcome *outcome) {
 }
 
 static void put_unrestored(oa__writer *w, oa__unrestored what, const oa_outcome *outcome) {
-    uint32_t start = oa__open(w, RESULTS_RESTORE_FAILURE);
-    oa__put_nonzero(w, 1, what.kind);
-    oa__put_nonzero(w, 2, what.component);
-    oa__put_text(w, 3, oa__name_fault(what.profile) == NULL ? what.profile : NULL);
-    oa__put_outcome(w, 4, outcome);
+    uint32_t start = oa__open(w, OA__FIELD(Results, restore_failures));
+    oa__put_nonzero(w, OA__FIELD(RestoreFailure, kind), what.kind);
+    oa__put_nonzero(w, OA__FIELD(RestoreFailure, component), what.component);
+    oa__put_text(w, OA__FIELD(RestoreFailure, profile), oa__name_fault(what.profile) == NULL ? what.profile : NULL);
+    oa__put_outcome(w, OA__FIELD(RestoreFailure, result), outcome);
     oa__close(w, start);
 }
 
@@ -79,7 +76,7 @@ bool oa__batch_land(const oa__batch_head *batch, const oa_outcome *verdict, oa__
     oa__landed_batch landed = {batch->number, results->items.count, 0, batch->failures_only};
     results->has_failed |= !OA__PUSH(results->known.allocator, results->batches, landed);
     if (verdict->result != OA_RESULT_APPLIED) {
-        put_result(&results->known, RESULTS_REJECTION, 0, verdict, NULL);
+        put_result(&results->known, OA__FIELD(Results, rejection), 0, verdict, NULL);
         add_item(results, 0, OA__NONE, 0);
     } else if (batch->has_game_time) {
         news->has_game_time = true;
@@ -105,7 +102,8 @@ void oa__results_add(oa__results *results, const oa_world *world, const oa__appl
         oa_time_settings settings;
         bool has_spawned =
             applied->outcome.generation != 0 && oa_world_time_settings(world, applied->component, &settings) == OA_OK;
-        put_result(&results->known, RESULTS_RESULT, index, &applied->outcome, has_spawned ? &settings : NULL);
+        put_result(&results->known, OA__FIELD(Results, results), index, &applied->outcome,
+                   has_spawned ? &settings : NULL);
         add_item(results, index, OA__NONE, 0);
     }
 }
@@ -134,9 +132,9 @@ static void write_batch(oa__results *results, uint32_t index, const oa_world *wo
     oa__writer *w = &results->messages;
     uint32_t before = w->count;
     uint32_t message = oa__open(w, 0);
-    uint32_t start = oa__open(w, SERVER_RESULTS);
-    oa__put_varint(w, RESULTS_BATCH, batch->number);
-    oa__put_varint(w, RESULTS_TICK, oa_world_tick(world) - 1);
+    uint32_t start = oa__open(w, OA__FIELD(ServerMessage, results));
+    oa__put_varint(w, OA__FIELD(Results, batch), batch->number);
+    oa__put_varint(w, OA__FIELD(Results, tick), oa_world_tick(world) - 1);
     uint32_t bare = w->count;
     for (uint32_t i = batch->first_item; i < (is_last ? results->items.count : batch[1].first_item); i++) {
         const oa__result_item *item = &results->items.items[i];
@@ -146,7 +144,7 @@ static void write_batch(oa__results *results, uint32_t index, const oa_world *wo
         } else if (item->restored != 0) {
             put_state_unless_restored(w, item->restored, &outcomes[item->pending]);
         } else if (is_wanted(batch, &outcomes[item->pending])) {
-            put_result(w, RESULTS_RESULT, item->index, &outcomes[item->pending], NULL);
+            put_result(w, OA__FIELD(Results, results), item->index, &outcomes[item->pending], NULL);
         }
     }
     if (w->count == bare && batch->failures_only && !is_last) {
