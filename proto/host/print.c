@@ -164,7 +164,7 @@ static void put_motion(oa_json *json, const oa_region_motion *regions, size_t co
 }
 
 void oa_print_component_members(oa_json *json, const oa_component_line *line) {
-    const oa_component_state *state = line->state;
+    const oa_component_state *state = &line->state;
     oa_json_whole(json, "tick", line->tick);
     oa_json_whole(json, "component", state->id);
     oa_json_string(json, "mode", oa_mode_name(state->mode));
@@ -178,14 +178,14 @@ void oa_print_component_members(oa_json *json, const oa_component_line *line) {
     }
     oa_json_end(json);
     oa_json_whole(json, "generation", state->generation);
-    put_silhouette(json, line->silhouette);
+    put_silhouette(json, &line->silhouette);
     if (line->motion_count > 0) {
         put_motion(json, line->motion, line->motion_count);
     }
 }
 
 void oa_print_component_text(FILE *out, const oa_component_line *line) {
-    const oa_component_state *state = line->state;
+    const oa_component_state *state = &line->state;
     fprintf(out, "tick %-6" PRIu64 "   component %-12" PRIu64 " %s", line->tick, state->id, oa_mode_name(state->mode));
     if (state->time_scale != 1) {
         fprintf(out, " at scale %.3g", state->time_scale);

@@ -5,6 +5,7 @@
 #include "common/json.h"
 
 #include <overanim/command.h>
+#include <overanim/profile.h>
 #include <overanim/state.h>
 
 #include <stdio.h>
@@ -21,11 +22,11 @@ typedef struct oa_result_line {
 
 typedef struct oa_component_line {
     uint64_t tick;
-    const oa_component_state *state;
-    const oa_response_state *responses;
+    oa_component_state state;
+    oa_response_state responses[OA_RESPONSES_MAX];
     size_t response_count;
-    const oa_silhouette *silhouette; // For the JSON form, like the motion.
-    const oa_region_motion *motion;
+    oa_silhouette silhouette; // For the JSON form, like the motion.
+    oa_region_motion motion[OA_REGIONS_MAX];
     size_t motion_count;
 } oa_component_line;
 

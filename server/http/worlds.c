@@ -186,22 +186,12 @@ static void put_signal(oa_json *json, const oa_world *world, const oa__entry *en
 }
 
 static void put_line(oa_json *json, const oa_world *world, uint64_t id, bool with_motion) {
-    oa_component_state state;
-    oa_response_state responses[OA_RESPONSES_MAX];
-    oa_silhouette silhouette;
-    oa_region_motion motion[OA_REGIONS_MAX];
-    oa_world_component(world, id, &state);
-    oa_world_silhouette(world, id, &silhouette);
-    oa_print_component_members(json,
-                               &(oa_component_line){
-                                   .tick = OA__MAX(oa_world_tick(world), 1) - 1,
-                                   .state = &state,
-                                   .responses = responses,
-                                   .response_count = oa_world_responses(world, id, responses, OA_RESPONSES_MAX),
-                                   .silhouette = &silhouette,
-                                   .motion = motion,
-                                   .motion_count = with_motion ? oa_world_motion(world, id, motion, OA_REGIONS_MAX) : 0,
-                               });
+    oa_component_line line = {.tick = OA__MAX(oa_world_tick(world), 1) - 1};
+    oa_world_component(world, id, &line.state);
+    oa_world_silhouette(world, id, &line.silhouette);
+    line.response_count = oa_world_responses(world, id, line.responses, OA_RESPONSES_MAX);
+    line.motion_count = with_motion ? oa_world_motion(world, id, line.motion, OA_REGIONS_MAX) : 0;
+    oa_print_component_members(json, &line);
 }
 
 static void put_component(oa_json *json, const oa_world *world, uint64_t id, uint32_t slot, const oa_claims *claims) {

@@ -1,19 +1,18 @@
-#include "cli/progress.h"
+#include "cli/input.h"
+#include "cli/memory.h"
 #include "cli/verbs.h"
 #include "common/words.h"
-#include "host/profile_file.h"
 #include "maths/vector.h"
 #include "model/defaults.h"
 #include "motion/analysis.h"
 
 #include <errno.h>
 #include <overanim/world.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-enum { ACTOR = 1, USUAL_COLUMNS = 110 };
+enum { COMPONENT = 1, USUAL_COLUMNS = 110 };
 
 typedef struct settings {
     oa_clip_settings clip;
@@ -21,34 +20,26 @@ typedef struct settings {
     bool as_json;
 } settings;
 
-static oa_exit_status out_of_memory(void) {
-    fprintf(stderr, "overanim analyze: out of memory\n");
-    return OA_EXIT_FAILED;
-}
-
-// Makes the actor, and says which regions its skeleton lacks.
-static bool cast_actor(oa_world *world, const oa_profile_def *profile, const oa_clip_file *file, FILE *notes) {
+// It says which regions the skeleton lacks.
+static void spawn_component(oa_world *world, const oa_profile_def *profile, const oa_clip_file *file, FILE *notes) {
     oa_skeleton skeleton = oa_bvh_skeleton(file->clip.bvh);
-    oa_command commands[] = {oa_command_for_world(OA_COMMAND_PROFILE), oa_command_for(OA_COMMAND_SPAWN, ACTOR),
-                             oa_command_for(OA_COMMAND_SKELETON, ACTOR)};
+    oa_command commands[] = {oa_command_for_world(OA_COMMAND_PROFILE), oa_command_for(OA_COMMAND_SPAWN, COMPONENT),
+                             oa_command_for(OA_COMMAND_SKELETON, COMPONENT)};
     commands[0].profile = profile;
     commands[1].profile_name = profile->name;
     commands[2].skeleton = &skeleton;
     for (size_t i = 0; i < OA__COUNT_OF(commands); i++) {
         oa_outcome outcome = oa_world_apply(world, &commands[i]);
-        if (outcome.result != OA_RESULT_APPLIED) {
-            return false;
-        }
+        oa_need_memory(outcome.result == OA_RESULT_APPLIED);
         if (outcome.detail != NULL) {
             fprintf(notes, "warning: %s (--profile can list them)\n",
                     oa_printable((char[256]){0}, 256, outcome.detail));
         }
     }
-    return true;
 }
 
 static size_t read_found_regions(const oa_world *world, oa_region_motion *regions) {
-    size_t all = oa_world_motion(world, ACTOR, regions, OA_REGIONS_MAX);
+    size_t all = oa_world_motion(world, COMPONENT, regions, OA_REGIONS_MAX);
     size_t found = 0;
     for (size_t i = 0; i < all; i++) {
         regions[found] = regions[i];
@@ -76,26 +67,24 @@ static oa_exit_status follow_clip(oa_analysis *analysis, oa_world *world) {
     const oa_clip_file *file = analysis->file;
     analysis->region_count = (uint32_t)read_found_regions(world, analysis->regions);
     analysis->frame_count = file->clip.bvh->frame_count - file->first_frame;
-    analysis->samples = calloc(analysis->frame_count, OA__MAX(analysis->region_count, 1) * sizeof *analysis->samples);
-    if (analysis->samples == NULL) {
-        return out_of_memory();
-    }
-    oa_progress progress = oa_progress_start("frame");
+    analysis->samples =
+        oa_or_exit(calloc(analysis->frame_count, OA__MAX(analysis->region_count, 1) * sizeof *analysis->samples));
+    oa_progress_start("frame");
     oa_transform bones[OA_BONES_MAX];
     for (uint32_t frame = 0; frame < analysis->frame_count; frame++) {
-        oa_command pose = oa_clip_file_pose(file, ACTOR, file->first_frame + frame, bones);
+        oa_command pose = oa_clip_file_pose(file, COMPONENT, file->first_frame + frame, bones);
         oa_outcome outcome = oa_world_apply(world, &pose);
         if (outcome.result != OA_RESULT_APPLIED) {
-            oa_progress_clear(&progress);
+            oa_progress_clear();
             fprintf(stderr, "%s: frame %u: %s %s\n", file->name, (unsigned)(file->first_frame + frame + 1),
                     outcome.field, outcome.detail);
             return OA_EXIT_USAGE;
         }
         oa_world_step(world);
         record(analysis, world, frame);
-        oa_progress_update(&progress, frame, analysis->frame_count);
+        oa_progress_update(frame, analysis->frame_count);
     }
-    oa_progress_clear(&progress);
+    oa_progress_clear();
     return OA_EXIT_OK;
 }
 
@@ -108,9 +97,7 @@ static oa_exit_status write_svg(const oa_analysis *analysis, const char *path) {
             return OA_EXIT_OK;
         }
     }
-    fprintf(stderr, "overanim analyze: cannot write %s: %s\n", oa_printable((char[400]){0}, 400, path),
-            strerror(errno));
-    return OA_EXIT_USAGE;
+    return OA_REFUSE("cannot write %s: %s", oa_printable((char[400]){0}, 400, path), strerror(errno));
 }
 
 static bool plots_to_output(const settings *given) {
@@ -132,39 +119,20 @@ static oa_exit_status show(const oa_analysis *analysis, const settings *given) {
     return given->svg_path != NULL ? write_svg(analysis, given->svg_path) : OA_EXIT_OK;
 }
 
-static oa_exit_status analyze(const oa_clip_file *file, const oa_profile_def *profile, const settings *given) {
+static oa_exit_status analyze(const oa_clip_file *file, const settings *given) {
     FILE *notes = given->as_json || plots_to_output(given) ? stderr : stdout;
     oa_clip_file_describe(file, notes);
     oa_analysis analysis = {.file = file};
     oa_world_def def = oa_world_def_default();
     oa_world *world;
-    bool is_ready = oa_world_create(&def, &world) == OA_OK && cast_actor(world, profile, file, notes);
-    oa_exit_status status = is_ready ? follow_clip(&analysis, world) : out_of_memory();
+    oa_need_memory(oa_world_create(&def, &world) == OA_OK);
+    spawn_component(world, given->clip.profile, file, notes);
+    oa_exit_status status = follow_clip(&analysis, world);
     if (status == OA_EXIT_OK) {
         status = show(&analysis, given);
     }
     free(analysis.samples);
     oa_world_destroy(world);
-    return status;
-}
-
-static oa_exit_status load_and_analyze(const char *path, settings *given) {
-    oa_arena arena = {.limit = OA_PROFILE_ARENA_BYTES};
-    oa_file_error error = {0};
-    const oa_profile_def *profile = given->profile_path != NULL
-                                        ? oa_profile_file_load(&arena, given->profile_path, &error)
-                                        : oa__profile_humanoid();
-    oa_exit_status status = OA_EXIT_USAGE;
-    oa_file_warn(&error);
-    given->clip.profile = profile;
-    oa_clip_file file;
-    if (profile == NULL) {
-        fprintf(stderr, "%s\n", error.text);
-    } else if (oa_clip_file_load(&file, path, &given->clip)) {
-        status = analyze(&file, profile, given);
-        oa_clip_file_release(&file);
-    }
-    oa_arena_release(&arena);
     return status;
 }
 
@@ -185,13 +153,16 @@ oa_exit_status oa_verb_analyze(int argc, char **argv) {
         .operand = "CLIP.bvh",
         .options = options,
     };
-    oa_exit_status status;
-    if (!oa_options_parse(&usage, argc, argv, &status)) {
-        return status;
-    }
+    oa_read_arguments(&usage, argc, argv);
     if (given.as_json && plots_to_output(&given)) {
-        fprintf(stderr, "overanim analyze: --json and --svg cannot both write to standard output\n");
+        return OA_REFUSE("--json and --svg cannot both write to standard output");
+    }
+    given.clip.profile = oa__profile_humanoid();
+    oa_clip_file file;
+    if (!oa_read_profile(given.profile_path, &given.clip.profile) || !oa_clip_file_load(&file, argv[1], &given.clip)) {
         return OA_EXIT_USAGE;
     }
-    return load_and_analyze(argv[1], &given);
+    oa_exit_status status = analyze(&file, &given);
+    oa_clip_file_release(&file);
+    return status;
 }

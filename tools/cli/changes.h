@@ -4,8 +4,7 @@
 #define OA_CLI_CHANGES_H
 
 #include "base/map.h"
-
-#include <overanim/replica.h>
+#include "cli/source.h"
 
 // Set `as_json`, and leave the rest zero.
 typedef struct oa_change_printer {
@@ -14,17 +13,17 @@ typedef struct oa_change_printer {
     uint64_t tick, revision;
     oa__map index; // From an id to its place in `known`.
     OA__ARRAY(struct oa_known_component) known;
-    OA__ARRAY(uint64_t) ids, busy_ids;
+    oa_id_list ids, busy_ids;
 } oa_change_printer;
 
 // A definition whose callbacks keep the printer informed.
 oa_replica_def oa_change_printer_replica_def(oa_change_printer *printer);
 
-// Prints the tick at which the replica stands, if it is exact there. False if there is no memory.
-bool oa_change_printer_print(oa_change_printer *printer, const oa_replica *replica);
+// Prints the tick at which the replica stands, if it is exact there.
+void oa_change_printer_print(oa_change_printer *printer, const oa_replica *replica);
 
-// Moves the replica through each tick that is complete. False if there is no memory.
-bool oa_change_printer_catch_up(oa_change_printer *printer, oa_replica *replica);
+// Moves the replica through each tick that is complete.
+void oa_change_printer_catch_up(oa_change_printer *printer, oa_replica *replica);
 
 void oa_change_printer_release(oa_change_printer *printer);
 

@@ -72,7 +72,7 @@ static void print_text(const verdict *v) {
     }
     fflush(stdout);
     if (def == NULL) {
-        fprintf(stderr, "%s\n", v->error.text);
+        oa_refuse_file(&v->error);
     }
     for (const missing_bone *bone = v->missing; bone < v->missing + v->missing_count; bone++) {
         fprintf(stderr, "%s: %s: the model has no bone `%s`; the nearest is `%s`\n", v->error.file, bone->path,
@@ -114,16 +114,13 @@ oa_exit_status oa_verb_check(int argc, char **argv) {
         .operand_repeats = true,
         .options = options,
     };
-    oa_exit_status worst;
-    if (!oa_options_parse(&usage, argc, argv, &worst)) {
-        return worst;
-    }
+    oa_read_arguments(&usage, argc, argv);
     oa_file_error error;
     oa_model *model = model_path != NULL ? oa_model_load(model_path, &error) : NULL;
     if (model_path != NULL && model == NULL) {
-        fprintf(stderr, "%s\n", error.text);
-        return OA_EXIT_USAGE;
+        return oa_refuse_file(&error);
     }
+    oa_exit_status worst = OA_EXIT_OK;
     for (char **path = argv + 1; *path != NULL; path++) {
         oa_exit_status status = check(*path, model, as_json);
         worst = OA__MAX(worst, status);

@@ -2,7 +2,6 @@
 #include "cli/verbs.h"
 #include "common/words.h"
 
-#include <errno.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -70,10 +69,5 @@ static oa_exit_status run(int argc, char **argv) {
 }
 
 int main(int argc, char **argv) {
-    oa_exit_status status = run(argc, argv);
-    if (fflush(stdout) != 0 || ferror(stdout)) {
-        fprintf(stderr, "overanim: cannot write the output: %s\n", strerror(errno));
-        return OA_EXIT_USAGE;
-    }
-    return (int)status;
+    return oa_finish(run(argc, argv));
 }

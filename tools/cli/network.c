@@ -5,7 +5,6 @@
 #include "common/words.h"
 
 #include <signal.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -33,35 +32,31 @@ static oa_exit_status check_tls(const oa_network *network, const oa_addresses *a
     status = status == OA_OK ? oa_network_connect(network, addresses, 0, client) : status;
     oa_client_destroy(client);
     if (status != OA_OK) {
-        fprintf(stderr, "%s: %s\n", network->program,
-                status == OA_ERR_NOT_FOUND     ? "--ca-file must be a readable file of certificates in PEM"
-                : status == OA_ERR_ARGUMENT    ? "TLS needs an address of the form HOST:PORT"
-                : status == OA_ERR_UNSUPPORTED ? "this program was built without TLS"
-                                               : "out of memory");
+        return OA_REFUSE("%s", status == OA_ERR_NOT_FOUND  ? "--ca-file must be a readable file of certificates in PEM"
+                               : status == OA_ERR_ARGUMENT ? "TLS needs an address of the form HOST:PORT"
+                               : status == OA_ERR_UNSUPPORTED ? "this program was built without TLS"
+                                                              : "out of memory");
     }
-    return status == OA_OK ? OA_EXIT_OK : OA_EXIT_USAGE;
+    return OA_EXIT_OK;
 }
 
 // A node that is down may have lost its name too, so a host that is unknown is left out while there are others.
 oa_exit_status oa_network_resolve_addresses(const oa_network *network, const char *option, oa_addresses *addresses) {
     oa_option_list *texts = &addresses->texts;
     if (texts->count > OA_ADDRESSES_MAX) {
-        fprintf(stderr, "%s: %s may be given at most %d times\n", network->program, option, OA_ADDRESSES_MAX);
-        return OA_EXIT_USAGE;
+        return OA_REFUSE("%s may be given at most %d times", option, OA_ADDRESSES_MAX);
     }
     size_t found = 0;
     for (size_t i = 0; i < texts->count; i++) {
         const char *text = texts->items[i];
         oa_status status = oa_address_resolve(text, &addresses->resolved[found]);
         if (status == OA_ERR_ARGUMENT) {
-            fprintf(stderr, "%s: %s must be HOST:PORT, [IPV6]:PORT or unix:PATH, not `%s`\n", network->program, option,
-                    OA_EXCERPT(text));
-            return OA_EXIT_USAGE;
+            return OA_REFUSE("%s must be HOST:PORT, [IPV6]:PORT or unix:PATH, not `%s`", option, OA_EXCERPT(text));
         }
         if (status == OA_OK) {
             texts->items[found++] = text;
         } else {
-            fprintf(stderr, "%s: cannot reach the daemon at %s: no such host\n", network->program, OA_EXCERPT(text));
+            oa_note("cannot reach the daemon at %s: no such host", OA_EXCERPT(text));
         }
     }
     texts->count = found;
@@ -77,8 +72,7 @@ oa_exit_status oa_network_resolve(oa_network *network) {
     network->token = network->token != NULL ? network->token : getenv("OVERANIM_TOKEN");
     const char *fault = oa__name_is_none(network->world) ? "must be a name" : oa__name_fault(network->world);
     if (fault != NULL) {
-        fprintf(stderr, "%s: --world %s\n", network->program, fault);
-        return OA_EXIT_USAGE;
+        return OA_REFUSE("--world %s", fault);
     }
     network->uses_tls |= network->ca_file != NULL;
     return oa_network_resolve_addresses(network, "--connect", &network->daemons);
@@ -92,25 +86,15 @@ oa_client_def oa_network_client_def(const oa_network *network, oa_role role) {
     return def;
 }
 
-oa_exit_status oa_network_fail(const oa_network *network, const oa_client *client) {
+oa_exit_status oa_network_fail(const oa_client *client) {
     oa_client_status status;
     oa_client_get_status(client, &status);
-    char reason[512];
-    oa_printable(reason, sizeof reason, status.reason[0] != '\0' ? status.reason : "it does not answer");
+    const char *reason = OA_PRINTABLE(status.reason[0] != '\0' ? status.reason : "it does not answer");
     if (strstr(status.reason, oa_client_address(client)) != NULL) { // A socket's failure says it all.
-        fprintf(stderr, "%s: %s\n", network->program, reason);
-        return OA_EXIT_FAILED;
+        return OA_FAIL("%s", reason);
     }
     const char *what = status.refusal != OA_REFUSAL_NONE ? "refused by" : status.sessions > 0 ? "lost" : "cannot reach";
-    char address[sizeof(oa_address)];
-    fprintf(stderr, "%s: %s the daemon at %s: %s\n", network->program, what,
-            oa_printable(address, sizeof address, oa_client_address(client)), reason);
-    return OA_EXIT_FAILED;
-}
-
-oa_exit_status oa_network_out_of_memory(const oa_network *network) {
-    fprintf(stderr, "%s: out of memory\n", network->program);
-    return OA_EXIT_FAILED;
+    return OA_FAIL("%s the daemon at %s: %s", what, OA_PRINTABLE(oa_client_address(client)), reason);
 }
 
 bool oa_network_is_hopeless(const oa_client_status *status, size_t address_count, bool *has_met_cluster) {
@@ -141,18 +125,18 @@ oa_exit_status oa_network_open(const oa_network *network, const oa_client_def *d
     oa_status status = oa_client_create(def, out_client);
     status = status == OA_OK ? oa_network_connect(network, &network->daemons, 0, *out_client) : status;
     if (status != OA_OK) {
-        fprintf(stderr, "%s: cannot make a client: %s\n", network->program, oa_status_text(status));
+        oa_note("cannot make a client: %s", oa_status_text(status));
     } else if (await_session(network, *out_client)) {
         return OA_EXIT_OK;
     } else {
-        oa_network_fail(network, *out_client);
+        oa_network_fail(*out_client);
     }
     oa_client_destroy(*out_client);
     *out_client = NULL;
     return OA_EXIT_FAILED;
 }
 
-bool oa_network_poll(const oa_network *network, oa_client *client, oa_vigil *vigil) {
+bool oa_network_poll(oa_client *client, oa_vigil *vigil) {
     oa_client_wait(client, WAIT_MS);
     int64_t now_ns = oa_now_ns();
     if (now_ns - vigil->pinged_ns >= PING_NS) {
@@ -168,12 +152,7 @@ bool oa_network_poll(const oa_network *network, oa_client *client, oa_vigil *vig
     if (is_lost != (vigil->lost_ns != 0)) {
         vigil->lost_ns = is_lost ? now_ns : 0;
         if (!vigil->is_quiet && vigil->retry_s > 0) {
-            fflush(stdout);
-            if (vigil->progress != NULL) {
-                oa_progress_clear(vigil->progress);
-            }
-            fprintf(stderr, "%s: %s\n", network->program,
-                    is_lost ? "the connection is lost; trying again" : "connected again");
+            oa_note("%s", is_lost ? "the connection is lost; trying again" : "connected again");
         }
     }
     return !is_lost || (double)(now_ns - vigil->lost_ns) < vigil->retry_s * 1e9;

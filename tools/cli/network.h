@@ -2,8 +2,7 @@
 #ifndef OA_CLI_NETWORK_H
 #define OA_CLI_NETWORK_H
 
-#include "cli/progress.h"
-#include "common/options.h"
+#include "cli/console.h"
 
 #include <overanim/client.h>
 
@@ -12,9 +11,8 @@ typedef struct oa_addresses {
     oa_address resolved[OA_ADDRESSES_MAX];
 } oa_addresses;
 
-// Set `program`, and leave the rest zero for the options to fill in.
+// Leave it zero for the options to fill in.
 typedef struct oa_network {
-    const char *program; // Such as "overanim play".
     const char *world, *token, *ca_file;
     bool uses_tls;
     oa_addresses daemons;
@@ -57,16 +55,12 @@ bool oa_network_is_hopeless(const oa_client_status *status, size_t address_count
 oa_exit_status oa_network_open(const oa_network *network, const oa_client_def *def, oa_client **out_client);
 
 // Says why the client is not in session, and returns OA_EXIT_FAILED.
-oa_exit_status oa_network_fail(const oa_network *network, const oa_client *client);
+oa_exit_status oa_network_fail(const oa_client *client);
 
-// Says so, and returns OA_EXIT_FAILED.
-oa_exit_status oa_network_out_of_memory(const oa_network *network);
-
-// Follows an open client through lost connections. Set the first three members, and leave the rest zero.
+// Follows an open client through lost connections. Set the first two members, and leave the rest zero.
 typedef struct oa_vigil {
     double retry_s;
-    bool is_quiet;         // Otherwise it says when the connection goes and when it is back.
-    oa_progress *progress; // To clear before that. May be NULL.
+    bool is_quiet; // Otherwise it says when the connection goes and when it is back.
     int64_t lost_ns, pinged_ns;
     oa_client_status status; // After the last poll.
 } oa_vigil;
@@ -80,8 +74,8 @@ typedef struct oa_vigil {
     }
 
 // Waits a few milliseconds at most, and polls. It pings 20 times a second, so that a replica's `complete_tick` keeps up
-// while there is no news. False, with nothing printed, once the client is closed or has been cut off for too long.
-bool oa_network_poll(const oa_network *network, oa_client *client, oa_vigil *vigil);
+// while the stream is quiet. False, with nothing printed, once the client is closed or has been cut off for too long.
+bool oa_network_poll(oa_client *client, oa_vigil *vigil);
 
 // Says goodbye, waits until that is done, and destroys the client, which may be NULL.
 void oa_network_close(oa_client *client);

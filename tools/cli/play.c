@@ -1,25 +1,22 @@
 #include "base/name.h"
+#include "cli/input.h"
+#include "cli/memory.h"
 #include "cli/network.h"
-#include "cli/progress.h"
 #include "cli/schedule.h"
 #include "cli/verbs.h"
 #include "common/words.h"
 #include "host/print.h"
-#include "host/profile_file.h"
 #include "host/scenario.h"
 #include "model/defaults.h"
 #include "motion/clip_script.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
-#include <string.h>
 
 enum {
     UNANSWERED_MAX = 2 * OA_BATCH_COMMANDS_MAX, // Less than the SDK's queue, which so never refuses a command.
     QUIET_NS = 20 * 1000 * 1000,                // A pipe that is silent for this long has no more for its tick.
     PULSE_EXPIRY_MS = 60 * 1000,                // A scenario's pulse is better late than dropped.
-    WARNINGS_MAX = 20,
-    BATCH_KIB_MAX = 1000, // A message may have 1024.
+    BATCH_KIB_MAX = 1000,                       // A message may have 1024.
 };
 
 typedef struct settings {
@@ -59,18 +56,12 @@ typedef struct player {
     uint64_t first_ticket;
     bool is_closing, has_failed;
 
-    uint64_t warning_count, late_count, unrestored_count;
+    uint64_t late_count, unrestored_count;
     oa_result_counts counts;
-    oa_progress progress;
 } player;
 
 static uint64_t tick_count(const player *p) {
     return p->scenario != NULL ? oa_scenario_tick_count(p->scenario) : oa_clip_script_tick_count(&p->clip);
-}
-
-static void begin_note(player *p) {
-    fflush(stdout);
-    oa_progress_clear(&p->progress);
 }
 
 static void on_result(void *context, const oa_command_result *result) {
@@ -89,8 +80,7 @@ static void on_result(void *context, const oa_command_result *result) {
                            .world_tick = result->tick};
     if (command->line == 0) {
         if (result->outcome.result != OA_RESULT_APPLIED && !p->has_failed) {
-            fprintf(stderr, "overanim play: the world did not take the profile: %s\n",
-                    oa_result_name(result->outcome.result));
+            oa_note("the world did not take the profile: %s", oa_result_name(result->outcome.result));
             p->has_failed = true;
         }
         return;
@@ -104,13 +94,13 @@ static void on_result(void *context, const oa_command_result *result) {
     if (p->scenario == NULL && is_routine && !p->settings.as_json) {
         return; // A clip has hundreds of these a second.
     }
-    oa_progress_make_way(&p->progress);
+    oa_progress_make_way();
     (p->settings.as_json ? oa_print_result_json : oa_print_result_text)(stdout, &line);
 }
 
 static void on_restore_failure(void *context, const oa_restore_failure *failure) {
     player *p = context;
-    if (p->unrestored_count++ >= WARNINGS_MAX) {
+    if (p->unrestored_count++ >= OA_WARNINGS_MAX) {
         return;
     }
     char what[512] = "", detail[512];
@@ -126,8 +116,7 @@ static void on_restore_failure(void *context, const oa_restore_failure *failure)
         oa_append(what, sizeof what, "a part of the world");
     }
     oa_printable(detail, sizeof detail, failure->outcome.detail != NULL ? failure->outcome.detail : "");
-    begin_note(p);
-    fprintf(stderr, "overanim play: could not restore %s: %s%s%s\n", what, oa_result_name(failure->outcome.result),
+    oa_note("could not restore %s: %s%s%s", what, oa_result_name(failure->outcome.result),
             detail[0] != '\0' ? ": " : "", detail);
 }
 
@@ -141,31 +130,32 @@ static uint32_t kib_of(const oa_command *command) {
     }
 }
 
-static bool add_command(player *p, const oa_command *command, uint64_t line) {
+static void add_command(player *p, const oa_command *command, uint64_t line) {
     p->batch_kib += kib_of(command);
     p->ring[p->read++ % UNANSWERED_MAX] = (unanswered){.line = line, .scenario_tick = p->batch_tick};
-    return oa_batch_add(p->batch, command) == OA_OK;
+    oa_need_memory(oa_batch_add(p->batch, command) == OA_OK);
 }
 
-static bool send_batch(player *p, uint64_t world_tick) {
+static void send_batch(player *p, uint64_t world_tick) {
     uint64_t *ticket = p->sent == 0 ? &p->first_ticket : NULL;
     for (; p->sent < p->read; p->sent++) {
         p->ring[p->sent % UNANSWERED_MAX].world_tick = world_tick;
     }
     oa_batch_set_tick(p->batch, world_tick);
-    oa_status status = oa_client_submit(p->client, p->batch, ticket);
+    oa_need_memory(oa_client_submit(p->client, p->batch, ticket) == OA_OK);
     oa_batch_clear(p->batch);
     p->batch_kib = 0;
-    return status == OA_OK;
 }
 
 // Under its own name, and as `default`.
-static bool send_profile(player *p, oa_profile_def def) {
+static void send_profile(player *p, oa_profile_def def) {
     oa_command command = oa_command_for_world(OA_COMMAND_PROFILE);
     command.profile = &def;
-    bool is_sent = add_command(p, &command, 0) && send_batch(p, 0);
+    add_command(p, &command, 0);
+    send_batch(p, 0);
     def.name = OA__DEFAULT_PROFILE_NAME;
-    return is_sent && add_command(p, &command, 0) && send_batch(p, 0);
+    add_command(p, &command, 0);
+    send_batch(p, 0);
 }
 
 static bool is_input_over(const player *p) {
@@ -181,21 +171,18 @@ static bool is_batch_whole(const player *p) {
            p->batch_kib + kib_of(&p->next.command) > BATCH_KIB_MAX;
 }
 
-static bool take_next(player *p) {
-    if (p->next.warning != NULL && p->warning_count++ < WARNINGS_MAX) {
-        begin_note(p);
-        fprintf(stderr, "%s\n", p->next.warning);
-    }
+static void take_next(player *p) {
+    oa_warn_of_line(p->next.warning);
     p->batch_tick = p->next.tick;
     p->is_closing |= p->next.command.kind == OA_COMMAND_CLOSE;
     p->reading = OA_READ_WAITING;
     p->read_ns = oa_now_ns();
-    return add_command(p, &p->next.command, p->next.line);
+    add_command(p, &p->next.command, p->next.line);
 }
 
-// Reads and sends until it must wait for input, for the clock or for results. False if there is no memory.
-static bool pump(player *p) {
-    for (bool has_memory = true; has_memory;) {
+// Reads and sends until it must wait for input, for the clock or for results.
+static void pump(player *p) {
+    for (;;) {
         if (p->reading == OA_READ_WAITING) {
             p->reading = p->scenario != NULL ? oa_scenario_next(p->scenario, 0, &p->next, &p->error)
                                              : oa_clip_script_next(&p->clip, &p->next);
@@ -203,16 +190,15 @@ static bool pump(player *p) {
         uint64_t world_tick;
         if (p->read > p->sent && is_batch_whole(p)) {
             if (!oa_schedule_is_due(&p->schedule, p->client, p->batch_tick, &world_tick)) {
-                return true;
+                return;
             }
-            has_memory = send_batch(p, world_tick);
+            send_batch(p, world_tick);
         } else if (p->reading == OA_READ_OK && !is_input_over(p) && p->read - p->answered < UNANSWERED_MAX) {
-            has_memory = take_next(p);
+            take_next(p);
         } else {
-            return true;
+            return;
         }
     }
-    return false;
 }
 
 static bool is_done(const player *p) {
@@ -220,25 +206,22 @@ static bool is_done(const player *p) {
 }
 
 static oa_exit_status run(player *p) {
-    p->progress = oa_progress_start("tick");
-    p->progress.is_enabled &= tick_count(p) > 0; // It would overwrite what is being typed.
-    p->vigil.progress = &p->progress;
+    oa_progress_start(tick_count(p) > 0 ? "tick" : NULL); // For a pipe, it would overwrite what is being typed.
     for (bool is_connected = true; !is_done(p);) {
         if (p->has_failed || oa_is_interrupted() || ferror(stdout)) {
             return OA_EXIT_FAILED;
         }
-        if (!is_connected || !pump(p)) {
-            begin_note(p);
-            return is_connected ? oa_network_out_of_memory(&p->network) : oa_network_fail(&p->network, p->client);
+        if (!is_connected) {
+            return oa_network_fail(p->client);
         }
-        is_connected = oa_network_poll(&p->network, p->client, &p->vigil);
+        pump(p);
+        is_connected = oa_network_poll(p->client, &p->vigil);
         fflush(stdout);
-        oa_progress_update(&p->progress, p->batch_tick, tick_count(p));
+        oa_progress_update(p->batch_tick, tick_count(p));
     }
     bool was_refused = p->vigil.status.state == OA_CLIENT_CLOSED && !p->is_closing;
     if (was_refused) {
-        begin_note(p);
-        return oa_network_fail(&p->network, p->client);
+        return oa_network_fail(p->client);
     }
     return p->has_failed || p->unrestored_count > 0 ? OA_EXIT_FAILED
            : p->reading == OA_READ_FAILED           ? OA_EXIT_USAGE
@@ -246,22 +229,20 @@ static oa_exit_status run(player *p) {
 }
 
 static void sum_up(player *p) {
-    begin_note(p);
-    if (p->warning_count > WARNINGS_MAX) {
-        fprintf(stderr, "overanim play: %" PRIu64 " lines in all have an unknown value\n", p->warning_count);
-    }
-    if (p->unrestored_count > WARNINGS_MAX) {
-        fprintf(stderr, "overanim play: %" PRIu64 " things in all could not be restored\n", p->unrestored_count);
+    oa_progress_clear();
+    oa_sum_up_warnings();
+    if (p->unrestored_count > OA_WARNINGS_MAX) {
+        oa_note("%" PRIu64 " things in all could not be restored", p->unrestored_count);
     }
     if (p->late_count > 0 && tick_count(p) > 0) {
-        fprintf(stderr, "overanim play: %" PRIu64 " command%s landed late\n", p->late_count, oa_plural(p->late_count));
+        oa_note("%" PRIu64 " command%s landed late", p->late_count, oa_plural(p->late_count));
     }
     if (p->reading == OA_READ_FAILED) {
-        fprintf(stderr, "%s\n", p->error.text);
+        oa_refuse_file(&p->error);
     } else if (p->reading == OA_READ_OK && p->is_closing) {
-        fprintf(stderr, "overanim play: `close` ended the run before line %" PRIu64 "\n", p->next.line);
+        oa_note("`close` ended the run before line %" PRIu64 "", p->next.line);
     } else if (p->reading == OA_READ_END && p->read_ns == 0) {
-        fprintf(stderr, "overanim play: the scenario has no commands\n");
+        oa_note("the scenario has no commands");
     }
     if (!p->settings.as_json) {
         oa_print_result_counts(stdout, &p->counts);
@@ -303,12 +284,14 @@ static oa_exit_status open_and_run(player *p, const oa_profile_def *profile) {
     }
     oa_client_get_status(p->client, &p->vigil.status);
     if (def.tick_rate != 0 && def.tick_rate != p->vigil.status.tick_rate) {
-        fprintf(stderr, "overanim play: the world is already running, at %u ticks a second\n",
-                p->vigil.status.tick_rate);
+        oa_note("the world is already running, at %u ticks a second", p->vigil.status.tick_rate);
     }
     p->clip.tick_rate = p->vigil.status.tick_rate;
     oa_catch_interrupts();
-    status = profile == NULL || send_profile(p, *profile) ? run(p) : oa_network_out_of_memory(&p->network);
+    if (profile != NULL) {
+        send_profile(p, *profile);
+    }
+    status = run(p);
     oa_network_close(p->client);
     sum_up(p);
     return status;
@@ -320,7 +303,7 @@ static bool open_input(player *p) {
     if (!oa_is_clip_path(given->path)) {
         p->scenario = oa_scenario_open(given->path, &p->error);
         if (p->scenario == NULL) {
-            fprintf(stderr, "%s\n", p->error.text);
+            oa_refuse_file(&p->error);
         }
         return p->scenario != NULL;
     }
@@ -334,51 +317,35 @@ static bool open_input(player *p) {
 }
 
 static oa_exit_status play(player *p) {
-    oa_arena arena = {.limit = OA_PROFILE_ARENA_BYTES};
-    const char *profile_path = p->settings.profile_path;
-    const oa_profile_def *profile = profile_path != NULL ? oa_profile_file_load(&arena, profile_path, &p->error) : NULL;
-    oa_file_warn(&p->error);
-    p->settings.clip.profile = profile;
-    p->ring = malloc(UNANSWERED_MAX * sizeof *p->ring);
-    oa_exit_status status = OA_EXIT_USAGE;
-    if (profile_path != NULL && profile == NULL) {
-        fprintf(stderr, "%s\n", p->error.text);
-    } else if (p->ring == NULL || oa_batch_create(NULL, &p->batch) != OA_OK) {
-        status = oa_network_out_of_memory(&p->network);
-    } else if (open_input(p)) {
-        status = open_and_run(p, profile);
-    }
+    p->ring = oa_or_exit(malloc(UNANSWERED_MAX * sizeof *p->ring));
+    oa_need_memory(oa_batch_create(NULL, &p->batch) == OA_OK);
+    const oa_profile_def **profile = &p->settings.clip.profile;
+    bool is_read = oa_read_profile(p->settings.profile_path, profile) && open_input(p);
+    oa_exit_status status = is_read ? open_and_run(p, *profile) : OA_EXIT_USAGE;
     oa_batch_destroy(p->batch);
     free(p->ring);
     oa_scenario_close(p->scenario);
     oa_clip_file_release(&p->clip.file);
-    oa_arena_release(&arena);
     return status;
 }
 
 static bool check_settings(const settings *given) {
     const char *fault = oa__name_fault(given->name);
     if (fault != NULL) {
-        fprintf(stderr, "overanim play: --name %s\n", fault);
-        return false;
-    }
-    if (given->profile_path != NULL && strcmp(given->profile_path, "-") == 0 && strcmp(given->path, "-") == 0) {
-        fprintf(stderr, "overanim play: the scenario and the profile cannot both be standard input\n");
+        oa_note("--name %s", fault);
         return false;
     }
     const oa_clip_settings *clip = &given->clip;
     if (!oa_is_clip_path(given->path) &&
         (given->component != 0 || clip->cm_per_unit != 0 || clip->start_s != 0 || clip->up >= 0)) {
-        fprintf(stderr,
-                "overanim play: --component, --cm-per-unit, --up and --start are for a file that ends in .bvh\n");
+        oa_note("--component, --cm-per-unit, --up and --start are for a file that ends in .bvh");
         return false;
     }
-    return true;
+    return oa_are_inputs_apart(given->path, given->profile_path);
 }
 
 oa_exit_status oa_verb_play(int argc, char **argv) {
-    player p = {.network.program = "overanim play",
-                .vigil.retry_s = OA_RETRY_DEFAULT_S,
+    player p = {.vigil.retry_s = OA_RETRY_DEFAULT_S,
                 .settings.clip = OA_CLIP_SETTINGS_DEFAULT,
                 .schedule.speed = 1,
                 .reading = OA_READ_WAITING};
@@ -401,7 +368,7 @@ oa_exit_status oa_verb_play(int argc, char **argv) {
         {0},
     };
     const oa_usage usage = {
-        .program = p.network.program,
+        .program = "overanim play",
         .summary =
             "Plays a scenario into a daemon's world, and leaves the world open. FILE has a JSON command on each\n"
             "line; `-` is standard input. A FILE that ends in .bvh is a clip, which a `humanoid` then performs.",
@@ -409,11 +376,8 @@ oa_exit_status oa_verb_play(int argc, char **argv) {
         .operand = "FILE",
         .options = options,
     };
-    oa_exit_status status;
-    if (!oa_options_parse(&usage, argc, argv, &status)) {
-        return status;
-    }
+    oa_read_arguments(&usage, argc, argv);
     p.settings.path = argv[1];
-    status = check_settings(&p.settings) ? oa_network_resolve(&p.network) : OA_EXIT_USAGE;
+    oa_exit_status status = check_settings(&p.settings) ? oa_network_resolve(&p.network) : OA_EXIT_USAGE;
     return status == OA_EXIT_OK ? play(&p) : status;
 }

@@ -99,15 +99,11 @@ oa_exit_status oa_verb_rig(int argc, char **argv) {
         .operand = "MODEL",
         .options = options,
     };
-    oa_exit_status status;
-    if (!oa_options_parse(&usage, argc, argv, &status)) {
-        return status;
-    }
+    oa_read_arguments(&usage, argc, argv);
     oa_file_error error;
     oa_model *model = oa_model_load(argv[1], &error);
     if (model == NULL) {
-        fprintf(stderr, "%s\n", error.text);
-        return OA_EXIT_USAGE;
+        return oa_refuse_file(&error);
     }
     if (as_json) {
         print_json(argv[1], model);

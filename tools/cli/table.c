@@ -1,7 +1,8 @@
 #include "cli/table.h"
 
-#include "cli/frame.h"
+#include "cli/memory.h"
 #include "common/words.h"
+#include "host/print.h"
 
 #include <inttypes.h>
 #include <langinfo.h>
@@ -18,8 +19,6 @@ enum { REDRAW_NS = 50 * 1000 * 1000, BAR_CELLS = 12, MORE_CELLS = 5, LINE_BYTES 
 
 // Select Graphic Rendition codes.
 typedef enum style { PLAIN = 0, BOLD = 1, DIM = 2, RED = 31, GREEN = 32, YELLOW = 33, CYAN = 36 } style;
-
-static const oa_allocator heap = {0};
 
 // One line of the screen, which is cut short rather than wrapped.
 typedef struct line {
@@ -94,19 +93,10 @@ static void draw_component(line out, const oa_replica *replica, uint64_t id, int
 }
 
 // Lists every component if there are `rows` for them all, and otherwise those that have responses.
-static bool choose_components(oa_table *table, const oa_replica *replica, size_t rows) {
-    bool all_fit = oa_replica_components(replica, NULL, 0) <= rows;
-    size_t (*list)(const oa_replica *, uint64_t *, size_t) =
-        all_fit ? oa_replica_components : oa_replica_busy_components;
-    size_t count = list(replica, NULL, 0);
-    table->ids.count = 0;
-    if (!OA__RESERVE(&heap, table->ids, count + 1)) {
-        return false;
-    }
-    list(replica, table->ids.items, count);
-    qsort(table->ids.items, count, sizeof(uint64_t), oa_compare_ids);
-    table->ids.count = (uint32_t)OA__MIN(count, rows);
-    return true;
+static void choose_components(oa_table *table, const oa_replica *replica, uint32_t rows) {
+    oa_source_list(&(oa_source){.replica = replica}, oa_replica_components(replica, NULL, 0) > rows, &table->ids);
+    oa_sort_ids(&table->ids);
+    table->ids.count = OA__MIN(table->ids.count, rows);
 }
 
 static void draw_components(line out, const oa_replica *replica) {
@@ -157,10 +147,10 @@ static void measure_traffic(oa_table *table, uint64_t bytes, int64_t now_ns) {
     }
 }
 
-bool oa_table_update(oa_table *table, oa_client *client) {
+void oa_table_update(oa_table *table, oa_client *client) {
     int64_t now_ns = oa_now_ns();
     if (now_ns - table->drawn_ns < REDRAW_NS) {
-        return true;
+        return;
     }
     oa_replica *replica = oa_client_replica(client);
     oa_client_status session;
@@ -174,9 +164,7 @@ bool oa_table_update(oa_table *table, oa_client *client) {
     if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) != 0 || size.ws_row == 0 || size.ws_col == 0) {
         size = (struct winsize){.ws_row = 24, .ws_col = 80};
     }
-    if (!choose_components(table, replica, (size_t)OA__MAX(size.ws_row - ROWS_BESIDE_COMPONENTS, 1))) {
-        return false;
-    }
+    choose_components(table, replica, (uint32_t)OA__MAX(size.ws_row - ROWS_BESIDE_COMPONENTS, 1));
     // The first time, what was on the screen scrolls away rather than being lost.
     for (int row = 1; table->drawn_ns == 0 && row < size.ws_row; row++) {
         putchar('\n');
@@ -187,7 +175,6 @@ bool oa_table_update(oa_table *table, oa_client *client) {
     draw_heading(blank, replica, &session, &stream);
     draw_components(blank, replica);
     fputs("\033[J\033[?25h", stdout);
-    return true;
 }
 
 bool oa_table_is_possible(void) {
@@ -208,5 +195,5 @@ oa_table oa_table_start(const char *world, const char *stream) {
 }
 
 void oa_table_release(oa_table *table) {
-    OA__RELEASE(&heap, table->ids);
+    OA__RELEASE(OA_HEAP, table->ids);
 }

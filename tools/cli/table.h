@@ -2,7 +2,7 @@
 #ifndef OA_CLI_TABLE_H
 #define OA_CLI_TABLE_H
 
-#include "base/memory.h"
+#include "cli/source.h"
 
 #include <overanim/client.h>
 
@@ -13,7 +13,7 @@ typedef struct oa_table {
     int64_t drawn_ns, measured_ns;
     uint64_t measured_bytes;
     double bytes_per_second;
-    OA__ARRAY(uint64_t) ids;
+    oa_id_list ids;
 } oa_table;
 
 // Whether standard output can show one.
@@ -22,8 +22,8 @@ bool oa_table_is_possible(void);
 // Call before anything is written to standard output.
 oa_table oa_table_start(const char *world, const char *stream);
 
-// Moves the replica as far as it is complete, and redraws 20 times a second at most. False if there is no memory.
-bool oa_table_update(oa_table *table, oa_client *client);
+// Moves the replica as far as it is complete, and redraws 20 times a second at most.
+void oa_table_update(oa_table *table, oa_client *client);
 
 void oa_table_release(oa_table *table);
 

@@ -10,8 +10,6 @@
 #include <string.h>
 #include <time.h>
 
-#define PROGRAM "overanim token"
-
 typedef struct token_request {
     const char *secret_file, *subject, *audience;
     int role;
@@ -20,38 +18,28 @@ typedef struct token_request {
     bool transforms, poses, signals, granted_only, sees_all, all_worlds, is_json;
 } token_request;
 
-// NULL if there is none.
-static const char *fault_in_flags(const token_request *request) {
-    const char *subject = request->subject;
-    if (request->all_worlds == (request->worlds.count > 0)) {
-        return "give either --world or --all-worlds";
-    }
-    if (subject != NULL && (subject[0] == '\0' || oa__name_fault(subject) != NULL)) {
-        return "--sub must be 1 to 128 bytes of UTF-8";
-    }
-    if (request->granted_only && (subject == NULL || request->sees_all)) {
-        return "--granted-only needs --sub, and cannot go with --sees-all";
-    }
-    return NULL;
-}
-
-static bool is_sound(const token_request *request) {
+static oa_exit_status check_request(const token_request *request) {
     for (size_t i = 0; i < request->worlds.count; i++) {
         const char *name = request->worlds.items[i];
         const char *fault = oa__name_is_none(name) ? "must be a name" : oa__name_fault(name);
         if (fault != NULL) {
-            fprintf(stderr, PROGRAM ": --world %s\n", fault);
-            return false;
+            return OA_REFUSE("--world %s", fault);
         }
         if (strcmp(name, "*") == 0) {
-            fputs(PROGRAM ": this is for the one world named `*`; --all-worlds is for every world\n", stderr);
+            oa_note("this is for the one world named `*`; --all-worlds is for every world");
         }
     }
-    const char *fault = fault_in_flags(request);
-    if (fault != NULL) {
-        fprintf(stderr, PROGRAM ": %s\n", fault);
+    const char *subject = request->subject;
+    if (request->all_worlds == (request->worlds.count > 0)) {
+        return OA_REFUSE("give either --world or --all-worlds");
     }
-    return fault == NULL;
+    if (subject != NULL && (subject[0] == '\0' || oa__name_fault(subject) != NULL)) {
+        return OA_REFUSE("--sub must be 1 to 128 bytes of UTF-8");
+    }
+    if (request->granted_only && (subject == NULL || request->sees_all)) {
+        return OA_REFUSE("--granted-only needs --sub, and cannot go with --sees-all");
+    }
+    return OA_EXIT_OK;
 }
 
 static json_t *true_or_absent(bool flag) {
@@ -87,15 +75,14 @@ static oa_exit_status print_token(const token_request *request) {
     oa_keys secrets;
     char cause[160];
     if (!oa_secrets_read(request->secret_file, &secrets, cause, sizeof cause)) {
-        fprintf(stderr, PROGRAM ": --auth-secret-file %s %s\n", request->secret_file, cause);
-        return OA_EXIT_USAGE;
+        return OA_REFUSE("--auth-secret-file %s %s", request->secret_file, cause);
     }
     json_t *object = claims_of(request);
     char *claims = json_dumps(object, 0);
     char *token = sign(claims, &secrets.items[0]);
     bool fits = token != NULL && strlen(token) <= OA_TOKEN_BYTES_MAX;
     if (!fits) {
-        fprintf(stderr, PROGRAM ": the claims must be UTF-8, and fit in a token of %d bytes\n", OA_TOKEN_BYTES_MAX);
+        oa_note("the claims must be UTF-8, and fit in a token of %d bytes", OA_TOKEN_BYTES_MAX);
     } else if (request->is_json) {
         oa_json *json = OA_JSON_LINE(stdout);
         oa_json_string(json, "token", token);
@@ -132,14 +119,11 @@ oa_exit_status oa_verb_token(int argc, char **argv) {
         {0},
     };
     const oa_usage usage = {
-        .program = PROGRAM,
+        .program = "overanim token",
         .summary = "Prints a signed token, for a daemon that asks for one.",
-        .example = PROGRAM " --auth-secret-file secret.txt --role viewer --world arena",
+        .example = "overanim token --auth-secret-file secret.txt --role viewer --world arena",
         .options = options,
     };
-    oa_exit_status status;
-    if (!oa_options_parse(&usage, argc, argv, &status)) {
-        return status;
-    }
-    return is_sound(&request) ? print_token(&request) : OA_EXIT_USAGE;
+    oa_read_arguments(&usage, argc, argv);
+    return check_request(&request) == OA_EXIT_OK ? print_token(&request) : OA_EXIT_USAGE;
 }

@@ -41,13 +41,12 @@ static bool read_components(const char *list, oa_interest *interest) {
     interest->components = ids;
     for (char item[64] = ""; list != NULL; interest->component_count++) {
         if (interest->component_count == OA__COUNT_OF(ids)) {
-            fprintf(stderr, "overanim watch: --components may list at most %zu ids\n", OA__COUNT_OF(ids));
+            oa_note("--components may list at most %zu ids", OA__COUNT_OF(ids));
             return false;
         }
         uint64_t *id = &ids[interest->component_count];
         if (!take_item(&list, item, sizeof item) || !oa_read_whole(item, id) || *id == 0) {
-            fprintf(stderr, "overanim watch: --components must list ids above 0, such as 1,2,7, not `%s`\n",
-                    OA_EXCERPT(item));
+            oa_note("--components must list ids above 0, such as 1,2,7, not `%s`", OA_EXCERPT(item));
             return false;
         }
     }
@@ -65,8 +64,7 @@ static bool read_sphere(const char *text, oa_interest *interest) {
         is_sound = is_sound && fabs(values[i]) < 1e30;
     }
     if (!is_sound || rest != NULL || values[3] <= 0) {
-        fprintf(stderr, "overanim watch: --sphere must be X,Y,Z,RADIUS, with a radius above 0, not `%s`\n",
-                OA_EXCERPT(text));
+        oa_note("--sphere must be X,Y,Z,RADIUS, with a radius above 0, not `%s`", OA_EXCERPT(text));
         return false;
     }
     interest->center = (oa_position){values[0], values[1], values[2]};
@@ -74,18 +72,19 @@ static bool read_sphere(const char *text, oa_interest *interest) {
     return true;
 }
 
-static bool show(watcher *w, oa_client *client) {
-    bool has_memory = w->has_table ? oa_table_update(&w->table, client)
-                                   : oa_change_printer_catch_up(&w->changes, oa_client_replica(client));
+static void show(watcher *w, oa_client *client) {
+    if (w->has_table) {
+        oa_table_update(&w->table, client);
+    } else {
+        oa_change_printer_catch_up(&w->changes, oa_client_replica(client));
+    }
     fflush(stdout);
     if (!w->has_table && w->vigil.status.state == OA_CLIENT_READY) {
         if (w->vigil.status.epoch == 0 && !w->is_waiting) {
-            fprintf(stderr, "overanim watch: waiting for an authority to start the world `%s`\n",
-                    OA_EXCERPT(w->network.world));
+            oa_note("waiting for an authority to start the world `%s`", OA_EXCERPT(w->network.world));
         }
         w->is_waiting = w->vigil.status.epoch == 0;
     }
-    return has_memory;
 }
 
 static oa_exit_status run(watcher *w, oa_client *client) {
@@ -93,13 +92,11 @@ static oa_exit_status run(watcher *w, oa_client *client) {
     bool is_connected = true;
     while (is_connected && (double)(oa_now_ns() - started_ns) < w->seconds * 1e9 && !oa_is_interrupted() &&
            !ferror(stdout)) {
-        is_connected = oa_network_poll(&w->network, client, &w->vigil);
-        if (!show(w, client)) {
-            return oa_network_out_of_memory(&w->network);
-        }
+        is_connected = oa_network_poll(client, &w->vigil);
+        show(w, client);
     }
     bool is_cut_off = !is_connected || (w->vigil.lost_ns != 0 && !oa_is_interrupted());
-    return is_cut_off ? oa_network_fail(&w->network, client) : OA_EXIT_OK;
+    return is_cut_off ? oa_network_fail(client) : OA_EXIT_OK;
 }
 
 static oa_exit_status watch(watcher *w) {
@@ -129,10 +126,7 @@ static oa_exit_status watch(watcher *w) {
 }
 
 oa_exit_status oa_verb_watch(int argc, char **argv) {
-    watcher w = {.network.program = "overanim watch",
-                 .vigil.retry_s = OA_RETRY_DEFAULT_S,
-                 .stream = EVENTS,
-                 .seconds = INFINITY};
+    watcher w = {.vigil.retry_s = OA_RETRY_DEFAULT_S, .stream = EVENTS, .seconds = INFINITY};
     const oa_option options[] = {
         OA_DAEMON_OPTIONS(w.network),
         OA_WORLD_OPTION(w.network),
@@ -148,26 +142,22 @@ oa_exit_status oa_verb_watch(int argc, char **argv) {
         {0},
     };
     const oa_usage usage = {
-        .program = w.network.program,
+        .program = "overanim watch",
         .summary =
             "Shows a world's components as they react: a live table on a terminal, and lines otherwise. It waits\n"
             "for a world that has not started.",
         .example = "overanim watch --world arena --seconds 10",
         .options = options,
     };
-    oa_exit_status status;
-    if (!oa_options_parse(&usage, argc, argv, &status)) {
-        return status;
-    }
+    oa_read_arguments(&usage, argc, argv);
     for (const char *at = w.note; at != NULL && *at != '\0'; at++) {
         if (*at < ' ' || *at > '~') {
-            fputs("overanim watch: --note must be printable ASCII\n", stderr);
-            return OA_EXIT_USAGE;
+            return OA_REFUSE("--note must be printable ASCII");
         }
     }
     if (!read_components(w.components, &w.interest) || (w.sphere != NULL && !read_sphere(w.sphere, &w.interest))) {
         return OA_EXIT_USAGE;
     }
-    status = oa_network_resolve(&w.network);
+    oa_exit_status status = oa_network_resolve(&w.network);
     return status == OA_EXIT_OK ? watch(&w) : status;
 }

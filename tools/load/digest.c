@@ -1,37 +1,8 @@
 #include "load/digest.h"
 
 #include "base/hash.h"
-#include "load/fifo.h"
 
-static size_t list(const oa_source *source, bool is_only_busy, oa_id_list *ids) {
-    if (source->world != NULL) {
-        return (is_only_busy ? oa_world_busy_components : oa_world_components)(source->world, ids->items,
-                                                                               ids->capacity);
-    }
-    return (is_only_busy ? oa_replica_busy_components : oa_replica_components)(source->replica, ids->items,
-                                                                               ids->capacity);
-}
-
-void oa_source_list(const oa_source *source, bool is_only_busy, oa_id_list *ids) {
-    static const oa_allocator heap;
-    size_t count = list(source, is_only_busy, ids);
-    if (count > ids->capacity) {
-        ids->count = 0;
-        oa_or_exit(OA__RESERVE(&heap, *ids, count) ? ids : NULL);
-        list(source, is_only_busy, ids);
-    }
-    ids->count = (uint32_t)count;
-}
-
-static bool read_state(const oa_source *source, uint64_t id, oa_component_state *state) {
-    return (source->world != NULL ? oa_world_component(source->world, id, state)
-                                  : oa_replica_component(source->replica, id, state)) == OA_OK;
-}
-
-uint32_t oa_source_response_count(const oa_source *source, uint64_t id) {
-    oa_component_state state;
-    return read_state(source, id, &state) ? state.response_count : 0;
-}
+#include <string.h>
 
 // Each step is a bijection, so a change in any one word changes the hash.
 static uint64_t add(uint64_t hash, uint32_t word) {
@@ -50,11 +21,7 @@ static uint64_t add_words(uint64_t hash, const void *fields, size_t size) {
 
 static uint64_t add_silhouette(uint64_t hash, const oa_source *source, uint64_t id) {
     oa_silhouette silhouette;
-    if (source->world != NULL) {
-        oa_world_silhouette(source->world, id, &silhouette);
-    } else {
-        oa_replica_silhouette(source->replica, id, &silhouette);
-    }
+    OA_SOURCE(source, silhouette, id, &silhouette);
     for (uint32_t i = 0; i < silhouette.region_count; i++) {
         hash = add_words(hash, &silhouette.regions[i], offsetof(oa_region_pose, reserved));
     }
@@ -66,8 +33,7 @@ static uint64_t add_silhouette(uint64_t hash, const oa_source *source, uint64_t 
 
 static uint64_t add_responses(uint64_t hash, const oa_source *source, uint64_t id) {
     oa_response_state responses[OA_RESPONSES_MAX];
-    size_t count = source->world != NULL ? oa_world_responses(source->world, id, responses, OA_RESPONSES_MAX)
-                                         : oa_replica_responses(source->replica, id, responses, OA_RESPONSES_MAX);
+    size_t count = OA_SOURCE(source, responses, id, responses, OA_RESPONSES_MAX);
     for (size_t i = 0; i < count; i++) {
         hash = add(add(hash ^ responses[i].key, responses[i].tag), oa__float_bits(responses[i].value));
     }
@@ -76,7 +42,7 @@ static uint64_t add_responses(uint64_t hash, const oa_source *source, uint64_t i
 
 uint64_t oa_digest_component(const oa_source *source, uint64_t id) {
     oa_component_state state;
-    if (!read_state(source, id, &state)) {
+    if (OA_SOURCE(source, component, id, &state) != OA_OK) {
         return 0;
     }
     uint32_t words[] = {state.generation,

@@ -8,8 +8,6 @@
 
 enum { RESTORED = 0 }; // No state update is the first command of a rebuild.
 
-static const oa_allocator heap;
-
 #define LOST(oracle, ...) \
     oa_tally_fault((oracle)->tally, OA_FAULT_LOST, (oracle)->name, (oracle)->first_tick, __VA_ARGS__)
 
@@ -41,7 +39,7 @@ static void restore(oa_oracle *oracle, const oa__owned *owned, oa__map *updates)
         command.skeleton = &skeleton;
         if (command.kind == OA_COMMAND_SIGNAL) {
             uint64_t state_key = 2 * oa__hash_add(oa__name_key(command.source_id), oa__name_key(command.source_region));
-            oa_or_exit(oa__map_put(updates, &heap, key_of_state(command.component, state_key), i) ? updates : NULL);
+            oa_map_put(updates, key_of_state(command.component, state_key), i);
         } else if (command.kind != OA_COMMAND_NONE) {
             oa_world_apply(oracle->world, &command);
         }
@@ -89,7 +87,7 @@ static void restore_states(oa_oracle *oracle, const oa__owned *owned, oa__map *u
         oa_command command;
         if (update != OA__NONE && oa__owned_rebuild(owned, update, &command, &(oa__span){0}) &&
             oa_world_apply(oracle->world, &command).result == OA_RESULT_PENDING) {
-            oa__map_put(updates, &heap, key, RESTORED);
+            oa__map_put(updates, OA_HEAP, key, RESTORED);
             oracle->restored_states++;
             oracle->tally->states_restored++;
         } else {
@@ -111,7 +109,7 @@ void oa_failover_end(oa_oracle *oracle, const oa__owned *owned, uint64_t tick) {
             restore_states(oracle, owned, &updates, slot);
         }
     }
-    oa__map_release(&updates, &heap);
+    oa__map_release(&updates, OA_HEAP);
     oa_world_destroy(oracle->former);
     oracle->former = NULL;
 }

@@ -1,19 +1,5 @@
 #include "load/fifo.h"
 
-#include "common/options.h"
-
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-
-void *oa_or_exit(void *block) {
-    if (block == NULL) {
-        fprintf(stderr, "overanim load: out of memory; try a smaller load\n");
-        _Exit(OA_EXIT_FAILED);
-    }
-    return block;
-}
-
 void *oa_fifo_push(oa_fifo *fifo) {
     if (fifo->end - fifo->first == fifo->capacity) {
         oa_fifo old = *fifo;

@@ -2,8 +2,7 @@
 #ifndef OA_LOAD_FIFO_H
 #define OA_LOAD_FIFO_H
 
-#include <stddef.h>
-#include <stdint.h>
+#include "cli/memory.h"
 
 // Set `item_size`, and leave the rest zero.
 typedef struct oa_fifo {
@@ -11,9 +10,6 @@ typedef struct oa_fifo {
     uint64_t first, end, capacity;
     char *items;
 } oa_fifo;
-
-// Returns `block`. If that is NULL it says so and ends the program, as no figure would mean anything afterwards.
-void *oa_or_exit(void *block);
 
 static inline void *oa_fifo_at(const oa_fifo *fifo, uint64_t number) {
     return fifo->items + (number & (fifo->capacity - 1)) * fifo->item_size;

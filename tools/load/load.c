@@ -1,7 +1,7 @@
 // overanim load: its command line.
+#include "cli/input.h"
 #include "cli/verbs.h"
 #include "common/words.h"
-#include "host/profile_file.h"
 #include "load/meter.h"
 #include "load/mix.h"
 #include "load/run.h"
@@ -25,12 +25,11 @@ typedef struct request {
     bool as_json;
 
     oa_script script;
-    oa_arena profile_arena;
     oa_profile_def default_profile;
     FILE *html;
 } request;
 
-static bool read_options(request *r, int argc, char **argv, oa_exit_status *status) {
+static void read_options(request *r, int argc, char **argv) {
     oa_plan *plan = &r->plan;
     const oa_option options[] = {
         OA_DAEMON_OPTIONS(plan->network),
@@ -85,14 +84,14 @@ static bool read_options(request *r, int argc, char **argv, oa_exit_status *stat
         {0},
     };
     const oa_usage usage = {
-        .program = plan->network.program,
+        .program = "overanim load",
         .summary = "Loads a daemon with synthetic game servers and viewers, and checks every effect against a\n"
                    "simulation of its own. The status is 1 if any is lost, doubled, stuck or mismatched, or a\n"
                    "threshold is missed.",
         .example = "overanim load --worlds 16 --components 64 --subscribers 16 --hits-per-second 64 --seconds 10",
         .options = options,
     };
-    return oa_options_parse(&usage, argc, argv, status);
+    oa_read_arguments(&usage, argc, argv);
 }
 
 // NULL if the options agree with each other.
@@ -122,16 +121,10 @@ static const char *conflict_in(const request *r) {
 }
 
 static bool read_files(request *r) {
-    oa_file_error error = {0};
-    r->profile_arena.limit = OA_PROFILE_ARENA_BYTES;
-    const oa_profile_def *profile = r->profile_path != NULL
-                                        ? oa_profile_file_load(&r->profile_arena, r->profile_path, &error)
-                                        : oa__profile_default();
-    if (profile == NULL) {
-        fprintf(stderr, "%s\n", error.text);
+    const oa_profile_def *profile = oa__profile_default();
+    if (!oa_read_profile(r->profile_path, &profile)) {
         return false;
     }
-    oa_file_warn(&error);
     r->default_profile = *profile;
     r->default_profile.name = OA__DEFAULT_PROFILE_NAME;
     r->plan.profile = profile;
@@ -141,8 +134,7 @@ static bool read_files(request *r) {
 }
 
 static oa_exit_status fail_to_write(const request *r) {
-    fprintf(stderr, "overanim load: cannot write %s: %s\n", OA_EXCERPT(r->html_path), strerror(errno));
-    return OA_EXIT_USAGE;
+    return OA_REFUSE("cannot write %s: %s", OA_EXCERPT(r->html_path), strerror(errno));
 }
 
 static oa_exit_status prepare(request *r) {
@@ -150,13 +142,11 @@ static oa_exit_status prepare(request *r) {
     char cause[256]; // As a choice in the table, its names would widen the whole of the help.
     const oa_option search = {"search", OA_DIMENSION_NAMES, "", .choice = &r->dimension};
     if (r->search != NULL && !oa_option_set(&search, r->search, cause, sizeof cause)) {
-        fprintf(stderr, "overanim load: --search %s\n", cause);
-        return OA_EXIT_USAGE;
+        return OA_REFUSE("--search %s", cause);
     }
     const char *conflict = conflict_in(r);
     if (conflict != NULL) {
-        fprintf(stderr, "overanim load: %s\n", conflict);
-        return OA_EXIT_USAGE;
+        return OA_REFUSE("%s", conflict);
     }
     uint64_t usual = r->scenario_path != NULL ? 0 : 64;
     plan->components = plan->components != NOT_GIVEN ? plan->components : usual;
@@ -178,12 +168,11 @@ static oa_exit_status prepare(request *r) {
 
 static oa_exit_status tell(request *r, const oa_report *report, const oa_search *search) {
     (r->as_json ? oa_report_json : oa_report_text)(stdout, report, search);
-    fflush(stdout);
     for (uint32_t i = 0; i < report->warnings.count; i++) {
-        fprintf(stderr, "overanim load: warning: %s\n", report->warnings.lines[i]);
+        oa_note("warning: %s", report->warnings.lines[i]);
     }
     for (uint32_t i = 0; i < report->failures.count; i++) {
-        fprintf(stderr, "overanim load: %s\n", report->failures.lines[i]);
+        oa_note("%s", report->failures.lines[i]);
     }
     if (r->html != NULL) {
         r->html = freopen(r->html_path, "w", r->html);
@@ -207,28 +196,20 @@ static oa_exit_status carry_out(request *r, oa_report *report) {
         return has_run ? tell(r, report, &search) : OA_EXIT_FAILED;
     }
     if (!oa_run(&report->plan, &report->tally, error)) {
-        fprintf(stderr, "overanim load: %s\n", error);
-        return OA_EXIT_FAILED;
+        return OA_FAIL("%s", error);
     }
     oa_report_judge(report);
     return tell(r, report, &search);
 }
 
 oa_exit_status oa_verb_load(int argc, char **argv) {
-    request r = {.plan = {.network.program = "overanim load",
-                          .worlds = 1,
-                          .components = NOT_GIVEN,
-                          .subscribers = 16,
-                          .hits_per_second = NAN,
-                          .seconds = 10,
-                          .seed = 1},
-                 .ceiling = NOT_GIVEN,
-                 .dimension = NO_SEARCH};
-    oa_exit_status status;
-    if (!read_options(&r, argc, argv, &status)) {
-        return status;
-    }
-    status = prepare(&r);
+    request r = {
+        .plan =
+            {.worlds = 1, .components = NOT_GIVEN, .subscribers = 16, .hits_per_second = NAN, .seconds = 10, .seed = 1},
+        .ceiling = NOT_GIVEN,
+        .dimension = NO_SEARCH};
+    read_options(&r, argc, argv);
+    oa_exit_status status = prepare(&r);
     if (status == OA_EXIT_OK) {
         oa_report *report = oa_or_exit(calloc(1, sizeof *report));
         status = carry_out(&r, report);
@@ -238,6 +219,5 @@ oa_exit_status oa_verb_load(int argc, char **argv) {
         fclose(r.html);
     }
     oa_script_release(&r.script);
-    oa_arena_release(&r.profile_arena);
     return status;
 }

@@ -206,7 +206,7 @@ void oa_match_add(oa_match *match, oa_command command, int64_t due_ns, bool is_h
         oa_match_send(match);
     }
     oa_oracle_expect(&match->oracle, &command, due_ns, is_hit);
-    oa_or_exit(oa_batch_add(batch, &command) == OA_OK ? batch : NULL);
+    oa_need_memory(oa_batch_add(batch, &command) == OA_OK);
 }
 
 void oa_match_send(oa_match *match) {

@@ -2,7 +2,6 @@
 
 #include "common/words.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -15,8 +14,8 @@ static bool read_item(char *item, double weights[OA_ACTION_COUNT]) {
     const char *name = strsep(&item, "=");
     double weight = item == NULL ? 1 : oa_is_decimal(item) ? strtod(item, NULL) : -1;
     if (weight < 0 || weight > WEIGHT_MAX) {
-        fprintf(stderr, "overanim load: in --mix, the weight of `%s` must be a number from 0 to %g, not `%s`\n",
-                OA_EXCERPT(name), WEIGHT_MAX, OA_EXCERPT(item));
+        oa_note("in --mix, the weight of `%s` must be a number from 0 to %g, not `%s`", OA_EXCERPT(name), WEIGHT_MAX,
+                OA_EXCERPT(item));
         return false;
     }
     for (int action = 0; action < OA_ACTION_COUNT; action++) {
@@ -25,10 +24,7 @@ static bool read_item(char *item, double weights[OA_ACTION_COUNT]) {
             return true;
         }
     }
-    fprintf(stderr, "overanim load: --mix has no action `%s`; it has", OA_EXCERPT(name));
-    for (int action = 0; action < OA_ACTION_COUNT; action++) {
-        fprintf(stderr, " %s%s", names[action], action + 1 < OA_ACTION_COUNT ? "," : "\n");
-    }
+    oa_note("--mix has no action `%s`; it has hit, collision, state, hit-stop, slow-motion, pause", OA_EXCERPT(name));
     return false;
 }
 
@@ -44,7 +40,7 @@ bool oa_mix_read(const char *text, double shares[OA_ACTION_COUNT]) {
         total += weights[action];
     }
     if (is_good && total == 0) {
-        fprintf(stderr, "overanim load: --mix needs a weight above 0\n");
+        oa_note("--mix needs a weight above 0");
     }
     for (int action = 0; total > 0 && action < OA_ACTION_COUNT; action++) {
         shares[action] = weights[action] / total;

@@ -309,8 +309,7 @@ bool oa_run(const oa_plan *plan, oa_tally *tally, char error[OA_TALLY_TEXT_BYTES
                        .unflushed.item_size = sizeof(void *)},
              .matches = oa_or_exit(calloc(plan->worlds, sizeof(oa_match)))};
     oa_venue *venue = &r.venue;
-    oa_batch_create(NULL, &venue->batch);
-    oa_or_exit(venue->batch);
+    oa_need_memory(oa_batch_create(NULL, &venue->batch) == OA_OK);
     if (!oa_poller_open(&venue->poller)) {
         oa_venue_fail(venue, "cannot wait on sockets: %s", strerror(errno));
     } else if (has_descriptors(venue) && wait_for(&r, are_populated, PATIENCE_NS) &&
@@ -328,7 +327,7 @@ bool oa_run(const oa_plan *plan, oa_tally *tally, char error[OA_TALLY_TEXT_BYTES
     oa_poller_close(&venue->poller);
     oa_fifo_release(&venue->unchecked);
     oa_fifo_release(&venue->unflushed);
-    OA__RELEASE(&(oa_allocator){0}, venue->ids);
+    OA__RELEASE(OA_HEAP, venue->ids);
     oa_batch_destroy(venue->batch);
     free(r.matches);
     memcpy(error, venue->error, sizeof venue->error);

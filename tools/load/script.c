@@ -7,12 +7,6 @@
 #include <stdio.h>
 #include <string.h>
 
-static const oa_allocator heap;
-
-static const char *keep_text(oa_script *script, const char *text) {
-    return text != NULL ? oa_or_exit(oa_arena_string(&script->arena, text, strlen(text))) : NULL;
-}
-
 static void *keep_bytes(oa_script *script, const void *bytes, size_t size) {
     return bytes != NULL ? memcpy(oa_or_exit(oa_arena_allocate(&script->arena, size + 1)), bytes, size) : NULL;
 }
@@ -22,7 +16,7 @@ static const oa_skeleton *keep_skeleton(oa_script *script, const oa_skeleton *gi
     if (skeleton != NULL) {
         const char **names = keep_bytes(script, given->names, given->bone_count * sizeof *names);
         for (uint32_t i = 0; names != NULL && i < given->bone_count; i++) {
-            names[i] = keep_text(script, names[i]);
+            names[i] = oa_keep_text(&script->arena, names[i]);
         }
         skeleton->names = names;
         skeleton->parents = keep_bytes(script, given->parents, given->bone_count * sizeof *given->parents);
@@ -37,18 +31,18 @@ static const oa_profile_def *keep_profile(oa_script *script, const oa_profile_de
         return NULL;
     }
     oa__profile **kept = oa_fifo_push(&script->profiles);
-    *kept = oa_or_exit(oa__profile_create(&heap, def));
+    *kept = oa_or_exit(oa__profile_create(OA_HEAP, def));
     return &(*kept)->def;
 }
 
 static void keep(oa_script *script, const oa_scenario_entry *entry) {
     oa_command command = entry->command;
-    command.name = keep_text(script, command.name);
-    command.source_id = keep_text(script, command.source_id);
-    command.source_region = keep_text(script, command.source_region);
-    command.contact_bone = keep_text(script, command.contact_bone);
-    command.profile_name = keep_text(script, command.profile_name);
-    command.region = keep_text(script, command.region);
+    command.name = oa_keep_text(&script->arena, command.name);
+    command.source_id = oa_keep_text(&script->arena, command.source_id);
+    command.source_region = oa_keep_text(&script->arena, command.source_region);
+    command.contact_bone = oa_keep_text(&script->arena, command.contact_bone);
+    command.profile_name = oa_keep_text(&script->arena, command.profile_name);
+    command.region = oa_keep_text(&script->arena, command.region);
     command.skeleton = keep_skeleton(script, command.skeleton);
     command.bones = keep_bytes(script, command.bones, command.bone_count * sizeof *command.bones);
     command.profile = keep_profile(script, command.profile);
@@ -70,7 +64,7 @@ bool oa_script_read(oa_script *script, const char *path) {
     }
     oa_scenario_close(scenario);
     if (status == OA_READ_FAILED) {
-        fprintf(stderr, "%s\n", error.text);
+        oa_refuse_file(&error);
         return false;
     }
     if (script->lines.end == 0 || script->lines.end > OA_SCRIPT_LINES_MAX) {
@@ -83,7 +77,7 @@ bool oa_script_read(oa_script *script, const char *path) {
 
 void oa_script_release(oa_script *script) {
     for (uint64_t i = 0; i < script->profiles.end; i++) {
-        oa__profile_drop(&heap, *(oa__profile **)oa_fifo_at(&script->profiles, i));
+        oa__profile_drop(OA_HEAP, *(oa__profile **)oa_fifo_at(&script->profiles, i));
     }
     oa_fifo_release(&script->profiles);
     oa_fifo_release(&script->lines);

@@ -19,11 +19,11 @@
 #define DAMAGED "it is damaged, or no glTF, GLB or FBX model"
 
 static const int crashes[] = {SIGSEGV, SIGBUS, SIGABRT, SIGFPE, SIGILL};
-static char last_words[sizeof(oa_file_error){0}.text + 1];
+static char crash_message[sizeof(oa_file_error){0}.text + 1];
 
 static void on_crash(int number) {
     (void)number;
-    ssize_t ignored = write(STDERR_FILENO, last_words, strlen(last_words));
+    ssize_t ignored = write(STDERR_FILENO, crash_message, strlen(crash_message));
     (void)ignored;
     _exit(OA_EXIT_USAGE);
 }
@@ -60,7 +60,7 @@ static const struct aiScene *import_guarded(const char *path, const char *bytes,
         return NULL;
     }
     oa_file_fail(error, (oa_place){0}, "", DAMAGED);
-    snprintf(last_words, sizeof last_words, "%s\n", error->text);
+    snprintf(crash_message, sizeof crash_message, "%s\n", error->text);
     stack_t stack;
     struct sigaction before[OA__COUNT_OF(crashes)];
     sigaltstack(&(stack_t){.ss_sp = spare_stack, .ss_size = sizeof spare_stack}, &stack);

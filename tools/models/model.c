@@ -1,17 +1,13 @@
 #include "models/model.h"
 
-#include "base/map.h"
 #include "base/name.h"
+#include "cli/memory.h"
 #include "common/words.h"
 #include "maths/vector.h"
 #include "models/import.h"
 #include "motion/bone_names.h"
 
 #include <assimp/cimport.h>
-#include <stdlib.h>
-#include <string.h>
-
-static const oa_allocator heap = {0};
 
 typedef struct reader {
     oa_model *model;
@@ -23,15 +19,13 @@ static uint64_t key_of(const struct aiString *name) {
     return oa__name_key(name->data) | 1;
 }
 
-static bool list_skin_joints(reader *r) {
+static void list_skin_joints(reader *r) {
     const struct aiScene *scene = r->model->scene;
-    bool has_memory = true;
     for (unsigned i = 0; i < scene->mNumMeshes; i++) {
         for (unsigned k = 0; k < scene->mMeshes[i]->mNumBones; k++) {
-            has_memory &= oa__map_put(&r->skin_joints, &heap, key_of(&scene->mMeshes[i]->mBones[k]->mName), 0);
+            oa_map_put(&r->skin_joints, key_of(&scene->mMeshes[i]->mBones[k]->mName), 0);
         }
     }
-    return has_memory;
 }
 
 static oa_bone_transform transform_of(const struct aiNode *node, float cm_per_unit) {
@@ -90,17 +84,14 @@ static bool read_nodes(oa_model *model, oa_file_error *error) {
         aiIdentityMatrix4(&model->scene->mRootNode->mTransformation);
     }
     reader r = {.model = model, .wanted = 1};
-    bool has_memory = list_skin_joints(&r);
+    list_skin_joints(&r);
     if (model->scene->mRootNode != NULL) {
         add_node(&r, model->scene->mRootNode, 0, false);
     }
-    oa__map_release(&r.skin_joints, &heap);
+    oa__map_release(&r.skin_joints, OA_HEAP);
     model->node_count = r.wanted;
     model->parents[0] = -1;
     model->rest[0] = (oa_bone_transform){.rotation = OA__NO_ROTATION, .scale = {1, 1, 1}};
-    if (!has_memory) {
-        return oa_file_fail(error, (oa_place){0}, "", "out of memory");
-    }
     if (model->bone_count == 0) {
         return oa_file_fail(error, (oa_place){0}, "", "it has no skeleton: no mesh in it is skinned to bones");
     }
@@ -192,11 +183,10 @@ static bool stand_up(oa_model *model, oa_file_error *error) {
 
 oa_model *oa_model_load(const char *path, oa_file_error *error) {
     const struct aiScene *scene = oa_model_import(path, error);
-    oa_model *model = scene != NULL ? calloc(1, sizeof *model) : NULL;
-    if (model == NULL) {
-        aiReleaseImport(scene);
+    if (scene == NULL) {
         return NULL;
     }
+    oa_model *model = oa_or_exit(calloc(1, sizeof *model));
     model->scene = scene;
     if (!read_nodes(model, error) || !stand_up(model, error)) {
         oa_model_destroy(model);

@@ -1,9 +1,8 @@
 #include "models/posed.h"
 
+#include "cli/memory.h"
 #include "maths/affine.h"
 #include "models/model.h"
-
-#include <stdlib.h>
 
 #define DEGREES (180 / OA__PI)
 
@@ -23,7 +22,7 @@ struct oa_posed_model {
 
 oa_posed_model *oa_posed_model_load(const char *path, const char *clip, oa_file_error *error) {
     oa_model *model = oa_model_load(path, error);
-    oa_posed_model *posed = model != NULL ? calloc(1, sizeof *posed) : NULL;
+    oa_posed_model *posed = model != NULL ? oa_or_exit(calloc(1, sizeof *posed)) : NULL;
     if (posed == NULL || (clip != NULL && !oa_model_find_clip(model, clip, &posed->clip, error))) {
         oa_model_destroy(model);
         free(posed);

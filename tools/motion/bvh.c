@@ -2,6 +2,7 @@
 
 #include "base/compiler.h"
 #include "base/name.h"
+#include "cli/memory.h"
 #include "common/words.h"
 #include "maths/vector.h"
 
@@ -13,8 +14,6 @@
 
 #define VALUE_MAX 1e12
 #define FRAMES_MAX 10000000
-
-static const oa_allocator heap = {0};
 
 typedef struct word {
     const char *text;
@@ -264,7 +263,7 @@ static bool read_frame(parser *p) {
         if (!read_number(p, "a number", &value)) {
             return false;
         }
-        if (!OA__PUSH(&heap, bvh->values, value)) {
+        if (!OA__PUSH(OA_HEAP, bvh->values, value)) {
             return fail(p, "there is no memory left for the clip");
         }
     }
@@ -329,7 +328,7 @@ oa_bvh *oa_bvh_parse(const char *text, size_t size, oa_file_error *error) {
 
 void oa_bvh_destroy(oa_bvh *bvh) {
     if (bvh != NULL) {
-        OA__RELEASE(&heap, bvh->values);
+        OA__RELEASE(OA_HEAP, bvh->values);
         free(bvh);
     }
 }

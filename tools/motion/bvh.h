@@ -37,7 +37,7 @@ typedef struct oa_bvh {
     OA__ARRAY(double) values; // Frame by frame.
 } oa_bvh;
 
-// Takes text as host/text_file.h gives it. NULL, with the line and the cause, if the text is not a consistent clip.
+// Takes text as common/text_file.h gives it. NULL, with the line and the cause, if the text is not a consistent clip.
 oa_bvh *oa_bvh_parse(const char *text, size_t size, oa_file_error *error);
 void oa_bvh_destroy(oa_bvh *bvh);
 

@@ -1,13 +1,12 @@
 #include "motion/clip_file.h"
 
+#include "cli/memory.h"
 #include "common/text_file.h"
 #include "common/words.h"
 #include "host/print.h"
 
 #include <math.h>
 #include <string.h>
-
-static const oa_allocator heap = {0};
 
 typedef OA__ARRAY(char) text_buffer;
 
@@ -17,7 +16,7 @@ static bool read_lines(oa_text_file *file, text_buffer *text, oa_file_error *err
     oa_read_status status;
     while ((status = oa_text_file_line(file, -1, &line, &number, error)) == OA_READ_OK) {
         size_t length = strlen(line);
-        if (text->count + length >= OA_CLIP_BYTES_MAX || !OA__RESERVE(&heap, *text, length + 1)) {
+        if (text->count + length >= OA_CLIP_BYTES_MAX || !OA__RESERVE(OA_HEAP, *text, length + 1)) {
             return oa_file_fail(error, (oa_place){.line = number}, "",
                                 "the clip is larger than 512 MiB, or than memory");
         }
@@ -39,7 +38,7 @@ static oa_bvh *read_bvh(const char *path, oa_file_error *error) {
         bvh = oa_bvh_parse(text.count > 0 ? text.items : "", text.count, error);
     }
     oa_text_file_close(file);
-    OA__RELEASE(&heap, text);
+    OA__RELEASE(OA_HEAP, text);
     return bvh;
 }
 
@@ -54,7 +53,7 @@ bool oa_clip_file_load(oa_clip_file *file, const char *path, const oa_clip_setti
         bvh = NULL;
     }
     if (bvh == NULL) {
-        fprintf(stderr, "%s\n", error.text);
+        oa_refuse_file(&error);
         return false;
     }
     *file = (oa_clip_file){.clip = oa_clip_of(bvh, settings->profile, settings->cm_per_unit, (oa_clip_up)settings->up),

@@ -1,9 +1,9 @@
 #include "replay/excerpt.h"
 
+#include "cli/memory.h"
+
 #include <errno.h>
 #include <stdio.h>
-
-static const oa_allocator heap = {0};
 
 typedef struct copy {
     FILE *file;
@@ -48,7 +48,8 @@ static void put_ticks(copy *c, oa_tape *tape, uint64_t to) {
 }
 
 int oa_write_excerpt(oa_tape *tape, uint64_t from, uint64_t to, const char *path) {
-    copy c = {.file = fopen(path, "wbx"), .crc = &tape->reader.crc, .made.allocator = &heap, .framed.allocator = &heap};
+    copy c = {
+        .file = fopen(path, "wbx"), .crc = &tape->reader.crc, .made.allocator = OA_HEAP, .framed.allocator = OA_HEAP};
     if (c.file == NULL) {
         return errno;
     }

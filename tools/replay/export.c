@@ -1,141 +1,150 @@
 #include "replay/export.h"
 
+#include "base/hash.h"
 #include "base/name.h"
-#include "common/json.h"
-#include "host/arena.h"
+#include "cli/memory.h"
+#include "replay/command_json.h"
 #include "replay/tape.h"
 
-#include <inttypes.h>
-#include <math.h>
-#include <stdlib.h>
-#include <string.h>
+typedef struct oa_held_state {
+    uint64_t key, component;
+    uint32_t owner;
+    uint8_t *end; // The command that ends it, packed.
+    size_t end_size;
+} held_state;
 
-static void put_fields(oa_json *json, const ProtobufCMessage *message);
-
-static void put_double(oa_json *json, const char *key, double value) {
-    char text[32];
-    snprintf(text, sizeof text, "%.15g", value);
-    if (isfinite(value)) {
-        oa_json_printf(json, key, "%.*g", strtod(text, NULL) == value ? 15 : 17, value);
-    } else {
-        oa_json_float(json, key, (float)value);
+static void forget(oa_exporter *exporter, uint64_t key) {
+    uint32_t index = oa__map_get(&exporter->held_indices, key);
+    if (index != OA__NONE) {
+        free(exporter->held.items[index].end);
+        exporter->held.items[index] = exporter->held.items[--exporter->held.count];
+        oa_map_put(&exporter->held_indices, exporter->held.items[index].key, index);
+        oa__map_remove(&exporter->held_indices, key);
     }
 }
 
-// JSON cannot hold text that is not UTF-8. A NUL stands for it, which makes the command invalid in the same way.
-static void put_text(oa_json *json, const char *key, char *field) {
-    const char *text = oa_arena_text(field);
-    const char *rest = text;
-    while (*rest != '\0' && oa__utf8_length(rest) > 0) {
-        rest += oa__utf8_length(rest);
+static void hold(oa_exporter *exporter, held_state state, const Overanim__V1__Command *end) {
+    state.end = oa_or_exit(malloc(overanim__v1__command__get_packed_size(end)));
+    state.end_size = overanim__v1__command__pack(end, state.end);
+    oa_map_put(&exporter->held_indices, state.key, exporter->held.count);
+    OA_PUSH(exporter->held, state);
+}
+
+static uint64_t key_of(uint64_t component, uint64_t signal, const char *source_id, const char *region) {
+    uint64_t hash = oa__hash_add(oa__mix(component), signal);
+    return oa__hash_add(oa__hash_add(hash, oa__name_key(source_id)), oa__name_key(region)) | 1;
+}
+
+static void follow_signal(oa_exporter *exporter, uint32_t owner, Overanim__V1__Command command) {
+    Overanim__V1__Signal signal = *command.signal;
+    bool is_held = signal.lifecycle == OVERANIM__V1__LIFECYCLE__LIFECYCLE_STATE_UPDATE;
+    if (!is_held && signal.lifecycle != OVERANIM__V1__LIFECYCLE__LIFECYCLE_STATE_END) {
+        return;
     }
-    if (*rest == '\0') {
-        oa_json_string(json, key, text);
-    } else {
-        oa_json_printf(json, key, "\"\\u0000\"");
+    uint64_t name = oa__name_is_none(signal.name) ? signal.channel : oa__name_key(signal.name);
+    uint64_t key = key_of(signal.component, name, signal.source_id, signal.source_region);
+    forget(exporter, key);
+    signal.lifecycle = OVERANIM__V1__LIFECYCLE__LIFECYCLE_STATE_END;
+    signal.has_key = signal.has_restore = false;
+    command.signal = &signal;
+    if (is_held) {
+        hold(exporter, (held_state){.key = key, .component = signal.component, .owner = owner}, &command);
     }
 }
 
-static void put_enum(oa_json *json, const char *key, const ProtobufCEnumDescriptor *type, int number) {
-    const ProtobufCEnumValue *value = protobuf_c_enum_descriptor_get_value(type, number);
-    if (value != NULL) {
-        oa_json_string(json, key, value->name);
-    } else {
-        oa_json_printf(json, key, "%d", number);
+static void follow_stage(oa_exporter *exporter, uint32_t owner, Overanim__V1__Command command) {
+    Overanim__V1__Stage stage = *command.stage;
+    bool is_held = stage.phase != OVERANIM__V1__MOTION_PHASE__MOTION_PHASE_STABLE;
+    uint64_t key = key_of(stage.component, 0, NULL, oa__name_is_none(stage.region) ? "body" : stage.region);
+    forget(exporter, key);
+    stage.phase = OVERANIM__V1__MOTION_PHASE__MOTION_PHASE_STABLE;
+    stage.has_progress = stage.has_restore = false;
+    command.stage = &stage;
+    if (is_held) {
+        hold(exporter, (held_state){.key = key, .component = stage.component, .owner = owner}, &command);
     }
 }
 
-// Returns the value's size.
-static size_t put_value(oa_json *json, const char *key, const ProtobufCFieldDescriptor *field, const void *at) {
-    switch (field->type) {
-    case PROTOBUF_C_TYPE_FLOAT: oa_json_float(json, key, *(const float *)at); return sizeof(float);
-    case PROTOBUF_C_TYPE_DOUBLE: put_double(json, key, *(const double *)at); return sizeof(double);
-    case PROTOBUF_C_TYPE_UINT64:
-    case PROTOBUF_C_TYPE_FIXED64: oa_json_whole(json, key, *(const uint64_t *)at); return sizeof(uint64_t);
-    case PROTOBUF_C_TYPE_SINT32: oa_json_printf(json, key, "%" PRId32, *(const int32_t *)at); return sizeof(int32_t);
-    case PROTOBUF_C_TYPE_BOOL: oa_json_flag(json, key, *(const protobuf_c_boolean *)at); return sizeof(int);
-    case PROTOBUF_C_TYPE_ENUM: put_enum(json, key, field->descriptor, *(const int *)at); return sizeof(int);
-    case PROTOBUF_C_TYPE_STRING: put_text(json, key, *(char *const *)at); return sizeof(void *);
-    case PROTOBUF_C_TYPE_MESSAGE:
-        put_fields(oa_json_object(json, key), *(const ProtobufCMessage *const *)at);
-        oa_json_end(json);
-        return sizeof(void *);
-    default: oa_json_whole(json, key, *(const uint32_t *)at); return sizeof(uint32_t);
+static void follow_command(oa_exporter *exporter, const Overanim__V1__Change *change) {
+    const Overanim__V1__Command *command = change->command;
+    // A state may have been `cleared` by its owner's release in the same tick, and then needs an end too.
+    if (change->result->result != OVERANIM__V1__RESULT__RESULT_APPLIED &&
+        change->result->result != OVERANIM__V1__RESULT__RESULT_CLEARED) {
+        return;
+    }
+    if (command->kind_case == OVERANIM__V1__COMMAND__KIND_SPAWN && command->spawn->component != 0) {
+        oa_map_put(&exporter->spawners, command->spawn->component, change->owner);
+    } else if (command->kind_case == OVERANIM__V1__COMMAND__KIND_DESPAWN) {
+        oa__map_remove(&exporter->spawners, command->despawn->component);
+    } else if (command->kind_case == OVERANIM__V1__COMMAND__KIND_SIGNAL) {
+        follow_signal(exporter, change->owner, *command);
+    } else if (command->kind_case == OVERANIM__V1__COMMAND__KIND_STAGE) {
+        follow_stage(exporter, change->owner, *command);
     }
 }
 
-static size_t value_count(const ProtobufCMessage *message, const ProtobufCFieldDescriptor *field) {
-    const void *quantifier = (const char *)message + field->quantifier_offset;
-    if (field->label == PROTOBUF_C_LABEL_REPEATED) {
-        return *(const size_t *)quantifier;
-    }
-    if (field->flags & PROTOBUF_C_FIELD_FLAG_ONEOF) {
-        return *(const uint32_t *)quantifier == field->id;
-    }
-    if (field->type == PROTOBUF_C_TYPE_STRING || field->type == PROTOBUF_C_TYPE_MESSAGE) {
-        const void *value = *(const void *const *)((const char *)message + field->offset);
-        return value != NULL && value != field->default_value;
-    }
-    return *(const protobuf_c_boolean *)quantifier != 0;
-}
-
-static void put_fields(oa_json *json, const ProtobufCMessage *message) {
-    for (unsigned i = 0; i < message->descriptor->n_fields; i++) {
-        const ProtobufCFieldDescriptor *field = &message->descriptor->fields[i];
-        size_t count = value_count(message, field);
-        const char *at = (const char *)message + field->offset;
-        if (count > 0 && field->label == PROTOBUF_C_LABEL_REPEATED) {
-            oa_json_list(json, field->name);
-            for (at = *(const char *const *)at; count > 0; count--) {
-                at += put_value(json, NULL, field, at);
-            }
-            oa_json_end(json);
-        } else if (count > 0) {
-            put_value(json, field->name, field, at);
+static void despawn_components(oa_exporter *exporter, uint32_t owner) {
+    OA__ARRAY(uint64_t) ids = {0};
+    for (uint32_t i = 0; i < exporter->spawners.capacity; i++) {
+        if (exporter->spawners.entries[i].key != 0 && exporter->spawners.entries[i].value == owner) {
+            OA_PUSH(ids, exporter->spawners.entries[i].key);
         }
     }
-}
-
-void oa_print_command_json(uint64_t tick, const Overanim__V1__Command *command) {
-    oa_json *json = OA_JSON_LINE(stdout);
-    oa_json_whole(json, "tick", tick);
-    put_fields(json, &command->base);
-    oa_json_end_line(json);
-}
-
-uint64_t oa_command_component(const Overanim__V1__Command *command) {
-    if (command->kind_case == OVERANIM__V1__COMMAND__KIND__NOT_SET) {
-        return 0;
+    Overanim__V1__Target target = OVERANIM__V1__TARGET__INIT;
+    Overanim__V1__Command command = OVERANIM__V1__COMMAND__INIT;
+    command.kind_case = OVERANIM__V1__COMMAND__KIND_DESPAWN;
+    command.despawn = &target;
+    for (uint32_t i = 0; i < ids.count; i++) {
+        OA_FILL(target, component, ids.items[i]);
+        oa_print_command_json(exporter->tick, &command);
+        oa__map_remove(&exporter->spawners, ids.items[i]);
     }
-    const ProtobufCMessage *body = &command->spawn->base; // Every kind is a message.
-    const ProtobufCFieldDescriptor *field =
-        protobuf_c_message_descriptor_get_field_by_name(body->descriptor, "component");
-    return field != NULL ? *(const uint64_t *)((const char *)body + field->offset) : 0;
+    exporter->added += ids.count;
+    OA__RELEASE(OA_HEAP, ids);
 }
 
-static void print_stand_in(void *context, const Overanim__V1__Command *command) {
-    oa_exporter *exporter = context;
-    oa_print_command_json(exporter->tick, command);
-    exporter->stand_ins++;
+static void end_states(oa_exporter *exporter, uint32_t owner) {
+    for (uint32_t i = exporter->held.count; i-- > 0;) {
+        const held_state *state = &exporter->held.items[i];
+        if (state->owner != owner) {
+            continue;
+        }
+        if (oa__map_get(&exporter->spawners, state->component) != OA__NONE) {
+            oa_arena arena = {.limit = SIZE_MAX};
+            oa_print_command_json(exporter->tick, oa_or_exit(oa_arena_unpack(&arena, &overanim__v1__command__descriptor,
+                                                                             state->end, state->end_size)));
+            oa_arena_release(&arena);
+            exporter->added++;
+        }
+        forget(exporter, state->key);
+    }
 }
 
-bool oa_export_tick(oa_exporter *exporter, const Overanim__V1__RecordedTick *tick) {
-    bool has_memory = true;
+void oa_export_tick(oa_exporter *exporter, const Overanim__V1__RecordedTick *tick) {
     exporter->tick = tick->tick;
-    for (size_t i = 0; has_memory && i < tick->n_changes; i++) {
+    for (size_t i = 0; i < tick->n_changes; i++) {
         const Overanim__V1__Change *change = tick->changes[i];
-        if (change->kind_case == OVERANIM__V1__CHANGE__KIND_COMMAND) {
-            if (change->command->kind_case == OVERANIM__V1__COMMAND__KIND__NOT_SET || oa_found_no_memory(change)) {
-                exporter->left_out++;
-            } else {
-                oa_print_command_json(tick->tick, change->command);
-            }
+        if (change->kind_case == OVERANIM__V1__CHANGE__KIND_RESET_OWNED) {
+            despawn_components(exporter, change->owner);
+            end_states(exporter, change->owner);
+        } else if (change->kind_case == OVERANIM__V1__CHANGE__KIND_RELEASE_OWNED) {
+            end_states(exporter, change->owner);
+        } else if (change->kind_case != OVERANIM__V1__CHANGE__KIND_COMMAND) {
+            continue;
+        } else if (change->command->kind_case == OVERANIM__V1__COMMAND__KIND__NOT_SET || oa_found_no_memory(change)) {
+            exporter->left_out++;
+        } else {
+            oa_print_command_json(tick->tick, change->command);
+            follow_command(exporter, change);
         }
-        has_memory = oa_owned_follow(&exporter->owned, change, print_stand_in, exporter);
     }
-    return has_memory;
 }
 
 void oa_exporter_release(oa_exporter *exporter) {
-    oa_owned_release(&exporter->owned);
+    while (exporter->held.count > 0) {
+        forget(exporter, exporter->held.items[0].key);
+    }
+    OA__RELEASE(OA_HEAP, exporter->held);
+    oa__map_release(&exporter->held_indices, OA_HEAP);
+    oa__map_release(&exporter->spawners, OA_HEAP);
 }

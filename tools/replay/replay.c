@@ -1,10 +1,11 @@
 // `overanim replay`: each of its jobs is one pass over a tape.
 #include "cli/changes.h"
-#include "cli/progress.h"
+#include "cli/console.h"
 #include "cli/verbs.h"
 #include "common/json.h"
 #include "common/words.h"
 #include "host/print.h"
+#include "replay/command_json.h"
 #include "replay/excerpt.h"
 #include "replay/export.h"
 #include "replay/summary.h"
@@ -27,13 +28,12 @@ typedef struct replay {
     oa_tape tape;
     uint64_t first_tick;
     oa_verdict verdict;
-    oa_progress progress;
     oa_replica *replica;
     oa_player *player;
 } replay;
 
 static bool advance(replay *r) {
-    oa_progress_update(&r->progress, r->tape.last_tick, 0);
+    oa_progress_update(r->tape.last_tick, 0);
     return !ferror(stdout) && oa_tape_next(&r->tape);
 }
 
@@ -53,7 +53,6 @@ static void read_on(replay *r) {
 }
 
 static oa_exit_status conclude(replay *r) {
-    oa_progress_clear(&r->progress);
     bool is_aside = r->settings.scenario;
     return oa_print_summary(is_aside ? stderr : stdout, r->settings.as_json && !is_aside, &r->tape, r->first_tick,
                             &r->verdict);
@@ -98,18 +97,18 @@ static void print_changes(replay *r) {
                 oa_result_counts_add(&counts, (oa_result)change->result->result);
             }
             if (is_shown && is_command) {
-                oa_progress_make_way(&r->progress);
+                oa_progress_make_way();
                 print_command(r, tick->tick, count, change);
             } else if (is_shown && (change->kind_case == OVERANIM__V1__CHANGE__KIND_RELEASE_OWNED ||
                                     change->kind_case == OVERANIM__V1__CHANGE__KIND_RESET_OWNED)) {
-                oa_progress_make_way(&r->progress);
+                oa_progress_make_way();
                 print_owner_change(r, tick->tick, change);
             }
         }
     }
     read_on(r);
     if (!r->settings.as_json) {
-        oa_progress_clear(&r->progress);
+        oa_progress_clear();
         oa_print_result_counts(stdout, &counts);
     }
 }
@@ -142,15 +141,15 @@ static void close_player(replay *r, oa_status status) {
 
 static void print_values(replay *r) {
     read_on(r);
-    oa_progress_clear(&r->progress);
+    oa_progress_clear();
     oa_change_printer printer = {.as_json = r->settings.as_json};
     oa_replica_def def = oa_change_printer_replica_def(&printer);
     oa_status status = open_player(r, &def);
     uint64_t last = OA__MIN(r->tape.last_tick, r->settings.to);
     for (uint64_t tick = OA__MAX(r->settings.from, r->first_tick); status == OA_OK && tick <= last; tick++) {
         status = oa_player_seek(r->player, (double)tick);
-        if (status == OA_OK && !oa_change_printer_print(&printer, r->replica)) {
-            status = OA_ERR_MEMORY;
+        if (status == OA_OK) {
+            oa_change_printer_print(&printer, r->replica);
         }
         last = ferror(stdout) ? 0 : last;
     }
@@ -204,13 +203,12 @@ static void verify(replay *r) {
 static oa_exit_status export_scenario(replay *r) {
     char why[128];
     if (!oa_tape_rewind(&r->tape, why, sizeof why)) {
-        fprintf(stderr, "overanim replay: a scenario needs every command from tick 0, but %s\n", why);
-        return OA_EXIT_USAGE;
+        return OA_REFUSE("a scenario needs every command from tick 0, but %s", why);
     }
     oa_exporter exporter = {0};
     for (const Overanim__V1__RecordedTick *tick; (tick = next_tick(r)) != NULL;) {
-        oa_progress_make_way(&r->progress);
-        fail_for_memory(r, !oa_export_tick(&exporter, tick));
+        oa_progress_make_way();
+        oa_export_tick(&exporter, tick);
     }
     read_on(r);
     oa_exit_status status = conclude(r);
@@ -220,9 +218,9 @@ static oa_exit_status export_scenario(replay *r) {
     if (r->tape.header.simulation_version < OA_SIMULATION_VERSION) {
         fprintf(stderr, "It was recorded by an earlier release, and a scenario runs under the rules of this one.\n");
     }
-    if (exporter.stand_ins > 0) {
+    if (exporter.added > 0) {
         fprintf(stderr, "Lines added for what authorities owned when they left or reset: %" PRIu64 ".\n",
-                exporter.stand_ins);
+                exporter.added);
     }
     if (exporter.left_out > 0) {
         fprintf(stderr,
@@ -237,9 +235,9 @@ static oa_exit_status cut(replay *r) {
     const settings *given = &r->settings;
     int error = oa_write_excerpt(&r->tape, given->from, given->to, given->output);
     if (error == ERANGE) {
-        fprintf(stderr, "overanim replay: the recording has none of those ticks; --summary shows which it has\n");
+        oa_note("the recording has none of those ticks; --summary shows which it has");
     } else if (error != 0) {
-        fprintf(stderr, "overanim replay: cannot write %s: %s\n", OA_EXCERPT(given->output), strerror(error));
+        oa_note("cannot write %s: %s", OA_EXCERPT(given->output), strerror(error));
     }
     r->first_tick = r->tape.header.first_tick;
     if (r->tape.reading == OA__READ_OK) {
@@ -249,7 +247,7 @@ static oa_exit_status cut(replay *r) {
 }
 
 static oa_exit_status run(replay *r, const char *path) {
-    r->progress = oa_progress_start("tick");
+    oa_progress_start("tick");
     r->verdict.is_asked = r->settings.verify;
     if (!oa_tape_open(&r->tape, path)) {
         return conclude(r);
@@ -300,15 +298,11 @@ oa_exit_status oa_verb_replay(int argc, char **argv) {
         .operand = "FILE",
         .options = options,
     };
-    oa_exit_status status;
-    if (!oa_options_parse(&usage, argc, argv, &status)) {
-        return status;
-    }
+    oa_read_arguments(&usage, argc, argv);
     if (conflict(given) != NULL) {
-        fprintf(stderr, "overanim replay: %s\n", conflict(given));
-        return OA_EXIT_USAGE;
+        return OA_REFUSE("%s", conflict(given));
     }
-    status = run(&r, argv[1]);
+    oa_exit_status status = run(&r, argv[1]);
     oa_tape_close(&r.tape);
     return status;
 }

@@ -1,5 +1,6 @@
 #include "replay/summary.h"
 
+#include "cli/console.h"
 #include "common/json.h"
 #include "common/words.h"
 
@@ -101,7 +102,7 @@ static void print_text(FILE *out, const oa_tape *tape, uint64_t first_tick, cons
 
 oa_exit_status oa_print_summary(FILE *out, bool as_json, const oa_tape *tape, uint64_t first_tick,
                                 const oa_verdict *verdict) {
-    fflush(stdout);
+    oa_progress_clear();
     const char *fault = fault_of(tape);
     if (fault != NULL) {
         fprintf(stderr, "%s: %s\n", OA_PRINTABLE(tape->path), fault);

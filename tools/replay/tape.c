@@ -1,6 +1,7 @@
 #include "replay/tape.h"
 
 #include "base/name.h"
+#include "cli/memory.h"
 #include "model/command.h"
 
 #include <errno.h>
@@ -14,8 +15,6 @@
 
 // A full tick of the smallest commands unpacks into about 20 times its size.
 #define UNPACKED_BYTES_MAX ((size_t)1 << 30)
-
-static const oa_allocator heap = {0};
 
 static bool read_file(void *context, uint64_t offset, void *bytes, size_t size) {
     oa_tape *tape = context;
@@ -36,7 +35,7 @@ static oa__reading open_file(oa_tape *tape) {
         return OA__READ_FAILED;
     }
     tape->reader = (oa__record_reader){
-        .read = read_file, .context = tape, .size = (uint64_t)about.st_size, .buffer.allocator = &heap};
+        .read = read_file, .context = tape, .size = (uint64_t)about.st_size, .buffer.allocator = OA_HEAP};
     return oa__record_read_header(&tape->reader, &tape->header, &tape->offset);
 }
 
@@ -44,7 +43,7 @@ static void close_file(oa_tape *tape) {
     if (tape->descriptor >= 0) {
         close(tape->descriptor);
     }
-    OA__RELEASE(&heap, tape->reader.buffer);
+    OA__RELEASE(OA_HEAP, tape->reader.buffer);
 }
 
 bool oa_tape_open(oa_tape *tape, const char *path) {

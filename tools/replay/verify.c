@@ -1,5 +1,6 @@
 #include "replay/verify.h"
 
+#include "cli/memory.h"
 #include "common/words.h"
 #include "host/convert.h"
 #include "host/scenario.h"
@@ -11,17 +12,15 @@
 // The daemon's. It sets the pace of a large world's first snapshot.
 enum { BACKLOG_BYTES = 1024 * 1024 };
 
-static const oa_allocator heap = {0};
-
 void oa_verifier_take_header(oa_verifier *v, const oa__recording_header *header) {
     v->world->simulation_version = OA__MAX(header->simulation_version, 1);
 }
 
 bool oa_verifier_init(oa_verifier *v, const oa__recording_header *header) {
     *v = (oa_verifier){.news = {.epoch = header->epoch, .tick_rate = header->tick_rate},
-                       .outbox.buffer.allocator = &heap,
-                       .recorded_events.allocator = &heap,
-                       .events.allocator = &heap};
+                       .outbox.buffer.allocator = OA_HEAP,
+                       .recorded_events.allocator = OA_HEAP,
+                       .events.allocator = OA_HEAP};
     oa_world_def def = oa_world_def_default();
     def.tick_rate = header->tick_rate;
     def.components_max = header->components_max != 0 ? header->components_max : def.components_max;
@@ -40,10 +39,10 @@ void oa_verifier_release(oa_verifier *v) {
     }
     oa__hub_destroy(v->hub);
     oa_world_destroy(v->world);
-    OA__RELEASE(&heap, v->outbox.buffer);
-    OA__RELEASE(&heap, v->recorded_events);
-    OA__RELEASE(&heap, v->events);
-    OA__RELEASE(&heap, v->pending);
+    OA__RELEASE(OA_HEAP, v->outbox.buffer);
+    OA__RELEASE(OA_HEAP, v->recorded_events);
+    OA__RELEASE(OA_HEAP, v->events);
+    OA__RELEASE(OA_HEAP, v->pending);
 }
 
 static void describe(oa_verifier *v, const char *before, const oa_outcome *outcome) {
@@ -85,7 +84,7 @@ static bool apply_command(oa_verifier *v, oa_arena *arena, const Overanim__V1__C
     if (outcome.result != OA_RESULT_PENDING) {
         return compare_result(v, change, &outcome);
     }
-    v->has_no_memory = !OA__PUSH(&heap, v->pending, index);
+    v->has_no_memory = !OA__PUSH(OA_HEAP, v->pending, index);
     return !v->has_no_memory;
 }
 
