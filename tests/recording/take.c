@@ -87,16 +87,16 @@ bool take_verifies(const take *t) {
     for (size_t i = 0; i < t->reel_count; i++) {
         char path[] = "/tmp/overanim-take-XXXXXX";
         int file = mkstemp(path);
-        oa_tape tape;
-        REQUIRE(write(file, t->reels[i].bytes, t->reels[i].size) > 0 && oa_tape_open(&tape, path));
+        oa_recording recording;
+        REQUIRE(write(file, t->reels[i].bytes, t->reels[i].size) > 0 && oa_recording_open(&recording, path));
         unlink(path);
         close(file);
-        REQUIRE(i > 0 || oa_verifier_init(&verifier, &tape.header));
-        while (is_same && oa_tape_next(&tape)) {
-            is_same = oa_verifier_take(&verifier, &tape.arena, oa_tape_unpack(&tape));
+        REQUIRE(i > 0 || oa_verifier_init(&verifier, &recording.header));
+        while (is_same && oa_recording_next(&recording)) {
+            is_same = oa_verifier_take(&verifier, &recording.arena, oa_recording_unpack(&recording));
         }
-        is_same &= tape.reading == OA__READ_OK;
-        oa_tape_close(&tape);
+        is_same &= recording.reading == OA__READ_OK;
+        oa_recording_close(&recording);
     }
     oa_verifier_release(&verifier);
     return is_same;

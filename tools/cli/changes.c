@@ -120,8 +120,8 @@ void oa_change_printer_catch_up(oa_change_printer *printer, oa_replica *replica)
 }
 
 void oa_change_printer_release(oa_change_printer *printer) {
-    oa__map_release(&printer->index, OA_HEAP);
-    OA__RELEASE(OA_HEAP, printer->known);
-    OA__RELEASE(OA_HEAP, printer->ids);
-    OA__RELEASE(OA_HEAP, printer->busy_ids);
+    oa__map_release(&printer->index, &oa_heap);
+    OA__RELEASE(&oa_heap, printer->known);
+    OA__RELEASE(&oa_heap, printer->ids);
+    OA__RELEASE(&oa_heap, printer->busy_ids);
 }

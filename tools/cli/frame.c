@@ -33,7 +33,7 @@ static oa_shown_component at_rest(uint64_t id) {
 // Merges from the back, so that only the noted ids are sorted, and only the components after the least of them move.
 static void relist(oa_frame_printer *printer, const oa_world *world) {
     uint32_t count = printer->noted.count;
-    oa_need_memory(OA__RESERVE(OA_HEAP, printer->components, count));
+    oa_need_memory(OA__RESERVE(&oa_heap, printer->components, count));
     oa_sort_ids(&printer->noted);
     const uint64_t *ids = printer->noted.items;
     oa_shown_component *all = printer->components.items;
@@ -97,6 +97,6 @@ void oa_frame_printer_print(oa_frame_printer *printer, const oa_world *world) {
 }
 
 void oa_frame_printer_release(oa_frame_printer *printer) {
-    OA__RELEASE(OA_HEAP, printer->components);
-    OA__RELEASE(OA_HEAP, printer->noted);
+    OA__RELEASE(&oa_heap, printer->components);
+    OA__RELEASE(&oa_heap, printer->noted);
 }

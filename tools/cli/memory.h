@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define OA_HEAP (&(const oa_allocator){0})
+static const oa_allocator oa_heap = {0};
 
 static inline void oa_need_memory(bool has_memory) {
     if (!has_memory) {
@@ -22,10 +22,10 @@ static inline void *oa_or_exit(void *block) {
     return block;
 }
 
-#define OA_PUSH(array, ...) oa_need_memory(OA__PUSH(OA_HEAP, array, __VA_ARGS__))
+#define OA_PUSH(array, ...) oa_need_memory(OA__PUSH(&oa_heap, array, __VA_ARGS__))
 
 static inline void oa_map_put(oa__map *map, uint64_t key, uint32_t value) {
-    oa_need_memory(oa__map_put(map, OA_HEAP, key, value));
+    oa_need_memory(oa__map_put(map, &oa_heap, key, value));
 }
 
 // A copy in `arena`. NULL stays NULL.

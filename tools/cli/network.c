@@ -136,26 +136,26 @@ oa_exit_status oa_network_open(const oa_network *network, const oa_client_def *d
     return OA_EXIT_FAILED;
 }
 
-bool oa_network_poll(oa_client *client, oa_vigil *vigil) {
+bool oa_network_poll(oa_client *client, oa_retry *retry) {
     oa_client_wait(client, WAIT_MS);
     int64_t now_ns = oa_now_ns();
-    if (now_ns - vigil->pinged_ns >= PING_NS) {
-        vigil->pinged_ns = now_ns;
+    if (now_ns - retry->pinged_ns >= PING_NS) {
+        retry->pinged_ns = now_ns;
         oa_client_ping(client);
     }
     oa_client_poll(client);
-    oa_client_get_status(client, &vigil->status);
-    if (vigil->status.state == OA_CLIENT_CLOSED || vigil->status.refusal == OA_REFUSAL_TOKEN_EXPIRED) {
+    oa_client_get_status(client, &retry->status);
+    if (retry->status.state == OA_CLIENT_CLOSED || retry->status.refusal == OA_REFUSAL_TOKEN_EXPIRED) {
         return false;
     }
-    bool is_lost = vigil->status.state == OA_CLIENT_CONNECTING;
-    if (is_lost != (vigil->lost_ns != 0)) {
-        vigil->lost_ns = is_lost ? now_ns : 0;
-        if (!vigil->is_quiet && vigil->retry_s > 0) {
+    bool is_lost = retry->status.state == OA_CLIENT_CONNECTING;
+    if (is_lost != (retry->lost_ns != 0)) {
+        retry->lost_ns = is_lost ? now_ns : 0;
+        if (!retry->is_quiet && retry->limit_s > 0) {
             oa_note("%s", is_lost ? "the connection is lost; trying again" : "connected again");
         }
     }
-    return !is_lost || (double)(now_ns - vigil->lost_ns) < vigil->retry_s * 1e9;
+    return !is_lost || (double)(now_ns - retry->lost_ns) < retry->limit_s * 1e9;
 }
 
 void oa_network_close(oa_client *client) {

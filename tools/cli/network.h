@@ -58,24 +58,24 @@ oa_exit_status oa_network_open(const oa_network *network, const oa_client_def *d
 oa_exit_status oa_network_fail(const oa_client *client);
 
 // Follows an open client through lost connections. Set the first two members, and leave the rest zero.
-typedef struct oa_vigil {
-    double retry_s;
+typedef struct oa_retry {
+    double limit_s;
     bool is_quiet; // Otherwise it says when the connection goes and when it is back.
     int64_t lost_ns, pinged_ns;
     oa_client_status status; // After the last poll.
-} oa_vigil;
+} oa_retry;
 
 // Several times what a cluster needs to give the worlds of a frozen node to another.
 #define OA_RETRY_DEFAULT_S 60
-#define OA_RETRY_OPTION(vigil) \
+#define OA_RETRY_OPTION(retry) \
     { \
         "retry-seconds", "T", "How long to try to get a lost connection back. Default 60.", \
-            .number = &(vigil).retry_s, .max = 1e9 \
+            .number = &(retry).limit_s, .max = 1e9 \
     }
 
 // Waits a few milliseconds at most, and polls. It pings 20 times a second, so that a replica's `complete_tick` keeps up
 // while the stream is quiet. False, with nothing printed, once the client is closed or has been cut off for too long.
-bool oa_network_poll(oa_client *client, oa_vigil *vigil);
+bool oa_network_poll(oa_client *client, oa_retry *retry);
 
 // Says goodbye, waits until that is done, and destroys the client, which may be NULL.
 void oa_network_close(oa_client *client);

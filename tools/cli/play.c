@@ -37,7 +37,7 @@ typedef struct unanswered {
 typedef struct player {
     settings settings;
     oa_network network;
-    oa_vigil vigil;
+    oa_retry retry;
     oa_schedule schedule;
     oa_client *client;
 
@@ -215,11 +215,11 @@ static oa_exit_status run(player *p) {
             return oa_network_fail(p->client);
         }
         pump(p);
-        is_connected = oa_network_poll(p->client, &p->vigil);
+        is_connected = oa_network_poll(p->client, &p->retry);
         fflush(stdout);
         oa_progress_update(p->batch_tick, tick_count(p));
     }
-    bool was_refused = p->vigil.status.state == OA_CLIENT_CLOSED && !p->is_closing;
+    bool was_refused = p->retry.status.state == OA_CLIENT_CLOSED && !p->is_closing;
     if (was_refused) {
         return oa_network_fail(p->client);
     }
@@ -282,11 +282,11 @@ static oa_exit_status open_and_run(player *p, const oa_profile_def *profile) {
     if (status != OA_EXIT_OK) {
         return status;
     }
-    oa_client_get_status(p->client, &p->vigil.status);
-    if (def.tick_rate != 0 && def.tick_rate != p->vigil.status.tick_rate) {
-        oa_note("the world is already running, at %u ticks a second", p->vigil.status.tick_rate);
+    oa_client_get_status(p->client, &p->retry.status);
+    if (def.tick_rate != 0 && def.tick_rate != p->retry.status.tick_rate) {
+        oa_note("the world is already running, at %u ticks a second", p->retry.status.tick_rate);
     }
-    p->clip.tick_rate = p->vigil.status.tick_rate;
+    p->clip.tick_rate = p->retry.status.tick_rate;
     oa_catch_interrupts();
     if (profile != NULL) {
         send_profile(p, *profile);
@@ -345,7 +345,7 @@ static bool check_settings(const settings *given) {
 }
 
 oa_exit_status oa_verb_play(int argc, char **argv) {
-    player p = {.vigil.retry_s = OA_RETRY_DEFAULT_S,
+    player p = {.retry.limit_s = OA_RETRY_DEFAULT_S,
                 .settings.clip = OA_CLIP_SETTINGS_DEFAULT,
                 .schedule.speed = 1,
                 .reading = OA_READ_WAITING};
@@ -363,7 +363,7 @@ oa_exit_status oa_verb_play(int argc, char **argv) {
         {"component", "ID", "The component that plays a clip. Default 1.", .whole = &p.settings.component, .min = 1,
          .max = 0x1p53},
         OA_CLIP_OPTIONS(p.settings.clip),
-        OA_RETRY_OPTION(p.vigil),
+        OA_RETRY_OPTION(p.retry),
         {"json", NULL, "Print each result as a JSON line.", .flag = &p.settings.as_json},
         {0},
     };

@@ -211,7 +211,7 @@ oa_exit_status oa_verb_simulate(int argc, char **argv) {
     format->every = format->every != 0 ? format->every : s.settings.tick_rate / 10;
     oa_exit_status status = load_and_run(&s, argv[1]);
     oa_arena_release(&s.result_texts);
-    OA__RELEASE(OA_HEAP, s.results);
+    OA__RELEASE(&oa_heap, s.results);
     oa_frame_printer_release(&s.frames);
     oa_scenario_close(s.scenario);
     oa_posed_model_destroy(format->model);

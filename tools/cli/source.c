@@ -10,7 +10,7 @@ void oa_source_list(const oa_source *source, bool is_only_busy, oa_id_list *ids)
         return;
     }
     ids->count = 0;
-    oa_need_memory(OA__RESERVE(OA_HEAP, *ids, count));
+    oa_need_memory(OA__RESERVE(&oa_heap, *ids, count));
     oa_source_list(source, is_only_busy, ids);
 }
 

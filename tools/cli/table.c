@@ -195,5 +195,5 @@ oa_table oa_table_start(const char *world, const char *stream) {
 }
 
 void oa_table_release(oa_table *table) {
-    OA__RELEASE(OA_HEAP, table->ids);
+    OA__RELEASE(&oa_heap, table->ids);
 }

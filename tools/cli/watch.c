@@ -13,7 +13,7 @@ enum { STATE, EVENTS }; // As in --stream.
 
 typedef struct watcher {
     oa_network network;
-    oa_vigil vigil;
+    oa_retry retry;
     int stream;
     double seconds;
     const char *components, *sphere, *note;
@@ -79,11 +79,11 @@ static void show(watcher *w, oa_client *client) {
         oa_change_printer_catch_up(&w->changes, oa_client_replica(client));
     }
     fflush(stdout);
-    if (!w->has_table && w->vigil.status.state == OA_CLIENT_READY) {
-        if (w->vigil.status.epoch == 0 && !w->is_waiting) {
+    if (!w->has_table && w->retry.status.state == OA_CLIENT_READY) {
+        if (w->retry.status.epoch == 0 && !w->is_waiting) {
             oa_note("waiting for an authority to start the world `%s`", OA_EXCERPT(w->network.world));
         }
-        w->is_waiting = w->vigil.status.epoch == 0;
+        w->is_waiting = w->retry.status.epoch == 0;
     }
 }
 
@@ -92,15 +92,15 @@ static oa_exit_status run(watcher *w, oa_client *client) {
     bool is_connected = true;
     while (is_connected && (double)(oa_now_ns() - started_ns) < w->seconds * 1e9 && !oa_is_interrupted() &&
            !ferror(stdout)) {
-        is_connected = oa_network_poll(client, &w->vigil);
+        is_connected = oa_network_poll(client, &w->retry);
         show(w, client);
     }
-    bool is_cut_off = !is_connected || (w->vigil.lost_ns != 0 && !oa_is_interrupted());
+    bool is_cut_off = !is_connected || (w->retry.lost_ns != 0 && !oa_is_interrupted());
     return is_cut_off ? oa_network_fail(client) : OA_EXIT_OK;
 }
 
 static oa_exit_status watch(watcher *w) {
-    w->has_table = w->vigil.is_quiet = !w->as_json && oa_table_is_possible();
+    w->has_table = w->retry.is_quiet = !w->as_json && oa_table_is_possible();
     if (w->has_table) {
         w->table = oa_table_start(w->network.world, w->stream == STATE ? "state" : "events");
         w->table.note = w->note;
@@ -126,7 +126,7 @@ static oa_exit_status watch(watcher *w) {
 }
 
 oa_exit_status oa_verb_watch(int argc, char **argv) {
-    watcher w = {.vigil.retry_s = OA_RETRY_DEFAULT_S, .stream = EVENTS, .seconds = INFINITY};
+    watcher w = {.retry.limit_s = OA_RETRY_DEFAULT_S, .stream = EVENTS, .seconds = INFINITY};
     const oa_option options[] = {
         OA_DAEMON_OPTIONS(w.network),
         OA_WORLD_OPTION(w.network),
@@ -137,7 +137,7 @@ oa_exit_status oa_verb_watch(int argc, char **argv) {
         {"sphere", "X,Y,Z,RADIUS", "Follow the components in this sphere, in centimetres.", .text = &w.sphere},
         {"motion", NULL, "With --json: add the motion snapshots to each line.", .flag = &w.with_motion},
         {"note", "TEXT", "Keep this line in the table's heading.", .text = &w.note},
-        OA_RETRY_OPTION(w.vigil),
+        OA_RETRY_OPTION(w.retry),
         {"json", NULL, "Print a JSON line at each tick for each component that reacts or changes.", .flag = &w.as_json},
         {0},
     };

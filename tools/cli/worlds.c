@@ -147,7 +147,7 @@ static oa_exit_status list_worlds(const oa_network *network, bool wants_nodes, b
         return status;
     }
     oa_client_list_worlds(client);
-    for (oa_vigil vigil = {0}; !list.is_whole && oa_network_poll(client, &vigil);) {
+    for (oa_retry retry = {0}; !list.is_whole && oa_network_poll(client, &retry);) {
     }
     if (!list.is_whole) {
         status = oa_network_fail(client);
@@ -155,8 +155,8 @@ static oa_exit_status list_worlds(const oa_network *network, bool wants_nodes, b
         print_listing(&list, wants_nodes, as_json);
     }
     oa_network_close(client);
-    OA__RELEASE(OA_HEAP, list.worlds);
-    OA__RELEASE(OA_HEAP, list.nodes);
+    OA__RELEASE(&oa_heap, list.worlds);
+    OA__RELEASE(&oa_heap, list.nodes);
     oa_arena_release(&list.texts);
     return status;
 }

@@ -87,7 +87,7 @@ static void restore_states(oa_oracle *oracle, const oa__owned *owned, oa__map *u
         oa_command command;
         if (update != OA__NONE && oa__owned_rebuild(owned, update, &command, &(oa__span){0}) &&
             oa_world_apply(oracle->world, &command).result == OA_RESULT_PENDING) {
-            oa__map_put(updates, OA_HEAP, key, RESTORED);
+            oa__map_put(updates, &oa_heap, key, RESTORED);
             oracle->restored_states++;
             oracle->tally->states_restored++;
         } else {
@@ -109,7 +109,7 @@ void oa_failover_end(oa_oracle *oracle, const oa__owned *owned, uint64_t tick) {
             restore_states(oracle, owned, &updates, slot);
         }
     }
-    oa__map_release(&updates, OA_HEAP);
+    oa__map_release(&updates, &oa_heap);
     oa_world_destroy(oracle->former);
     oracle->former = NULL;
 }

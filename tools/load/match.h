@@ -10,18 +10,18 @@
 enum { OA_REST_WITHIN_S = 5 };
 
 // What all matches of a run share.
-typedef struct oa_venue {
+typedef struct oa_generator {
     const oa_plan *plan;
     oa_tally *tally;
     oa_poller poller;
     oa_batch *batch;
     oa_id_list ids;
-    oa_fifo unchecked;                  // Of pointers to the matches that have news.
+    oa_fifo unchecked;                  // Of pointers to the matches that have ticks to check.
     oa_fifo unflushed;                  // And to those that have batches to write.
     int64_t heard_ns;                   // When the daemon last gave a result or a snapshot.
     char obstacle[OA_TALLY_TEXT_BYTES]; // Why a client's last attempt to connect failed, or "".
     char error[OA_TALLY_TEXT_BYTES];    // Why the run cannot go on, or "".
-} oa_venue;
+} oa_generator;
 
 typedef struct oa_tick_mark {
     uint64_t ticks; // This many were complete,
@@ -30,7 +30,7 @@ typedef struct oa_tick_mark {
 
 typedef struct oa_match {
     oa_peer authority;
-    oa_venue *venue;
+    oa_generator *generator;
     char name[OA_NAME_MAX + 1];
     uint64_t index;
     int64_t opened_ns;
@@ -42,7 +42,7 @@ typedef struct oa_match {
     struct oa_viewer *viewers;
     uint64_t spawned;
     oa_tick_mark first_mark, last_mark; // Of the measured time.
-    int64_t unchecked_since_ns;         // 0 unless it is in the venue's queue.
+    int64_t unchecked_since_ns;         // 0 unless it is in the generator's queue.
     uint64_t next_viewer;               // To check.
     bool is_oracle_current;             // For the check that is under way.
     bool is_unflushed;
@@ -51,7 +51,7 @@ typedef struct oa_match {
     bool is_closing;
 } oa_match;
 
-OA__PRINTF(2) void oa_venue_fail(oa_venue *venue, const char *format, ...);
+OA__PRINTF(2) void oa_generator_fail(oa_generator *generator, const char *format, ...);
 
 // For a client's `on_state`. `is_expected` if the connection has been cut or stalled on purpose.
 void oa_match_note_state(oa_match *match, oa_peer *peer, oa_client_state state, const char *reason, bool is_expected);
@@ -59,7 +59,7 @@ void oa_match_note_state(oa_match *match, oa_peer *peer, oa_client_state state, 
 // Notes that the daemon has run so many ticks.
 void oa_match_note_ticks(oa_match *match, uint64_t ticks, int64_t now_ns);
 
-void oa_match_open(oa_match *match, oa_venue *venue, uint64_t index, const char *name);
+void oa_match_open(oa_match *match, oa_generator *generator, uint64_t index, const char *name);
 void oa_match_release(oa_match *match);
 
 // Add commands, then send them as one batch. Only one match at a time may have added any.
@@ -67,7 +67,7 @@ void oa_match_add(oa_match *match, oa_command command, int64_t due_ns, bool is_h
 void oa_match_send(oa_match *match);
 
 // Writes the batches that have been sent. Those that fell due together share a write.
-void oa_venue_flush(oa_venue *venue);
+void oa_generator_flush(oa_generator *generator);
 
 // Commands that await their results.
 uint64_t oa_match_unanswered(const oa_match *match);

@@ -74,7 +74,7 @@ void oa_oracle_release(oa_oracle *oracle) {
     oa_fifo_release(&oracle->commands);
     oa_fifo_release(&oracle->records);
     oa_fifo_release(&oracle->effects);
-    OA__RELEASE(OA_HEAP, oracle->ids);
+    OA__RELEASE(&oa_heap, oracle->ids);
 }
 
 void oa_oracle_expect(oa_oracle *oracle, oa_command *command, int64_t due_ns, bool is_hit) {

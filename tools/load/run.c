@@ -30,7 +30,7 @@
 enum { JOINS_AT_ONCE = 256, SPARE_DESCRIPTORS = 32 };
 
 typedef struct run {
-    oa_venue venue;
+    oa_generator generator;
     oa_match *matches;
     uint64_t opened;
     int64_t busy_ns; // When a socket was last ready.
@@ -38,7 +38,7 @@ typedef struct run {
 } run;
 
 static uint64_t viewer_count(const run *r) {
-    return r->opened * r->venue.plan->subscribers;
+    return r->opened * r->generator.plan->subscribers;
 }
 
 static oa_viewer *viewer_at(const run *r, uint64_t index) {
@@ -48,10 +48,10 @@ static oa_viewer *viewer_at(const run *r, uint64_t index) {
 static void tend(run *r, int64_t now_ns) {
     r->round_ns = now_ns + ROUND_NS;
     for (uint64_t i = 0; i < r->opened; i++) {
-        oa_poller_tend(&r->venue.poller, &r->matches[i].authority, now_ns);
+        oa_poller_tend(&r->generator.poller, &r->matches[i].authority, now_ns);
     }
     for (uint64_t i = 0; i < viewer_count(r); i++) {
-        oa_poller_tend(&r->venue.poller, &viewer_at(r, i)->peer, now_ns);
+        oa_poller_tend(&r->generator.poller, &viewer_at(r, i)->peer, now_ns);
     }
 }
 
@@ -65,7 +65,7 @@ static int64_t keep_alive(run *r) {
 }
 
 static int64_t next_check_ns(const run *r) {
-    oa_match *const *next = oa_fifo_front(&r->venue.unchecked);
+    oa_match *const *next = oa_fifo_front(&r->generator.unchecked);
     if (next == NULL) {
         return INT64_MAX;
     }
@@ -74,20 +74,20 @@ static int64_t next_check_ns(const run *r) {
 }
 
 static void check_next(run *r, int64_t now_ns) {
-    oa_match *match = *(oa_match **)oa_fifo_front(&r->venue.unchecked);
+    oa_match *match = *(oa_match **)oa_fifo_front(&r->generator.unchecked);
     // The further checking is overdue, the more of the time it takes, so that what waits for it stays bounded.
     int64_t overdue_ns = OA__MAX(now_ns - match->unchecked_since_ns - CHECK_WITHIN_NS, 0);
     if (match->is_closing || oa_match_check(match, now_ns + SLICE_NS + overdue_ns / 100)) {
-        r->venue.unchecked.first++;
+        r->generator.unchecked.first++;
         match->unchecked_since_ns = 0;
     }
 }
 
 // Does a little of what there is to do, or sleeps, at most until the deadline.
 static void turn(run *r, int64_t deadline_ns) {
-    oa_venue_flush(&r->venue);
+    oa_generator_flush(&r->generator);
     int64_t check_ns = next_check_ns(r);
-    int polled = oa_poller_wait(&r->venue.poller, OA__MIN(deadline_ns, OA__MIN(check_ns, r->round_ns)));
+    int polled = oa_poller_wait(&r->generator.poller, OA__MIN(deadline_ns, OA__MIN(check_ns, r->round_ns)));
     int64_t now_ns = oa_now_ns();
     r->busy_ns = polled > 0 ? now_ns : r->busy_ns;
     if (now_ns >= next_check_ns(r)) {
@@ -106,30 +106,30 @@ static void turn_for(run *r, int64_t duration_ns) {
 
 // Calls `is_done` now and then. False if the run fails, is interrupted before it has begun, or the daemon falls silent.
 static bool wait_for(run *r, bool (*is_done)(run *r), int64_t patience_ns) {
-    oa_venue *venue = &r->venue;
-    venue->heard_ns = oa_now_ns();
-    patience_ns += patience_ns > 0 && venue->plan->expects_failover ? FAILOVER_NS : 0;
+    oa_generator *generator = &r->generator;
+    generator->heard_ns = oa_now_ns();
+    patience_ns += patience_ns > 0 && generator->plan->expects_failover ? FAILOVER_NS : 0;
     while (!is_done(r)) {
-        if (venue->tally->start_ns == 0 && oa_is_interrupted()) {
-            oa_venue_fail(venue, "interrupted before the traffic began");
+        if (generator->tally->start_ns == 0 && oa_is_interrupted()) {
+            oa_generator_fail(generator, "interrupted before the traffic began");
         }
-        if (venue->error[0] != '\0' || oa_now_ns() - venue->heard_ns > patience_ns) {
+        if (generator->error[0] != '\0' || oa_now_ns() - generator->heard_ns > patience_ns) {
             return false;
         }
         turn_for(r, 10 * OA__NS_PER_MS);
     }
-    return venue->error[0] == '\0';
+    return generator->error[0] == '\0';
 }
 
 static void open_match(run *r, uint64_t run_id) {
-    const oa_plan *plan = r->venue.plan;
+    const oa_plan *plan = r->generator.plan;
     char name[OA_NAME_MAX + 1];
     if (!plan->has_world_name) {
         snprintf(name, sizeof name, "load-%08" PRIx64 "-%" PRIu64, run_id, r->opened + 1);
     } else {
         snprintf(name, sizeof name, plan->worlds > 1 ? "%s-%" PRIu64 : "%s", plan->network.world, r->opened + 1);
     }
-    oa_match_open(&r->matches[r->opened], &r->venue, r->opened, name);
+    oa_match_open(&r->matches[r->opened], &r->generator, r->opened, name);
     r->opened++;
 }
 
@@ -139,7 +139,7 @@ static bool are_populated(run *r) {
         waiting += !oa_traffic_populate(&r->matches[i]);
     }
     uint64_t run_id = oa__hash_add((uint64_t)oa_now_ns(), (uint64_t)getpid()) >> 32;
-    for (; waiting < JOINS_AT_ONCE && r->opened < r->venue.plan->worlds; waiting++) {
+    for (; waiting < JOINS_AT_ONCE && r->opened < r->generator.plan->worlds; waiting++) {
         open_match(r, run_id);
     }
     return waiting == 0;
@@ -158,8 +158,8 @@ static bool have_joined(run *r) {
 }
 
 static void follow_schedule(run *r) {
-    const oa_plan *plan = r->venue.plan;
-    oa_tally *tally = r->venue.tally;
+    const oa_plan *plan = r->generator.plan;
+    oa_tally *tally = r->generator.tally;
     tally->start_ns = oa_now_ns();
     tally->from_ns = tally->start_ns + (int64_t)(plan->ramp_s * 1e9) + (int64_t)(plan->warmup_s * 1e9);
     tally->to_ns = tally->from_ns + (int64_t)(plan->seconds * 1e9);
@@ -168,7 +168,7 @@ static void follow_schedule(run *r) {
         oa_traffic_hold(&r->matches[i], OA__MIN(plan->held_states, plan->components), true);
     }
     oa_schedule schedule;
-    oa_schedule_init(&schedule, &r->venue, r->matches);
+    oa_schedule_init(&schedule, &r->generator, r->matches);
     for (;;) {
         int64_t now_ns = oa_now_ns();
         if (oa_is_interrupted() && now_ns < tally->to_ns) {
@@ -216,7 +216,7 @@ static bool have_finished(run *r) {
             if ((has_run || viewer->index == 0) && now_ns - viewer->pinged_ns >= (has_run ? OA__NS_PER_S : ROUND_NS)) {
                 viewer->pinged_ns = now_ns;
                 oa_client_ping(viewer->peer.client);
-                oa_poller_poll(&r->venue.poller, &viewer->peer);
+                oa_poller_poll(&r->generator.poller, &viewer->peer);
             }
         }
     }
@@ -224,7 +224,7 @@ static bool have_finished(run *r) {
 }
 
 static void try_policies(run *r) {
-    bool goes_on = r->venue.plan->expects_failover && r->venue.plan->script == NULL;
+    bool goes_on = r->generator.plan->expects_failover && r->generator.plan->script == NULL;
     for (int step = 0; goes_on; step++) {
         for (uint64_t i = 0; i < r->opened; i++) {
             goes_on = oa_traffic_try_policies(&r->matches[i], step);
@@ -247,7 +247,7 @@ static void come_to_rest(run *r) {
         while (!oa_oracle_catch_up(&match->oracle, keep_alive(r))) {
         }
         for (uint64_t k = oa_match_unanswered(match); k > 0; k--) {
-            oa_tally_fault(r->venue.tally, OA_FAULT_LOST, match->name, match->oracle.known_ticks,
+            oa_tally_fault(r->generator.tally, OA_FAULT_LOST, match->name, match->oracle.known_ticks,
                            "a command never got its result");
         }
         oa_oracle_run_out(&match->oracle, (uint64_t)OA_REST_WITHIN_S * match->tick_rate);
@@ -287,14 +287,14 @@ static void close_matches(run *r) {
     }
 }
 
-static bool has_descriptors(oa_venue *venue) {
-    uint64_t needed = venue->plan->worlds * (venue->plan->subscribers + 1) + SPARE_DESCRIPTORS;
+static bool has_descriptors(oa_generator *generator) {
+    uint64_t needed = generator->plan->worlds * (generator->plan->subscribers + 1) + SPARE_DESCRIPTORS;
     struct rlimit files;
     if (getrlimit(RLIMIT_NOFILE, &files) == 0 && files.rlim_cur < needed) {
         files.rlim_cur = needed;
         if (setrlimit(RLIMIT_NOFILE, &files) != 0) {
-            oa_venue_fail(venue, "this load needs %" PRIu64 " descriptors, and `ulimit -Hn` allows %" PRIu64, needed,
-                          (uint64_t)files.rlim_max);
+            oa_generator_fail(generator, "this load needs %" PRIu64 " descriptors, and `ulimit -Hn` allows %" PRIu64,
+                              needed, (uint64_t)files.rlim_max);
             return false;
         }
     }
@@ -303,33 +303,33 @@ static bool has_descriptors(oa_venue *venue) {
 
 bool oa_run(const oa_plan *plan, oa_tally *tally, char error[OA_TALLY_TEXT_BYTES]) {
     memset(tally, 0, sizeof *tally);
-    run r = {.venue = {.plan = plan,
-                       .tally = tally,
-                       .unchecked.item_size = sizeof(void *),
-                       .unflushed.item_size = sizeof(void *)},
+    run r = {.generator = {.plan = plan,
+                           .tally = tally,
+                           .unchecked.item_size = sizeof(void *),
+                           .unflushed.item_size = sizeof(void *)},
              .matches = oa_or_exit(calloc(plan->worlds, sizeof(oa_match)))};
-    oa_venue *venue = &r.venue;
-    oa_need_memory(oa_batch_create(NULL, &venue->batch) == OA_OK);
-    if (!oa_poller_open(&venue->poller)) {
-        oa_venue_fail(venue, "cannot wait on sockets: %s", strerror(errno));
-    } else if (has_descriptors(venue) && wait_for(&r, are_populated, PATIENCE_NS) &&
+    oa_generator *generator = &r.generator;
+    oa_need_memory(oa_batch_create(NULL, &generator->batch) == OA_OK);
+    if (!oa_poller_open(&generator->poller)) {
+        oa_generator_fail(generator, "cannot wait on sockets: %s", strerror(errno));
+    } else if (has_descriptors(generator) && wait_for(&r, are_populated, PATIENCE_NS) &&
                (plan->ramp_s > 0 || wait_for(&r, have_joined, PATIENCE_NS))) {
         follow_schedule(&r);
         come_to_rest(&r);
         tally->tick_hz = tick_hz(&r);
-        tally->redirects = venue->poller.redirects;
-    } else if (venue->obstacle[0] != '\0') {
-        oa_venue_fail(venue, "%s", venue->obstacle);
+        tally->redirects = generator->poller.redirects;
+    } else if (generator->obstacle[0] != '\0') {
+        oa_generator_fail(generator, "%s", generator->obstacle);
     } else {
-        oa_venue_fail(venue, "the daemon at %s does not answer", plan->network.daemons.texts.items[0]);
+        oa_generator_fail(generator, "the daemon at %s does not answer", plan->network.daemons.texts.items[0]);
     }
     close_matches(&r);
-    oa_poller_close(&venue->poller);
-    oa_fifo_release(&venue->unchecked);
-    oa_fifo_release(&venue->unflushed);
-    OA__RELEASE(OA_HEAP, venue->ids);
-    oa_batch_destroy(venue->batch);
+    oa_poller_close(&generator->poller);
+    oa_fifo_release(&generator->unchecked);
+    oa_fifo_release(&generator->unflushed);
+    OA__RELEASE(&oa_heap, generator->ids);
+    oa_batch_destroy(generator->batch);
     free(r.matches);
-    memcpy(error, venue->error, sizeof venue->error);
+    memcpy(error, generator->error, sizeof generator->error);
     return error[0] == '\0';
 }

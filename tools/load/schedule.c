@@ -21,27 +21,27 @@ typedef struct undoing {
 } undoing;
 
 static int64_t after_start(const oa_schedule *schedule, double seconds) {
-    const oa_tally *tally = schedule->venue->tally;
+    const oa_tally *tally = schedule->generator->tally;
     return seconds * 1e9 < (double)(tally->to_ns - tally->start_ns) ? tally->start_ns + (int64_t)(seconds * 1e9)
                                                                     : NEVER;
 }
 
 // For a track that gives each world in turn `rate` happenings a second, from `from_s` on.
 static int64_t next_in_turn(const oa_schedule *schedule, uint64_t done, double rate, double from_s) {
-    double in_all = rate * (double)schedule->venue->plan->worlds;
+    double in_all = rate * (double)schedule->generator->plan->worlds;
     return rate > 0 ? after_start(schedule, from_s + ((double)done + 0.5) / in_all) : NEVER;
 }
 
 static oa_match *match_in_turn(const oa_schedule *schedule, uint64_t done) {
-    return &schedule->matches[done % schedule->venue->plan->worlds];
+    return &schedule->matches[done % schedule->generator->plan->worlds];
 }
 
 // Each phase has an exact number of actions, at uniformly random times. They are drawn in order: of n such times, the
 // earliest leaves a share U^(1/n) of what remains.
 static int64_t next_action(oa_schedule *schedule, uint64_t done) {
     (void)done;
-    const oa_plan *plan = schedule->venue->plan;
-    const oa_tally *tally = schedule->venue->tally;
+    const oa_plan *plan = schedule->generator->plan;
+    const oa_tally *tally = schedule->generator->tally;
     const double effective_s[] = {plan->ramp_s / 2, plan->warmup_s, plan->seconds};
     while (schedule->actions_left == 0) {
         if (++schedule->phase > MEASURED) {
@@ -60,8 +60,8 @@ static int64_t next_action(oa_schedule *schedule, uint64_t done) {
 }
 
 static void act(oa_schedule *schedule, const oa_track *track) {
-    oa_venue *venue = schedule->venue;
-    oa_match *match = &schedule->matches[oa__random_below(&schedule->action_random, (uint32_t)venue->plan->worlds)];
+    oa_generator *generator = schedule->generator;
+    oa_match *match = &schedule->matches[oa__random_below(&schedule->action_random, (uint32_t)generator->plan->worlds)];
     oa_command command = oa_traffic_act(match, &schedule->action_random, track->due_ns);
     if (command.kind != OA_COMMAND_NONE) {
         int64_t due_ns = track->due_ns + UNDO_AFTER_NS;
@@ -83,7 +83,7 @@ static void undo(oa_schedule *schedule, const oa_track *track) {
 }
 
 static int64_t next_move(oa_schedule *schedule, uint64_t done) {
-    return next_in_turn(schedule, done, schedule->venue->plan->transforms_per_second, 0);
+    return next_in_turn(schedule, done, schedule->generator->plan->transforms_per_second, 0);
 }
 
 static void move(oa_schedule *schedule, const oa_track *track) {
@@ -98,7 +98,7 @@ static uint64_t tick_of_line(const oa_script *script, uint64_t line) {
 
 // `line` counts on through the loops. Each of the script's ticks goes to the worlds in turn, spread over that tick.
 static int64_t next_lines(oa_schedule *schedule, uint64_t done) {
-    const oa_plan *plan = schedule->venue->plan;
+    const oa_plan *plan = schedule->generator->plan;
     if (plan->script == NULL) {
         return NEVER;
     }
@@ -114,45 +114,45 @@ static int64_t next_lines(oa_schedule *schedule, uint64_t done) {
 }
 
 static void play(oa_schedule *schedule, const oa_track *track) {
-    uint64_t first = schedule->line % schedule->venue->plan->script->lines.end;
+    uint64_t first = schedule->line % schedule->generator->plan->script->lines.end;
     oa_traffic_play(match_in_turn(schedule, track->done), first, first + (schedule->line_end - schedule->line),
                     track->due_ns);
 }
 
 static int64_t next_join(oa_schedule *schedule, uint64_t done) {
-    const oa_plan *plan = schedule->venue->plan;
+    const oa_plan *plan = schedule->generator->plan;
     return plan->ramp_s > 0 && done < plan->worlds * plan->subscribers
                ? next_in_turn(schedule, done, (double)plan->subscribers / plan->ramp_s, 0)
                : NEVER;
 }
 
 static void join(oa_schedule *schedule, const oa_track *track) {
-    oa_viewer_join(&match_in_turn(schedule, track->done)->viewers[track->done / schedule->venue->plan->worlds]);
+    oa_viewer_join(&match_in_turn(schedule, track->done)->viewers[track->done / schedule->generator->plan->worlds]);
 }
 
 // Stalled viewers read nothing for the middle half of the measured time.
 static int64_t next_stall(oa_schedule *schedule, uint64_t done) {
-    const oa_tally *tally = schedule->venue->tally;
-    return schedule->venue->plan->stalled > 0 && done < 2
+    const oa_tally *tally = schedule->generator->tally;
+    return schedule->generator->plan->stalled > 0 && done < 2
                ? tally->from_ns + (tally->to_ns - tally->from_ns) / 4 * (int64_t)(1 + 2 * done)
                : NEVER;
 }
 
 static void stall(oa_schedule *schedule, const oa_track *track) {
-    const oa_plan *plan = schedule->venue->plan;
+    const oa_plan *plan = schedule->generator->plan;
     for (uint64_t i = 0; i < plan->worlds * plan->stalled; i++) {
         oa_viewer *viewer = &match_in_turn(schedule, i)->viewers[i / plan->worlds];
         viewer->has_stalled = true;
-        oa_poller_stall(&schedule->venue->poller, &viewer->peer, track->done == 0);
+        oa_poller_stall(&schedule->generator->poller, &viewer->peer, track->done == 0);
     }
 }
 
 static int64_t next_churn(oa_schedule *schedule, uint64_t done) {
-    return next_in_turn(schedule, done, schedule->venue->plan->churn, schedule->venue->plan->ramp_s);
+    return next_in_turn(schedule, done, schedule->generator->plan->churn, schedule->generator->plan->ramp_s);
 }
 
 static void churn(oa_schedule *schedule, const oa_track *track) {
-    const oa_plan *plan = schedule->venue->plan;
+    const oa_plan *plan = schedule->generator->plan;
     oa_match *match = match_in_turn(schedule, track->done);
     uint32_t steady = (uint32_t)(plan->subscribers - plan->stalled);
     oa_viewer *viewer = &match->viewers[plan->stalled + oa__random_below(&schedule->churn_random, steady)];
@@ -163,7 +163,7 @@ static void churn(oa_schedule *schedule, const oa_track *track) {
 }
 
 static int64_t next_cut(oa_schedule *schedule, uint64_t done) {
-    return next_in_turn(schedule, done, schedule->venue->plan->cuts, schedule->venue->plan->ramp_s);
+    return next_in_turn(schedule, done, schedule->generator->plan->cuts, schedule->generator->plan->ramp_s);
 }
 
 static void cut(oa_schedule *schedule, const oa_track *track) {
@@ -179,9 +179,9 @@ static const struct {
     [CHURN] = {next_churn, churn},  [CUTS] = {next_cut, cut},
 };
 
-void oa_schedule_init(oa_schedule *schedule, oa_venue *venue, oa_match *matches) {
-    uint64_t seed = venue->plan->seed;
-    *schedule = (oa_schedule){.venue = venue,
+void oa_schedule_init(oa_schedule *schedule, oa_generator *generator, oa_match *matches) {
+    uint64_t seed = generator->plan->seed;
+    *schedule = (oa_schedule){.generator = generator,
                               .matches = matches,
                               .time_random = oa__hash_add(seed, 1),
                               .action_random = oa__hash_add(seed, 2),
@@ -198,7 +198,7 @@ void oa_schedule_release(oa_schedule *schedule) {
 }
 
 int64_t oa_schedule_run(oa_schedule *schedule) {
-    oa_tally *tally = schedule->venue->tally;
+    oa_tally *tally = schedule->generator->tally;
     for (int count = 0;; count++) {
         int kind = 0;
         for (int other = 1; other < OA_TRACK_COUNT; other++) {

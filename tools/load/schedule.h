@@ -13,7 +13,7 @@ typedef struct oa_track {
 } oa_track;
 
 typedef struct oa_schedule {
-    oa_venue *venue;
+    oa_generator *generator;
     oa_match *matches;
     oa_track tracks[OA_TRACK_COUNT];
     uint64_t time_random, action_random, churn_random;
@@ -25,7 +25,7 @@ typedef struct oa_schedule {
 } oa_schedule;
 
 // The tally must have the run's times.
-void oa_schedule_init(oa_schedule *schedule, oa_venue *venue, oa_match *matches);
+void oa_schedule_init(oa_schedule *schedule, oa_generator *generator, oa_match *matches);
 void oa_schedule_release(oa_schedule *schedule);
 
 // Does some of what is due, and returns when the next thing is: INT64_MAX at the end.

@@ -31,7 +31,7 @@ static const oa_profile_def *keep_profile(oa_script *script, const oa_profile_de
         return NULL;
     }
     oa__profile **kept = oa_fifo_push(&script->profiles);
-    *kept = oa_or_exit(oa__profile_create(OA_HEAP, def));
+    *kept = oa_or_exit(oa__profile_create(&oa_heap, def));
     return &(*kept)->def;
 }
 
@@ -77,7 +77,7 @@ bool oa_script_read(oa_script *script, const char *path) {
 
 void oa_script_release(oa_script *script) {
     for (uint64_t i = 0; i < script->profiles.end; i++) {
-        oa__profile_drop(OA_HEAP, *(oa__profile **)oa_fifo_at(&script->profiles, i));
+        oa__profile_drop(&oa_heap, *(oa__profile **)oa_fifo_at(&script->profiles, i));
     }
     oa_fifo_release(&script->profiles);
     oa_fifo_release(&script->lines);

@@ -12,13 +12,13 @@ enum { SPAWNS_IN_FLIGHT = 32768, GRID_COLUMNS = 1000 };
 #define BODY_HEIGHT_CM 180.0
 
 static double heading_of(const oa_match *match, uint64_t id, int64_t at_ns) {
-    return (double)id + WALK_RADIANS_PER_S * (double)(at_ns - match->venue->tally->start_ns) / 1e9;
+    return (double)id + WALK_RADIANS_PER_S * (double)(at_ns - match->generator->tally->start_ns) / 1e9;
 }
 
 static oa_position position_of(const oa_match *match, uint64_t id, int64_t at_ns) {
     uint64_t row = id / GRID_COLUMNS, column = id % GRID_COLUMNS;
     oa_position position = {(double)column * GRID_CM, (double)row * GRID_CM, 0};
-    if (match->venue->plan->transforms_per_second > 0) {
+    if (match->generator->plan->transforms_per_second > 0) {
         position.x += WALK_RADIUS_CM * sin(heading_of(match, id, at_ns));
         position.y -= WALK_RADIUS_CM * cos(heading_of(match, id, at_ns));
     }
@@ -59,7 +59,7 @@ void oa_traffic_hold(oa_match *match, uint64_t count, bool is_held) {
 }
 
 bool oa_traffic_populate(oa_match *match) {
-    const oa_plan *plan = match->venue->plan;
+    const oa_plan *plan = match->generator->plan;
     if (match->tick_rate == 0) {
         return false;
     }
@@ -128,7 +128,7 @@ static oa_action pick(const oa_plan *plan, uint64_t *random) {
 }
 
 oa_command oa_traffic_act(oa_match *match, uint64_t *random, int64_t due_ns) {
-    const oa_plan *plan = match->venue->plan;
+    const oa_plan *plan = match->generator->plan;
     uint64_t id = 1 + oa__random_below(random, (uint32_t)plan->components);
     oa_command command, undoing = oa_command_for_world(OA_COMMAND_NONE);
     oa_action action = pick(plan, random);
@@ -159,7 +159,7 @@ oa_command oa_traffic_act(oa_match *match, uint64_t *random, int64_t due_ns) {
 }
 
 void oa_traffic_move(oa_match *match, int64_t due_ns) {
-    for (uint64_t id = 1; id <= match->venue->plan->components; id++) {
+    for (uint64_t id = 1; id <= match->generator->plan->components; id++) {
         double half_turn = heading_of(match, id, due_ns) / 2;
         oa_command command = oa_command_for(OA_COMMAND_TRANSFORM, id);
         OA_SET(command, position, position_of(match, id, due_ns));
@@ -171,7 +171,7 @@ void oa_traffic_move(oa_match *match, int64_t due_ns) {
 
 void oa_traffic_play(oa_match *match, uint64_t first, uint64_t end, int64_t due_ns) {
     for (uint64_t i = first; i < end; i++) {
-        oa_command command = ((const oa_script_line *)oa_fifo_at(&match->venue->plan->script->lines, i))->command;
+        oa_command command = ((const oa_script_line *)oa_fifo_at(&match->generator->plan->script->lines, i))->command;
         oa_match_add(match, command, due_ns,
                      command.kind == OA_COMMAND_HIT || command.kind == OA_COMMAND_COLLISION ||
                          command.kind == OA_COMMAND_SIGNAL);
@@ -195,22 +195,22 @@ bool oa_traffic_try_policies(oa_match *match, int step) {
         OA_SET(command, paused, step == PAUSE);
         oa_match_add(match, command, 0, false);
     } else {
-        oa_traffic_hold(match, match->venue->plan->components, step != LET_GO);
+        oa_traffic_hold(match, match->generator->plan->components, step != LET_GO);
     }
     oa_match_send(match);
     return step != LET_GO;
 }
 
 void oa_traffic_wind_down(oa_match *match) {
-    if (match->venue->plan->script == NULL) {
-        oa_traffic_hold(match, OA__MIN(match->venue->plan->held_states, match->venue->plan->components), false);
+    if (match->generator->plan->script == NULL) {
+        oa_traffic_hold(match, OA__MIN(match->generator->plan->held_states, match->generator->plan->components), false);
         return; // The mix undoes its own actions, and a state that it fails to end should show.
     }
     oa_command resume = oa_command_for_world(OA_COMMAND_PAUSE);
     OA_SET(resume, paused, false);
     oa_match_add(match, resume, 0, false);
     oa_match_add(match, normal_speed(oa_command_for_world(OA_COMMAND_DILATION)), 0, false);
-    oa_id_list *ids = &match->venue->ids;
+    oa_id_list *ids = &match->generator->ids;
     oa_oracle_catch_up(&match->oracle, INT64_MAX);
     oa_source_list(&match->oracle.source, true, ids);
     for (uint32_t i = 0; i < ids->count; i++) {

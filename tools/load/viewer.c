@@ -6,7 +6,7 @@
 enum { QUEUE_BYTES = 64 << 20 };
 
 #define FAULT(viewer, kind, tick, ...) \
-    oa_tally_fault((viewer)->match->venue->tally, OA_FAULT_##kind, (viewer)->match->name, tick, __VA_ARGS__)
+    oa_tally_fault((viewer)->match->generator->tally, OA_FAULT_##kind, (viewer)->match->name, tick, __VA_ARGS__)
 
 static oa_replica *replica_of(const oa_viewer *viewer) {
     return oa_client_replica(viewer->peer.client);
@@ -44,7 +44,7 @@ static bool reach_snapshot_end(const oa_viewer *viewer, uint64_t tick) {
 
 // Takes in a snapshot as far as it has come. False while it is not whole.
 static bool get_in_step(oa_viewer *viewer) {
-    oa_venue *venue = viewer->match->venue;
+    oa_generator *generator = viewer->match->generator;
     if (!reach_snapshot_end(viewer, OA__MAX(OA__MAX(viewer->next_tick, 1) - 1, viewer->match->oracle.first_tick))) {
         return false;
     }
@@ -54,15 +54,15 @@ static bool get_in_step(oa_viewer *viewer) {
     if (!viewer->has_joined) {
         viewer->has_joined = true;
         viewer->next_tick = viewer->blind_until;
-        venue->heard_ns = oa_now_ns();
-        oa_histogram_add(&venue->tally->join, viewer->peer.polled_ns - viewer->joined_ns);
+        generator->heard_ns = oa_now_ns();
+        oa_histogram_add(&generator->tally->join, viewer->peer.polled_ns - viewer->joined_ns);
     }
     return true;
 }
 
 // A stream is quiet without traffic, so only what began within the traffic is a gap.
 static void note_gap(oa_viewer *viewer, bool is_new_stream) {
-    oa_tally *tally = viewer->match->venue->tally;
+    oa_tally *tally = viewer->match->generator->tally;
     int64_t now_ns = viewer->peer.polled_ns;
     if (tally->start_ns != 0 && viewer->has_joined && !viewer->has_stalled && viewer->moved_ns < tally->to_ns) {
         int64_t end_ns = is_new_stream ? now_ns : OA__MIN(now_ns, tally->to_ns);
@@ -73,7 +73,7 @@ static void note_gap(oa_viewer *viewer, bool is_new_stream) {
 
 static void note_arrival(oa_peer *peer) {
     oa_viewer *viewer = (oa_viewer *)peer;
-    viewer->match->venue->tally->bytes_received += peer->status.bytes_received - viewer->bytes_received;
+    viewer->match->generator->tally->bytes_received += peer->status.bytes_received - viewer->bytes_received;
     viewer->bytes_received = peer->status.bytes_received;
     oa_replica_status status = status_of(viewer);
     if (!status.has_stream) {
@@ -108,7 +108,7 @@ static void on_snapshot(void *context, oa_snapshot_reason reason) {
     (void)reason;
     oa_viewer *viewer = context;
     viewer->is_in_step = false;
-    viewer->match->venue->tally->resyncs += viewer->has_joined;
+    viewer->match->generator->tally->resyncs += viewer->has_joined;
 }
 
 static void on_response_start(void *context, const oa_response_start *start) {
@@ -132,21 +132,21 @@ void oa_viewer_init(oa_viewer *viewer, oa_match *match, uint32_t index) {
 }
 
 void oa_viewer_join(oa_viewer *viewer) {
-    oa_venue *venue = viewer->match->venue;
+    oa_generator *generator = viewer->match->generator;
     oa_replica_def replica = oa_replica_def_default();
     replica.queue_bytes_max = QUEUE_BYTES;
     replica.context = viewer;
     replica.on_snapshot = on_snapshot;
     replica.on_response_start = on_response_start;
-    oa_client_def def = oa_network_client_def(&venue->plan->network, OA_ROLE_VIEWER);
+    oa_client_def def = oa_network_client_def(&generator->plan->network, OA_ROLE_VIEWER);
     def.world = viewer->match->name;
-    def.view = &venue->plan->view;
+    def.view = &generator->plan->view;
     def.replica = &replica;
     def.context = viewer;
     def.on_state = on_state;
     viewer->joined_ns = oa_now_ns();
-    const oa_plan *plan = venue->plan;
-    oa_poller_connect(&venue->poller, &viewer->peer, &def, &plan->network,
+    const oa_plan *plan = generator->plan;
+    oa_poller_connect(&generator->poller, &viewer->peer, &def, &plan->network,
                       plan->subscriber_daemons.texts.count > 0 ? &plan->subscriber_daemons : &plan->network.daemons,
                       viewer->match->index + viewer->index);
 }
@@ -166,7 +166,7 @@ static int64_t arrival_of(oa_viewer *viewer, uint64_t tick) {
 }
 
 static void note_latency(const oa_viewer *viewer, const oa_effect *effect, int64_t arrival_ns) {
-    oa_tally *tally = viewer->match->venue->tally;
+    oa_tally *tally = viewer->match->generator->tally;
     if (!viewer->has_stalled) {
         uint64_t interval = (uint64_t)((arrival_ns - tally->start_ns) / tally->interval_ns);
         tally->arrivals[OA__MIN(interval, OA_SAMPLES_MAX)]++;
@@ -180,13 +180,13 @@ static void note_latency(const oa_viewer *viewer, const oa_effect *effect, int64
 // The events stream announces each start with its tag. On the state stream a start shows as one response more.
 static bool has_seen(const oa_viewer *viewer, const oa_effect *effect) {
     uint32_t seen = effect->seen, wanted = effect->starts;
-    if (viewer->match->venue->plan->view.stream == OA_STREAM_STATE) {
+    if (viewer->match->generator->plan->view.stream == OA_STREAM_STATE) {
         oa_source source = source_of(viewer);
         seen = oa_source_response_count(&source, effect->component);
         wanted = effect->responses_after;
     }
     if (seen != wanted) {
-        oa_tally_fault(viewer->match->venue->tally, seen < wanted ? OA_FAULT_LOST : OA_FAULT_DOUBLED,
+        oa_tally_fault(viewer->match->generator->tally, seen < wanted ? OA_FAULT_LOST : OA_FAULT_DOUBLED,
                        viewer->match->name, viewer->next_tick,
                        "effect %" PRIu32 " on component %" PRIu64 " gave %" PRIu32 " responses, not %" PRIu32,
                        effect->tag, effect->component, seen, wanted);
@@ -195,13 +195,13 @@ static bool has_seen(const oa_viewer *viewer, const oa_effect *effect) {
 }
 
 static void compare_values(const oa_viewer *viewer, const oa_tick_record *record, bool is_whole) {
-    oa_venue *venue = viewer->match->venue;
+    oa_generator *generator = viewer->match->generator;
     oa_source source = source_of(viewer);
     bool is_equal = oa_digest_component(&source, record->probe) == record->probe_digest;
     if (is_whole) {
-        oa_source_list(&source, true, &venue->ids);
-        is_equal = oa_digest_components(&source, &venue->ids) == record->digest;
-        venue->tally->ticks_compared++;
+        oa_source_list(&source, true, &generator->ids);
+        is_equal = oa_digest_components(&source, &generator->ids) == record->digest;
+        generator->tally->ticks_compared++;
     }
     if (!is_equal) {
         FAULT(viewer, MISMATCHED, viewer->next_tick, "viewer %" PRIu32 " has other values than it should",
@@ -213,7 +213,7 @@ static void compare_values(const oa_viewer *viewer, const oa_tick_record *record
 // the state stream each viewer also compares one component at every tick. False if a snapshot has come instead.
 static bool check_tick(oa_viewer *viewer) {
     const oa_oracle *oracle = &viewer->match->oracle;
-    const oa_plan *plan = viewer->match->venue->plan;
+    const oa_plan *plan = viewer->match->generator->plan;
     uint64_t tick = viewer->next_tick;
     const oa_tick_record *record = oa_fifo_at(&oracle->records, tick);
     bool is_blind = tick < viewer->blind_until;
@@ -285,7 +285,7 @@ void oa_viewer_conclude(oa_viewer *viewer) {
         return;
     }
     oa_oracle *oracle = &viewer->match->oracle;
-    oa_id_list *ids = &viewer->match->venue->ids;
+    oa_id_list *ids = &viewer->match->generator->ids;
     uint64_t tick = oracle->records.end - 1;
     if (viewer->blind_until <= tick) {
         oa_replica_advance(replica_of(viewer), (double)tick);

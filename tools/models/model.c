@@ -88,7 +88,7 @@ static bool read_nodes(oa_model *model, oa_file_error *error) {
     if (model->scene->mRootNode != NULL) {
         add_node(&r, model->scene->mRootNode, 0, false);
     }
-    oa__map_release(&r.skin_joints, OA_HEAP);
+    oa__map_release(&r.skin_joints, &oa_heap);
     model->node_count = r.wanted;
     model->parents[0] = -1;
     model->rest[0] = (oa_bone_transform){.rotation = OA__NO_ROTATION, .scale = {1, 1, 1}};

@@ -263,7 +263,7 @@ static bool read_frame(parser *p) {
         if (!read_number(p, "a number", &value)) {
             return false;
         }
-        if (!OA__PUSH(OA_HEAP, bvh->values, value)) {
+        if (!OA__PUSH(&oa_heap, bvh->values, value)) {
             return fail(p, "there is no memory left for the clip");
         }
     }
@@ -328,7 +328,7 @@ oa_bvh *oa_bvh_parse(const char *text, size_t size, oa_file_error *error) {
 
 void oa_bvh_destroy(oa_bvh *bvh) {
     if (bvh != NULL) {
-        OA__RELEASE(OA_HEAP, bvh->values);
+        OA__RELEASE(&oa_heap, bvh->values);
         free(bvh);
     }
 }

@@ -16,7 +16,7 @@ static bool read_lines(oa_text_file *file, text_buffer *text, oa_file_error *err
     oa_read_status status;
     while ((status = oa_text_file_line(file, -1, &line, &number, error)) == OA_READ_OK) {
         size_t length = strlen(line);
-        if (text->count + length >= OA_CLIP_BYTES_MAX || !OA__RESERVE(OA_HEAP, *text, length + 1)) {
+        if (text->count + length >= OA_CLIP_BYTES_MAX || !OA__RESERVE(&oa_heap, *text, length + 1)) {
             return oa_file_fail(error, (oa_place){.line = number}, "",
                                 "the clip is larger than 512 MiB, or than memory");
         }
@@ -38,7 +38,7 @@ static oa_bvh *read_bvh(const char *path, oa_file_error *error) {
         bvh = oa_bvh_parse(text.count > 0 ? text.items : "", text.count, error);
     }
     oa_text_file_close(file);
-    OA__RELEASE(OA_HEAP, text);
+    OA__RELEASE(&oa_heap, text);
     return bvh;
 }
 

@@ -33,40 +33,42 @@ static void put_made(copy *c) {
     oa__writer_clear(&c->made);
 }
 
-static void put_ticks(copy *c, oa_tape *tape, uint64_t to) {
-    oa__put_recording_header(&c->made, &tape->header);
+static void put_ticks(copy *c, oa_recording *recording, uint64_t to) {
+    oa__put_recording_header(&c->made, &recording->header);
     put_made(c);
-    oa_tape_skip(tape, tape->header.first_tick);
-    while (c->error == 0 && (!tape->has_tick || tape->last_tick < to) && oa_tape_next(tape)) {
-        if (tape->record.tick <= to) {
-            put(c, &tape->record);
+    oa_recording_skip(recording, recording->header.first_tick);
+    while (c->error == 0 && (!recording->has_tick || recording->last_tick < to) && oa_recording_next(recording)) {
+        if (recording->record.tick <= to) {
+            put(c, &recording->record);
         }
     }
-    tape->last_tick = OA__MIN(tape->last_tick, to);
-    oa__put_recording_end(&c->made, tape->last_tick, OA__END_EXCERPT);
+    recording->last_tick = OA__MIN(recording->last_tick, to);
+    oa__put_recording_end(&c->made, recording->last_tick, OA__END_EXCERPT);
     put_made(c);
 }
 
-int oa_write_excerpt(oa_tape *tape, uint64_t from, uint64_t to, const char *path) {
-    copy c = {
-        .file = fopen(path, "wbx"), .crc = &tape->reader.crc, .made.allocator = OA_HEAP, .framed.allocator = OA_HEAP};
+int oa_write_excerpt(oa_recording *recording, uint64_t from, uint64_t to, const char *path) {
+    copy c = {.file = fopen(path, "wbx"),
+              .crc = &recording->reader.crc,
+              .made.allocator = &oa_heap,
+              .framed.allocator = &oa_heap};
     if (c.file == NULL) {
         return errno;
     }
-    tape->header.first_tick = OA__MAX(tape->header.first_tick, from);
-    put_ticks(&c, tape, to);
+    recording->header.first_tick = OA__MAX(recording->header.first_tick, from);
+    put_ticks(&c, recording, to);
     if (fclose(c.file) != 0 && c.error == 0) {
         c.error = errno;
     }
-    bool is_sound = tape->reading == OA__READ_OK || tape->reading == OA__READ_CUT;
-    if (c.error == 0 && is_sound && (!tape->has_tick || tape->last_tick < tape->header.first_tick)) {
+    bool is_sound = recording->reading == OA__READ_OK || recording->reading == OA__READ_CUT;
+    if (c.error == 0 && is_sound && (!recording->has_tick || recording->last_tick < recording->header.first_tick)) {
         c.error = ERANGE;
     }
     if (c.error != 0 || !is_sound) {
         remove(path);
     } else {
-        tape->reading = OA__READ_OK;
-        tape->end = OA__END_EXCERPT;
+        recording->reading = OA__READ_OK;
+        recording->end = OA__END_EXCERPT;
     }
     oa__writer_release(&c.made);
     oa__writer_release(&c.framed);

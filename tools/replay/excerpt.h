@@ -2,11 +2,11 @@
 #ifndef OA_REPLAY_EXCERPT_H
 #define OA_REPLAY_EXCERPT_H
 
-#include "replay/tape.h"
+#include "replay/recording.h"
 
-// The tape has just been opened. Afterwards its header, `last_tick` and `end` are the excerpt's, and its `reading`
+// The recording has just been opened. Afterwards its header, `last_tick` and `end` are the excerpt's, and its `reading`
 // says whether the source was sound. Returns 0, ERANGE if it has none of these ticks, or why `path`, which must be new,
 // could not be written. Only a whole excerpt is left behind.
-int oa_write_excerpt(oa_tape *tape, uint64_t from, uint64_t to, const char *path);
+int oa_write_excerpt(oa_recording *recording, uint64_t from, uint64_t to, const char *path);
 
 #endif

@@ -4,7 +4,7 @@
 #include "base/name.h"
 #include "cli/memory.h"
 #include "replay/command_json.h"
-#include "replay/tape.h"
+#include "replay/recording.h"
 
 typedef struct oa_held_state {
     uint64_t key, component;
@@ -100,7 +100,7 @@ static void despawn_components(oa_exporter *exporter, uint32_t owner) {
         oa__map_remove(&exporter->spawners, ids.items[i]);
     }
     exporter->added += ids.count;
-    OA__RELEASE(OA_HEAP, ids);
+    OA__RELEASE(&oa_heap, ids);
 }
 
 static void end_states(oa_exporter *exporter, uint32_t owner) {
@@ -144,7 +144,7 @@ void oa_exporter_release(oa_exporter *exporter) {
     while (exporter->held.count > 0) {
         forget(exporter, exporter->held.items[0].key);
     }
-    OA__RELEASE(OA_HEAP, exporter->held);
-    oa__map_release(&exporter->held_indices, OA_HEAP);
-    oa__map_release(&exporter->spawners, OA_HEAP);
+    OA__RELEASE(&oa_heap, exporter->held);
+    oa__map_release(&exporter->held_indices, &oa_heap);
+    oa__map_release(&exporter->spawners, &oa_heap);
 }

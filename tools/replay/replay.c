@@ -1,4 +1,4 @@
-// `overanim replay`: each of its jobs is one pass over a tape.
+// `overanim replay`: each of its jobs is one pass over a recording.
 #include "cli/changes.h"
 #include "cli/console.h"
 #include "cli/verbs.h"
@@ -25,7 +25,7 @@ typedef struct settings {
 
 typedef struct replay {
     settings settings;
-    oa_tape tape;
+    oa_recording recording;
     uint64_t first_tick;
     oa_verdict verdict;
     oa_replica *replica;
@@ -33,17 +33,17 @@ typedef struct replay {
 } replay;
 
 static bool advance(replay *r) {
-    oa_progress_update(r->tape.last_tick, 0);
-    return !ferror(stdout) && oa_tape_next(&r->tape);
+    oa_progress_update(r->recording.last_tick, 0);
+    return !ferror(stdout) && oa_recording_next(&r->recording);
 }
 
 // The next tick, up to --to.
 static const Overanim__V1__RecordedTick *next_tick(replay *r) {
-    return advance(r) && r->tape.record.tick <= r->settings.to ? oa_tape_unpack(&r->tape) : NULL;
+    return advance(r) && r->recording.record.tick <= r->settings.to ? oa_recording_unpack(&r->recording) : NULL;
 }
 
 static void fail_for_memory(replay *r, bool has_no_memory) {
-    r->tape.reading = has_no_memory ? OA__READ_NO_MEMORY : r->tape.reading;
+    r->recording.reading = has_no_memory ? OA__READ_NO_MEMORY : r->recording.reading;
 }
 
 // Reads the rest, so that the summary and the exit status speak for the whole file.
@@ -54,7 +54,7 @@ static void read_on(replay *r) {
 
 static oa_exit_status conclude(replay *r) {
     bool is_aside = r->settings.scenario;
-    return oa_print_summary(is_aside ? stderr : stdout, r->settings.as_json && !is_aside, &r->tape, r->first_tick,
+    return oa_print_summary(is_aside ? stderr : stdout, r->settings.as_json && !is_aside, &r->recording, r->first_tick,
                             &r->verdict);
 }
 
@@ -116,23 +116,23 @@ static void print_changes(replay *r) {
 static oa_status open_player(replay *r, const oa_replica_def *replica_def) {
     oa_status status = oa_replica_create(replica_def, &r->replica);
     oa_player_def def = oa_player_def_default();
-    def.size = r->tape.reader.size;
-    def.read = r->tape.reader.read;
-    def.context = &r->tape;
+    def.size = r->recording.reader.size;
+    def.read = r->recording.reader.read;
+    def.context = &r->recording;
     def.replica = r->replica;
     return status == OA_OK ? oa_player_create(&def, &r->player) : status;
 }
 
-// The tape has been read, and may have missed only what makes no sense to a replica.
+// The recording has been read, and may have missed only what makes no sense to a replica.
 static void close_player(replay *r, oa_status status) {
     oa_player_status about = {0};
     if (r->player != NULL) {
         oa_player_get_status(r->player, &about);
     }
     if (status == OA_ERR_PROTOCOL) {
-        r->tape.reading = oa__record_reject(&r->tape.reader, about.damage_offset);
+        r->recording.reading = oa__record_reject(&r->recording.reader, about.damage_offset);
     } else if (status == OA_ERR_IO) {
-        r->tape.reading = OA__READ_FAILED;
+        r->recording.reading = OA__READ_FAILED;
     }
     fail_for_memory(r, status == OA_ERR_MEMORY);
     oa_player_destroy(r->player);
@@ -145,7 +145,7 @@ static void print_values(replay *r) {
     oa_change_printer printer = {.as_json = r->settings.as_json};
     oa_replica_def def = oa_change_printer_replica_def(&printer);
     oa_status status = open_player(r, &def);
-    uint64_t last = OA__MIN(r->tape.last_tick, r->settings.to);
+    uint64_t last = OA__MIN(r->recording.last_tick, r->settings.to);
     for (uint64_t tick = OA__MAX(r->settings.from, r->first_tick); status == OA_OK && tick <= last; tick++) {
         status = oa_player_seek(r->player, (double)tick);
         if (status == OA_OK) {
@@ -159,13 +159,13 @@ static void print_values(replay *r) {
 
 static void simulate_again(replay *r) {
     oa_verifier verifier;
-    bool is_same = oa_verifier_init(&verifier, &r->tape.header);
+    bool is_same = oa_verifier_init(&verifier, &r->recording.header);
     for (const Overanim__V1__RecordedTick *tick; is_same && (tick = next_tick(r)) != NULL;) {
-        oa_verifier_take_header(&verifier, &r->tape.header);
-        is_same = oa_verifier_take(&verifier, &r->tape.arena, tick);
+        oa_verifier_take_header(&verifier, &r->recording.header);
+        is_same = oa_verifier_take(&verifier, &r->recording.arena, tick);
     }
-    if (is_same && r->tape.has_tick) {
-        oa_verifier_idle_until(&verifier, r->tape.last_tick + 1);
+    if (is_same && r->recording.has_tick) {
+        oa_verifier_idle_until(&verifier, r->recording.last_tick + 1);
     }
     r->verdict.tick = verifier.tick;
     oa_append(r->verdict.difference, sizeof r->verdict.difference, "%s", verifier.difference);
@@ -176,7 +176,7 @@ static void simulate_again(replay *r) {
 static void check_playback(replay *r) {
     oa_replica_def def = oa_replica_def_default();
     oa_status status = open_player(r, &def);
-    for (uint64_t tick = r->first_tick; status == OA_OK && tick <= r->tape.last_tick; tick++) {
+    for (uint64_t tick = r->first_tick; status == OA_OK && tick <= r->recording.last_tick; tick++) {
         status = oa_player_seek(r->player, (double)tick);
         oa_replica_status about;
         oa_replica_get_status(r->replica, &about);
@@ -190,19 +190,20 @@ static void check_playback(replay *r) {
 }
 
 static void verify(replay *r) {
-    if (oa_tape_rewind(&r->tape, r->verdict.unsimulated, sizeof r->verdict.unsimulated)) {
+    if (oa_recording_rewind(&r->recording, r->verdict.unsimulated, sizeof r->verdict.unsimulated)) {
         simulate_again(r);
     } else {
         read_on(r);
     }
-    if (r->verdict.difference[0] == '\0' && (r->tape.reading == OA__READ_OK || r->tape.reading == OA__READ_CUT)) {
+    if (r->verdict.difference[0] == '\0' &&
+        (r->recording.reading == OA__READ_OK || r->recording.reading == OA__READ_CUT)) {
         check_playback(r);
     }
 }
 
 static oa_exit_status export_scenario(replay *r) {
     char why[128];
-    if (!oa_tape_rewind(&r->tape, why, sizeof why)) {
+    if (!oa_recording_rewind(&r->recording, why, sizeof why)) {
         return OA_REFUSE("a scenario needs every command from tick 0, but %s", why);
     }
     oa_exporter exporter = {0};
@@ -212,10 +213,10 @@ static oa_exit_status export_scenario(replay *r) {
     }
     read_on(r);
     oa_exit_status status = conclude(r);
-    if (r->tape.header.tick_rate != oa_world_def_default().tick_rate) {
-        fprintf(stderr, "Simulate it with --tick-rate %" PRIu32 ".\n", r->tape.header.tick_rate);
+    if (r->recording.header.tick_rate != oa_world_def_default().tick_rate) {
+        fprintf(stderr, "Simulate it with --tick-rate %" PRIu32 ".\n", r->recording.header.tick_rate);
     }
-    if (r->tape.header.simulation_version < OA_SIMULATION_VERSION) {
+    if (r->recording.header.simulation_version < OA_SIMULATION_VERSION) {
         fprintf(stderr, "It was recorded by an earlier release, and a scenario runs under the rules of this one.\n");
     }
     if (exporter.added > 0) {
@@ -233,15 +234,15 @@ static oa_exit_status export_scenario(replay *r) {
 
 static oa_exit_status cut(replay *r) {
     const settings *given = &r->settings;
-    int error = oa_write_excerpt(&r->tape, given->from, given->to, given->output);
+    int error = oa_write_excerpt(&r->recording, given->from, given->to, given->output);
     if (error == ERANGE) {
         oa_note("the recording has none of those ticks; --summary shows which it has");
     } else if (error != 0) {
         oa_note("cannot write %s: %s", OA_EXCERPT(given->output), strerror(error));
     }
-    r->first_tick = r->tape.header.first_tick;
-    if (r->tape.reading == OA__READ_OK) {
-        snprintf(r->tape.path, sizeof r->tape.path, "%s", given->output);
+    r->first_tick = r->recording.header.first_tick;
+    if (r->recording.reading == OA__READ_OK) {
+        snprintf(r->recording.path, sizeof r->recording.path, "%s", given->output);
     }
     return error != 0 ? OA_EXIT_USAGE : conclude(r);
 }
@@ -249,10 +250,10 @@ static oa_exit_status cut(replay *r) {
 static oa_exit_status run(replay *r, const char *path) {
     oa_progress_start("tick");
     r->verdict.is_asked = r->settings.verify;
-    if (!oa_tape_open(&r->tape, path)) {
+    if (!oa_recording_open(&r->recording, path)) {
         return conclude(r);
     }
-    r->first_tick = r->tape.header.first_tick;
+    r->first_tick = r->recording.header.first_tick;
     if (r->settings.scenario) {
         return export_scenario(r);
     }
@@ -303,6 +304,6 @@ oa_exit_status oa_verb_replay(int argc, char **argv) {
         return OA_REFUSE("%s", conflict(given));
     }
     oa_exit_status status = run(&r, argv[1]);
-    oa_tape_close(&r.tape);
+    oa_recording_close(&r.recording);
     return status;
 }

@@ -3,7 +3,7 @@
 #define OA_REPLAY_SUMMARY_H
 
 #include "common/options.h"
-#include "replay/tape.h"
+#include "replay/recording.h"
 
 #include <stdio.h>
 
@@ -14,8 +14,9 @@ typedef struct oa_verdict {
     uint64_t tick;         // Of the difference.
 } oa_verdict;
 
-// `first_tick` is where the tape began. Damage, and a file that cannot be read, go to standard error instead of `out`.
-oa_exit_status oa_print_summary(FILE *out, bool as_json, const oa_tape *tape, uint64_t first_tick,
+// `first_tick` is where the recording began. Damage, and a file that cannot be read, go to standard error instead of
+// `out`.
+oa_exit_status oa_print_summary(FILE *out, bool as_json, const oa_recording *recording, uint64_t first_tick,
                                 const oa_verdict *verdict);
 
 #endif

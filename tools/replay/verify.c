@@ -18,9 +18,9 @@ void oa_verifier_take_header(oa_verifier *v, const oa__recording_header *header)
 
 bool oa_verifier_init(oa_verifier *v, const oa__recording_header *header) {
     *v = (oa_verifier){.news = {.epoch = header->epoch, .tick_rate = header->tick_rate},
-                       .outbox.buffer.allocator = OA_HEAP,
-                       .recorded_events.allocator = OA_HEAP,
-                       .events.allocator = OA_HEAP};
+                       .outbox.buffer.allocator = &oa_heap,
+                       .recorded_events.allocator = &oa_heap,
+                       .events.allocator = &oa_heap};
     oa_world_def def = oa_world_def_default();
     def.tick_rate = header->tick_rate;
     def.components_max = header->components_max != 0 ? header->components_max : def.components_max;
@@ -39,10 +39,10 @@ void oa_verifier_release(oa_verifier *v) {
     }
     oa__hub_destroy(v->hub);
     oa_world_destroy(v->world);
-    OA__RELEASE(OA_HEAP, v->outbox.buffer);
-    OA__RELEASE(OA_HEAP, v->recorded_events);
-    OA__RELEASE(OA_HEAP, v->events);
-    OA__RELEASE(OA_HEAP, v->pending);
+    OA__RELEASE(&oa_heap, v->outbox.buffer);
+    OA__RELEASE(&oa_heap, v->recorded_events);
+    OA__RELEASE(&oa_heap, v->events);
+    OA__RELEASE(&oa_heap, v->pending);
 }
 
 static void describe(oa_verifier *v, const char *before, const oa_outcome *outcome) {
@@ -84,7 +84,7 @@ static bool apply_command(oa_verifier *v, oa_arena *arena, const Overanim__V1__C
     if (outcome.result != OA_RESULT_PENDING) {
         return compare_result(v, change, &outcome);
     }
-    v->has_no_memory = !OA__PUSH(OA_HEAP, v->pending, index);
+    v->has_no_memory = !OA__PUSH(&oa_heap, v->pending, index);
     return !v->has_no_memory;
 }
 

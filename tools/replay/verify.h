@@ -2,7 +2,7 @@
 #ifndef OA_REPLAY_VERIFY_H
 #define OA_REPLAY_VERIFY_H
 
-#include "replay/tape.h"
+#include "replay/recording.h"
 #include "stream/hub.h"
 
 #include <overanim/world.h>

@@ -1,6 +1,6 @@
 // Reads a recording's ticks in order and checks every byte, and can begin with the world's earlier files.
-#ifndef OA_REPLAY_TAPE_H
-#define OA_REPLAY_TAPE_H
+#ifndef OA_REPLAY_RECORDING_H
+#define OA_REPLAY_RECORDING_H
 
 #include "host/arena.h"
 #include "overanim/v1/recording.pb-c.h"
@@ -9,7 +9,7 @@
 #include <limits.h>
 #include <overanim/command.h>
 
-typedef struct oa_tape {
+typedef struct oa_recording {
     char path[PATH_MAX]; // Of the file that it is in.
     int descriptor;
     int error; // With OA__READ_FAILED: an errno value.
@@ -23,24 +23,24 @@ typedef struct oa_tape {
     bool has_tick;
     uint64_t last_tick; // Through which it is sound so far.
     oa_arena arena;
-} oa_tape;
+} oa_recording;
 
 // False if it has no sound header. Close it either way.
-bool oa_tape_open(oa_tape *tape, const char *path);
-void oa_tape_close(oa_tape *tape);
+bool oa_recording_open(oa_recording *recording, const char *path);
+void oa_recording_close(oa_recording *recording);
 
-// Before the first oa_tape_next(): goes back to the world's tick 0, in this file or one beside it.
-// False if that cannot be done, with the reason in `why`, and then the tape is as it was.
-bool oa_tape_rewind(oa_tape *tape, char *why, size_t why_size);
+// Before the first oa_recording_next(): goes back to the world's tick 0, in this file or one beside it.
+// False if that cannot be done, with the reason in `why`, and then the recording is as it was.
+bool oa_recording_rewind(oa_recording *recording, char *why, size_t why_size);
 
-// Before the first oa_tape_next(): skips to a snapshot from which `tick` can be played.
-void oa_tape_skip(oa_tape *tape, uint64_t tick);
+// Before the first oa_recording_next(): skips to a snapshot from which `tick` can be played.
+void oa_recording_skip(oa_recording *recording, uint64_t tick);
 
 // Reads the next tick into `record`. False at the end, or on failure.
-bool oa_tape_next(oa_tape *tape);
+bool oa_recording_next(oa_recording *recording);
 
 // That tick in full, with each command's `result` filled in, until the next call. NULL on failure.
-const Overanim__V1__RecordedTick *oa_tape_unpack(oa_tape *tape);
+const Overanim__V1__RecordedTick *oa_recording_unpack(oa_recording *recording);
 
 // The result as the core gives it. Its strings are the message's.
 oa_outcome oa_recorded_outcome(const Overanim__V1__CommandResult *result);
