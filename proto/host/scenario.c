@@ -11,7 +11,8 @@
 
 struct oa_scenario {
     oa_text_file *file;
-    oa_arena arena; // Holds one line.
+    oa_arena arena;     // Holds one line.
+    oa_arena *commands; // That, or the caller's.
     oa_file_error error;
     uint64_t tick;
     uint64_t commands_in_tick;
@@ -41,16 +42,16 @@ static bool read_tick(oa_scenario *scenario, const oa_node *root) {
 }
 
 static bool read_entry(oa_scenario *scenario, const char *text, oa_scenario_entry *entry) {
-    oa_arena *arena = &scenario->arena;
+    oa_arena *arena = scenario->commands;
     oa_file_error *error = &scenario->error;
-    oa_arena_reset(arena);
+    oa_arena_reset(&scenario->arena);
     size_t indent = strspn(text, " \t");
     if (text[indent] != '{') {
         return oa_file_fail(error, oa_text_place(text, entry->line, indent), "",
                             "each line must be one JSON object, not `%s`", OA_EXCERPT(text + indent));
     }
     oa_decoder decoder = {.arena = arena, .error = error, .envelope_key = "tick", .allows_unknown_enums = true};
-    const oa_node *root = oa_json_parse(arena, text, entry->line, error);
+    const oa_node *root = oa_json_parse(&scenario->arena, text, entry->line, error);
     const Overanim__V1__Command *message =
         root != NULL ? oa_decode(&decoder, &overanim__v1__command__descriptor, root) : NULL;
     if (message == NULL || !read_tick(scenario, root)) {
@@ -98,7 +99,8 @@ oa_scenario *oa_scenario_open(const char *path, oa_file_error *error) {
         oa_file_fail_to_read(error, ENOMEM);
         return NULL;
     }
-    *scenario = (oa_scenario){.file = file, .arena.limit = OA_DOCUMENT_ARENA_BYTES, .error = *error};
+    *scenario = (oa_scenario){
+        .file = file, .arena.limit = OA_DOCUMENT_ARENA_BYTES, .commands = &scenario->arena, .error = *error};
     if (oa_text_file_is_regular(file) && !read_through(scenario, error)) {
         oa_scenario_close(scenario);
         return NULL;
@@ -112,6 +114,10 @@ void oa_scenario_close(oa_scenario *scenario) {
         oa_arena_release(&scenario->arena);
         free(scenario);
     }
+}
+
+void oa_scenario_keep_commands(oa_scenario *scenario, oa_arena *arena) {
+    scenario->commands = arena;
 }
 
 uint64_t oa_scenario_tick_count(const oa_scenario *scenario) {

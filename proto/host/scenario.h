@@ -3,6 +3,7 @@
 #define OA_HOST_SCENARIO_H
 
 #include "common/text_file.h"
+#include "host/arena.h"
 
 #include <overanim/command.h>
 
@@ -24,6 +25,9 @@ oa_scenario *oa_scenario_open(const char *path, oa_file_error *error);
 
 // `scenario` may be NULL.
 void oa_scenario_close(oa_scenario *scenario);
+
+// From now on, what commands point to goes into `arena`, and lasts as long as that does.
+void oa_scenario_keep_commands(oa_scenario *scenario, oa_arena *arena);
 
 // `timeout_ms` limits each wait for a pipe: 0 never blocks, and -1 waits for ever. After a failure, only close.
 oa_read_status oa_scenario_next(oa_scenario *scenario, int timeout_ms, oa_scenario_entry *entry, oa_file_error *error);

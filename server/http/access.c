@@ -49,9 +49,7 @@ bool oa_http_authorize(oa_http *http, oa_route_access access) {
     if (oa_verifier_check(verifier, bearer_token(&http->request), &http->claims_storage, &cause) != OA_TOKEN_GOOD) {
         // Or one read of pipelined requests could hold up the thread's worlds with hundreds of signatures to verify.
         http->request.keeps_alive = false;
-        oa_file_error error = {0};
-        oa_append(error.cause, sizeof error.cause, "%s", cause);
-        oa_reply_fault(http, (oa_reply){.status = 401, .headers = "WWW-Authenticate: Bearer\r\n"}, &error);
+        oa_reply_refusal(http, (oa_reply){.status = 401, .headers = "WWW-Authenticate: Bearer\r\n"}, "%s", cause);
         return false;
     }
     if (!oa_claims_has(http->claims, OA_RIGHT_COMMAND) && !http->has_moved &&

@@ -111,7 +111,8 @@ void oa_reply_bytes(oa_http *http, oa_reply reply, const void *body, size_t size
 void oa_reply_draft(oa_http *http, oa_reply reply, oa_draft *draft);
 void oa_reply_json(oa_http *http, oa_reply reply, oa_draft *draft);
 void oa_reply_fault(oa_http *http, oa_reply reply, const oa_file_error *error);
-OA__PRINTF(3) void oa_reply_error(oa_http *http, int status, const char *format, ...);
+OA__PRINTF(3) void oa_reply_refusal(oa_http *http, oa_reply reply, const char *format, ...);
+#define oa_reply_error(http, code, ...) oa_reply_refusal(http, (oa_reply){.status = (code)}, __VA_ARGS__)
 void oa_reply_over_limit(oa_http *http, const char *limit);
 
 // files.c

@@ -118,13 +118,13 @@ void oa_reply_fault(oa_http *http, oa_reply reply, const oa_file_error *error) {
     oa_reply_json(http, reply, &draft);
 }
 
-void oa_reply_error(oa_http *http, int status, const char *format, ...) {
+void oa_reply_refusal(oa_http *http, oa_reply reply, const char *format, ...) {
     oa_file_error error = {0};
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(error.cause, sizeof error.cause, format, arguments);
     va_end(arguments);
-    oa_reply_fault(http, (oa_reply){.status = status}, &error);
+    oa_reply_fault(http, reply, &error);
 }
 
 void oa_reply_over_limit(oa_http *http, const char *limit) {

@@ -96,9 +96,7 @@ static void list_methods(oa_http *http, const char *methods) {
         oa_reply_bytes(http, (oa_reply){.status = 204, .headers = headers}, NULL, 0);
         return;
     }
-    oa_file_error error = {0};
-    oa_append(error.cause, sizeof error.cause, "this path takes only %s", methods);
-    oa_reply_fault(http, (oa_reply){.status = 405, .headers = headers}, &error);
+    oa_reply_refusal(http, (oa_reply){.status = 405, .headers = headers}, "this path takes only %s", methods);
 }
 
 void oa_http_route(oa_http *http) {

@@ -108,6 +108,18 @@ def test_a_scenario_may_name_the_profile_as_it_does_in_simulate(load, daemon, tm
     assert report["hits_applied"] > 0 and report["effects_seen"] > 0
 
 
+def test_a_looped_scenario_keeps_its_profiles_and_skeletons(load, daemon, tmp_path):
+    rule = {"name": "r", "signal": "Jab", "envelope": {}, "bend": {}}
+    lines = [{"tick": 0, "profile": {"name": "own", "rules": [rule]}},
+             {"tick": 0, "profile": {"name": "bad", "rules": [{"name": "r"}]}},
+             {"tick": 0, "spawn": {"component": 5, "profile": "own"}},
+             {"tick": 0, "skeleton": {"component": 5, "bones": ["hips", "head"], "parents": [-1, 0]}},
+             {"tick": 9, "signal": {"component": 5, "name": "Jab"}}]
+    (path := tmp_path / "loop.jsonl").write_text("\n".join(map(json.dumps, lines)))
+    report = load(daemon, scenario=path, components=None, hits_per_second=None)
+    assert report["passed"] and report["hits_applied"] > 0 and report["effects_seen"] > 0
+
+
 def test_it_brings_its_own_default_profile(load, start_daemon, tmp_path):
     (path := tmp_path / "empty.yaml").write_text("name: default\n")
     daemon = start_daemon("--profile", path)

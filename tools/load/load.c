@@ -1,5 +1,6 @@
 // overanim load: its command line.
 #include "cli/input.h"
+#include "cli/memory.h"
 #include "cli/verbs.h"
 #include "common/words.h"
 #include "load/meter.h"
@@ -10,8 +11,6 @@
 
 #include <errno.h>
 #include <math.h>
-#include <stdlib.h>
-#include <string.h>
 
 enum { SECONDS_MAX = 7 * 86400, RATE_MAX = 1000, NO_SEARCH = -1, NAME_SUFFIX_BYTES = 6 };
 

@@ -11,7 +11,7 @@
 #define LATE_SEND_MS 8.0
 
 #define NOTE(findings, ...) oa_append((findings).lines[(findings).count++], sizeof(findings).lines[0], __VA_ARGS__)
-#define ADD(row, ...) oa_append((row)->text, sizeof(row)->text, __VA_ARGS__)
+#define ADD(row, ...) oa_append((row)->text, OA_ROW_BYTES, __VA_ARGS__)
 
 static void judge_thresholds(oa_report *report) {
     const oa_plan *plan = &report->plan;
@@ -70,7 +70,7 @@ static const char *stream_name(const oa_plan *plan) {
 static void describe_load(oa_row *row, const oa_plan *plan) {
     ADD(row, "%" PRIu64 " world%s with ", plan->worlds, plan->worlds > 1 ? "s, each" : "");
     if (plan->script != NULL) {
-        ADD(row, "a scenario of %" PRIu64 " commands", plan->script->lines.end);
+        ADD(row, "a scenario of %" PRIu32 " commands", plan->script->lines.count);
     } else {
         ADD(row, "%" PRIu64 " components, %g %s a second", plan->components, plan->hits_per_second,
             plan->shares[OA_ACTION_HIT] < 1 ? "mixed actions" : "hits");
@@ -90,13 +90,11 @@ static double milliseconds(int64_t duration_ns) {
 
 static void describe_cluster(oa_row **next, const oa_tally *tally) {
     if (tally->redirects + tally->failovers > 0) {
-        oa_row *row = begin_row(next, "cluster");
-        ADD(row, "%" PRIu64 " redirects; the longest gap at a viewer was %.0f ms", tally->redirects,
-            (double)tally->gap_max_ns / 1e6);
+        ADD(begin_row(next, "cluster"), "%" PRIu64 " redirects; the longest gap at a viewer was %.0f ms",
+            tally->redirects, (double)tally->gap_max_ns / 1e6);
     }
     if (tally->failovers > 0) {
-        oa_row *row = begin_row(next, "failovers");
-        ADD(row,
+        ADD(begin_row(next, "failovers"),
             "%" PRIu64 ", the longest %.0f ms; %" PRIu64 " components and %" PRIu64 " states restored; %" PRIu64
             " commands in doubt",
             tally->failovers, (double)tally->failover_max_ns / 1e6, tally->components_restored, tally->states_restored,
@@ -108,22 +106,19 @@ size_t oa_report_rows(const oa_report *report, const oa_search *search, oa_row r
     const oa_tally *tally = &report->tally;
     oa_row *next = rows, *row;
     if (search->dimension != NULL) {
-        row = begin_row(&next, "largest");
-        ADD(row, "--%s %" PRIu64 "%s", search->dimension, search->largest,
+        ADD(begin_row(&next, "largest"), "--%s %" PRIu64 "%s", search->dimension, search->largest,
             search->is_generator_bound ? ", where the generator was the limit" : "");
     }
     describe_load(begin_row(&next, "load"), &report->plan);
-    row = begin_row(&next, "sent");
-    ADD(row, "%" PRIu64 " hits in %.1f s; %" PRIu64 " applied", tally->hits_sent, tally->seconds, tally->hits_applied);
-    row = begin_row(&next, "ticks");
-    ADD(row, "%.1f a second", tally->tick_hz);
+    ADD(begin_row(&next, "sent"), "%" PRIu64 " hits in %.1f s; %" PRIu64 " applied", tally->hits_sent, tally->seconds,
+        tally->hits_applied);
+    ADD(begin_row(&next, "ticks"), "%.1f a second", tally->tick_hz);
     if (tally->latency.count > 0) {
         describe_times(begin_row(&next, "latency"), &tally->latency);
     }
     if (tally->join.count > 0) {
         describe_times(begin_row(&next, "joining"), &tally->join);
-        row = begin_row(&next, "traffic");
-        ADD(row, "%.0f bytes a second to a subscriber", tally->bytes_per_second_per_subscriber);
+        ADD(begin_row(&next, "traffic"), "%.0f bytes a second to a subscriber", tally->bytes_per_second_per_subscriber);
         row = begin_row(&next, "checked");
         ADD(row, "%" PRIu64 " effects at viewers, and %" PRIu64 " whole ticks", tally->effects_seen,
             tally->ticks_compared);
@@ -132,8 +127,7 @@ size_t oa_report_rows(const oa_report *report, const oa_search *search, oa_row r
         }
     }
     if (tally->resyncs + tally->resumes > 0) {
-        row = begin_row(&next, "recovered");
-        ADD(row, "%" PRIu64 " resumes; %" PRIu64 " resyncs", tally->resumes, tally->resyncs);
+        ADD(begin_row(&next, "recovered"), "%" PRIu64 " resumes; %" PRIu64 " resyncs", tally->resumes, tally->resyncs);
     }
     describe_cluster(&next, tally);
     row = begin_row(&next, "faults");

@@ -36,13 +36,13 @@ typedef struct oa_report {
     bool is_bottleneck;
 } oa_report;
 
+enum { OA_ROWS_MAX = 14, OA_ROW_BYTES = 200 };
+
 // A figure as people see it.
 typedef struct oa_row {
     const char *label;
-    char text[200];
+    char text[OA_ROW_BYTES];
 } oa_row;
-
-enum { OA_ROWS_MAX = 14 };
 
 // Fills in the rest from the plan and the tally.
 void oa_report_judge(oa_report *report);

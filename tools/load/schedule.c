@@ -91,9 +91,8 @@ static void move(oa_schedule *schedule, const oa_track *track) {
 }
 
 static uint64_t tick_of_line(const oa_script *script, uint64_t line) {
-    return ((const oa_script_line *)oa_fifo_at(&script->lines, line % script->lines.end))->tick +
-           line / script->lines.end *
-               (((const oa_script_line *)oa_fifo_at(&script->lines, script->lines.end - 1))->tick + 1);
+    uint32_t count = script->lines.count;
+    return script->lines.items[line % count].tick + line / count * (script->lines.items[count - 1].tick + 1);
 }
 
 // `line` counts on through the loops. Each of the script's ticks goes to the worlds in turn, spread over that tick.
@@ -114,7 +113,7 @@ static int64_t next_lines(oa_schedule *schedule, uint64_t done) {
 }
 
 static void play(oa_schedule *schedule, const oa_track *track) {
-    uint64_t first = schedule->line % schedule->generator->plan->script->lines.end;
+    uint64_t first = schedule->line % schedule->generator->plan->script->lines.count;
     oa_traffic_play(match_in_turn(schedule, track->done), first, first + (schedule->line_end - schedule->line),
                     track->due_ns);
 }

@@ -2,22 +2,14 @@
 #ifndef OA_LOAD_SCRIPT_H
 #define OA_LOAD_SCRIPT_H
 
-#include "host/arena.h"
-#include "load/fifo.h"
-
-#include <overanim/command.h>
+#include "base/memory.h"
+#include "host/scenario.h"
 
 enum { OA_SCRIPT_LINES_MAX = 1000000 };
 
-typedef struct oa_script_line {
-    uint64_t tick;
-    oa_command command;
-} oa_script_line;
-
 typedef struct oa_script {
-    oa_fifo lines;    // Of oa_script_line. Never empty, and without any `close`.
-    oa_fifo profiles; // Of pointers to the profiles that they name.
-    oa_arena arena;   // Whatever else the commands point to.
+    OA__ARRAY(oa_scenario_entry) lines; // Never empty, and without any `close`.
+    oa_arena arena;                     // What the commands point to.
 } oa_script;
 
 // False after printing why. Release the script in either case.

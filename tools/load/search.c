@@ -1,11 +1,10 @@
 #include "load/search.h"
 
-#include "base/memory.h"
+#include "cli/memory.h"
 #include "load/run.h"
 
 #include <inttypes.h>
 #include <math.h>
-#include <stdlib.h>
 
 static const struct {
     const char *name;
@@ -29,19 +28,16 @@ static bool attempt(oa_search *search, oa_report *report, uint64_t size) {
     bool has_run = oa_run(&report->plan, &report->tally, error);
     oa_trial *trial = &search->trials[search->trial_count++];
     *trial = (oa_trial){.size = size, .p99_ms = NAN, .tick_hz = NAN};
-    fprintf(stderr, "overanim load: --%s %" PRIu64 ": ", search->dimension, size);
     if (!has_run) {
-        fprintf(stderr, "%s\n", error);
+        oa_note("--%s %" PRIu64 ": %s", search->dimension, size, error);
         return false;
     }
     oa_report_judge(report);
     *trial = (oa_trial){size, oa_histogram_ms(&report->tally.latency, 0.99), report->tally.tick_hz,
                         report->failures.count == 0, report->is_bottleneck};
-    if (trial->has_passed) {
-        fprintf(stderr, "passed, with p99 at %.1f ms\n", trial->p99_ms);
-    } else {
-        fprintf(stderr, "%s\n", report->failures.lines[0]);
-    }
+    char passed[64];
+    snprintf(passed, sizeof passed, "passed, with p99 at %.1f ms", trial->p99_ms);
+    oa_note("--%s %" PRIu64 ": %s", search->dimension, size, trial->has_passed ? passed : report->failures.lines[0]);
     return true;
 }
 

@@ -171,7 +171,7 @@ void oa_traffic_move(oa_match *match, int64_t due_ns) {
 
 void oa_traffic_play(oa_match *match, uint64_t first, uint64_t end, int64_t due_ns) {
     for (uint64_t i = first; i < end; i++) {
-        oa_command command = ((const oa_script_line *)oa_fifo_at(&match->generator->plan->script->lines, i))->command;
+        oa_command command = match->generator->plan->script->lines.items[i].command;
         oa_match_add(match, command, due_ns,
                      command.kind == OA_COMMAND_HIT || command.kind == OA_COMMAND_COLLISION ||
                          command.kind == OA_COMMAND_SIGNAL);

@@ -25,11 +25,8 @@ static void put(copy *c, const oa__file_record *record) {
 static void put_made(copy *c) {
     oa__span rest = {c->made.items, c->made.count};
     oa__file_record record = {0};
-    if (!c->made.has_failed && oa__next_message(&rest, SIZE_MAX, &record.whole) == OA__CUT_WHOLE) {
-        put(c, &record);
-    } else {
-        c->error = ENOMEM;
-    }
+    oa_need_memory(!c->made.has_failed && oa__next_message(&rest, SIZE_MAX, &record.whole) == OA__CUT_WHOLE);
+    put(c, &record);
     oa__writer_clear(&c->made);
 }
 

@@ -160,6 +160,7 @@ static void print_values(replay *r) {
 static void simulate_again(replay *r) {
     oa_verifier verifier;
     bool is_same = oa_verifier_init(&verifier, &r->recording.header);
+    fail_for_memory(r, !is_same);
     for (const Overanim__V1__RecordedTick *tick; is_same && (tick = next_tick(r)) != NULL;) {
         oa_verifier_take_header(&verifier, &r->recording.header);
         is_same = oa_verifier_take(&verifier, &r->recording.arena, tick);
@@ -169,7 +170,6 @@ static void simulate_again(replay *r) {
     }
     r->verdict.tick = verifier.tick;
     oa_append(r->verdict.difference, sizeof r->verdict.difference, "%s", verifier.difference);
-    fail_for_memory(r, verifier.has_no_memory);
     oa_verifier_release(&verifier);
 }
 

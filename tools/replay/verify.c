@@ -29,8 +29,7 @@ bool oa_verifier_init(oa_verifier *v, const oa__recording_header *header) {
         v->hub = oa__hub_create(&v->world->scene, &v->news, BACKLOG_BYTES);
     }
     v->viewer = v->hub != NULL ? oa__hub_add(v->hub, &header->view, NULL, &v->outbox, OA_SNAPSHOT_JOIN) : NULL;
-    v->has_no_memory = v->viewer == NULL;
-    return !v->has_no_memory;
+    return v->viewer != NULL;
 }
 
 void oa_verifier_release(oa_verifier *v) {
@@ -75,17 +74,14 @@ static bool compare_result(oa_verifier *v, const Overanim__V1__Change *change, c
 
 static bool apply_command(oa_verifier *v, oa_arena *arena, const Overanim__V1__Change *change, uint32_t index) {
     oa_command command;
-    if (!oa_convert_command(arena, change->command, &command)) {
-        v->has_no_memory = true;
-        return false;
-    }
+    oa_need_memory(oa_convert_command(arena, change->command, &command));
     command.owner = change->owner;
     oa_outcome outcome = oa_world_apply(v->world, &command);
     if (outcome.result != OA_RESULT_PENDING) {
         return compare_result(v, change, &outcome);
     }
-    v->has_no_memory = !OA__PUSH(&oa_heap, v->pending, index);
-    return !v->has_no_memory;
+    OA_PUSH(v->pending, index);
+    return true;
 }
 
 static bool apply(oa_verifier *v, oa_arena *arena, const Overanim__V1__Change *change, uint32_t index) {
@@ -149,11 +145,11 @@ static bool compare_events(oa_verifier *v, oa__span recorded) {
     oa__writer *frames = &v->outbox.buffer;
     bool has_same_checksum = list_events(v, recorded, &v->recorded_events);
     list_events(v, (oa__span){frames->items, frames->count}, &v->events);
-    v->has_no_memory = frames->has_failed || v->events.has_failed || v->recorded_events.has_failed;
+    oa_need_memory(!frames->has_failed && !v->events.has_failed && !v->recorded_events.has_failed);
     oa__writer_clear(frames);
     oa__span were = {v->recorded_events.items, v->recorded_events.count};
     oa__span are = {v->events.items, v->events.count};
-    for (uint32_t number = 1; !v->has_no_memory && (were.size > 0 || are.size > 0); number++) {
+    for (uint32_t number = 1; were.size > 0 || are.size > 0; number++) {
         oa__field was = {0};
         oa__field is = {0};
         if (oa__next_field(&were, &was) != oa__next_field(&are, &is) || was.span.size != is.span.size ||
@@ -167,7 +163,7 @@ static bool compare_events(oa_verifier *v, oa__span recorded) {
     if (!has_same_checksum) {
         oa_append(v->difference, sizeof v->difference, "the world's checksum is not the one that was recorded");
     }
-    return has_same_checksum && !v->has_no_memory;
+    return has_same_checksum;
 }
 
 bool oa_verifier_idle_until(oa_verifier *v, uint64_t tick) {

@@ -8,7 +8,6 @@
 #include <overanim/world.h>
 
 typedef struct oa_verifier {
-    bool has_no_memory;
     char difference[256]; // In words. Empty while there is none.
     uint64_t tick;        // Of the difference.
 
@@ -21,7 +20,7 @@ typedef struct oa_verifier {
     OA__ARRAY(uint32_t) pending; // The changes whose results wait for the step.
 } oa_verifier;
 
-// Each is false after a difference, or without memory. Release the verifier either way.
+// The first is false without memory, and the others after a difference. Release the verifier either way.
 bool oa_verifier_init(oa_verifier *verifier, const oa__recording_header *header);
 bool oa_verifier_take(oa_verifier *verifier, oa_arena *arena, const Overanim__V1__RecordedTick *tick);
 
