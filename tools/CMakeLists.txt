@@ -1,5 +1,5 @@
 # All of the CLI but main(), so that tests can link it.
-file(GLOB sources CONFIGURE_DEPENDS cli/*.c load/*.c models/*.c motion/*.c replay/*.c)
+file(GLOB sources CONFIGURE_DEPENDS cli/*.c load/*.c models/*.c motion/*.c replay/*.c shared/*.c)
 list(FILTER sources EXCLUDE REGEX "/main\\.c$")
 pkg_check_modules(assimp REQUIRED IMPORTED_TARGET assimp)
 add_library(oa_cli STATIC ${sources})

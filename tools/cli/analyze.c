@@ -1,10 +1,10 @@
-#include "cli/input.h"
-#include "cli/memory.h"
 #include "cli/verbs.h"
 #include "common/words.h"
 #include "maths/vector.h"
 #include "model/defaults.h"
 #include "motion/analysis.h"
+#include "shared/input.h"
+#include "shared/memory.h"
 
 #include <errno.h>
 #include <overanim/world.h>

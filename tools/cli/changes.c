@@ -1,7 +1,7 @@
 #include "cli/changes.h"
 
 #include "cli/frame.h"
-#include "cli/memory.h"
+#include "shared/memory.h"
 
 typedef struct oa_known_component {
     oa_shown_component shown;

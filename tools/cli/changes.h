@@ -4,7 +4,7 @@
 #define OA_CLI_CHANGES_H
 
 #include "base/map.h"
-#include "cli/source.h"
+#include "shared/source.h"
 
 // Set `as_json`, and leave the rest zero.
 typedef struct oa_change_printer {

@@ -2,8 +2,8 @@
 
 #include "base/hash.h"
 #include "base/name.h"
-#include "cli/memory.h"
 #include "host/print.h"
+#include "shared/memory.h"
 
 #include <math.h>
 

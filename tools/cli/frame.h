@@ -2,8 +2,8 @@
 #ifndef OA_CLI_FRAME_H
 #define OA_CLI_FRAME_H
 
-#include "cli/source.h"
 #include "models/posed.h"
+#include "shared/source.h"
 
 // What the text last said of a component, as hashes.
 typedef struct oa_shown_component {

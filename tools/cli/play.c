@@ -1,7 +1,4 @@
 #include "base/name.h"
-#include "cli/input.h"
-#include "cli/memory.h"
-#include "cli/network.h"
 #include "cli/schedule.h"
 #include "cli/verbs.h"
 #include "common/words.h"
@@ -9,6 +6,9 @@
 #include "host/scenario.h"
 #include "model/defaults.h"
 #include "motion/clip_script.h"
+#include "shared/input.h"
+#include "shared/memory.h"
+#include "shared/network.h"
 
 #include <inttypes.h>
 

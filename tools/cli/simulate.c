@@ -1,12 +1,12 @@
 #include "base/name.h"
 #include "cli/frame.h"
-#include "cli/input.h"
-#include "cli/memory.h"
 #include "cli/verbs.h"
 #include "common/words.h"
 #include "host/print.h"
 #include "host/scenario.h"
 #include "model/defaults.h"
+#include "shared/input.h"
+#include "shared/memory.h"
 
 #include <inttypes.h>
 

@@ -1,8 +1,8 @@
 #include "cli/table.h"
 
-#include "cli/memory.h"
 #include "common/words.h"
 #include "host/print.h"
+#include "shared/memory.h"
 
 #include <inttypes.h>
 #include <langinfo.h>

@@ -2,7 +2,7 @@
 #ifndef OA_CLI_TABLE_H
 #define OA_CLI_TABLE_H
 
-#include "cli/source.h"
+#include "shared/source.h"
 
 #include <overanim/client.h>
 

@@ -2,7 +2,7 @@
 #ifndef OA_CLI_VERBS_H
 #define OA_CLI_VERBS_H
 
-#include "cli/console.h"
+#include "shared/console.h"
 
 oa_exit_status oa_verb_simulate(int argc, char **argv);
 oa_exit_status oa_verb_check(int argc, char **argv);

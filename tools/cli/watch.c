@@ -1,8 +1,8 @@
 #include "cli/changes.h"
-#include "cli/network.h"
 #include "cli/table.h"
 #include "cli/verbs.h"
 #include "common/words.h"
+#include "shared/network.h"
 
 #include <math.h>
 #include <stdio.h>

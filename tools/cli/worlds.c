@@ -1,8 +1,8 @@
-#include "cli/memory.h"
-#include "cli/network.h"
 #include "cli/verbs.h"
 #include "common/json.h"
 #include "common/words.h"
+#include "shared/memory.h"
+#include "shared/network.h"
 
 #include <inttypes.h>
 

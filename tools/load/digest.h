@@ -2,7 +2,7 @@
 #ifndef OA_LOAD_DIGEST_H
 #define OA_LOAD_DIGEST_H
 
-#include "cli/source.h"
+#include "shared/source.h"
 
 // 0 if there is no such component.
 uint64_t oa_digest_component(const oa_source *source, uint64_t id);

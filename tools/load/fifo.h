@@ -2,7 +2,7 @@
 #ifndef OA_LOAD_FIFO_H
 #define OA_LOAD_FIFO_H
 
-#include "cli/memory.h"
+#include "shared/memory.h"
 
 // Set `item_size`, and leave the rest zero.
 typedef struct oa_fifo {

@@ -1,7 +1,7 @@
 #include "load/mix.h"
 
-#include "cli/memory.h"
 #include "common/words.h"
+#include "shared/memory.h"
 
 #define ALL "hit=60,collision=20,state=10,hit-stop=9,slow-motion=0.6,pause=0.4"
 #define WEIGHT_MAX 1e9

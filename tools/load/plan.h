@@ -2,8 +2,8 @@
 #ifndef OA_LOAD_PLAN_H
 #define OA_LOAD_PLAN_H
 
-#include "cli/network.h"
 #include "load/script.h"
+#include "shared/network.h"
 
 typedef enum oa_action {
     OA_ACTION_HIT,

@@ -2,7 +2,7 @@
 #ifndef OA_LOAD_POLLER_H
 #define OA_LOAD_POLLER_H
 
-#include "cli/network.h"
+#include "shared/network.h"
 
 // Put it first in the struct that owns it.
 typedef struct oa_peer {

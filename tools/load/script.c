@@ -1,6 +1,6 @@
 #include "load/script.h"
 
-#include "cli/memory.h"
+#include "shared/memory.h"
 
 bool oa_script_read(oa_script *script, const char *path) {
     *script = (oa_script){.arena.limit = SIZE_MAX};

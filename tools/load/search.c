@@ -1,7 +1,7 @@
 #include "load/search.h"
 
-#include "cli/memory.h"
 #include "load/run.h"
+#include "shared/memory.h"
 
 #include <inttypes.h>
 #include <math.h>

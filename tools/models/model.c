@@ -1,11 +1,11 @@
 #include "models/model.h"
 
 #include "base/name.h"
-#include "cli/memory.h"
 #include "common/words.h"
 #include "maths/vector.h"
 #include "models/import.h"
 #include "motion/bone_names.h"
+#include "shared/memory.h"
 
 #include <assimp/cimport.h>
 

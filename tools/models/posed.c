@@ -1,8 +1,8 @@
 #include "models/posed.h"
 
-#include "cli/memory.h"
 #include "maths/affine.h"
 #include "models/model.h"
+#include "shared/memory.h"
 
 #define DEGREES (180 / OA__PI)
 

@@ -2,9 +2,9 @@
 
 #include "base/compiler.h"
 #include "base/name.h"
-#include "cli/memory.h"
 #include "common/words.h"
 #include "maths/vector.h"
+#include "shared/memory.h"
 
 #include <stdarg.h>
 #include <stdio.h>

@@ -1,9 +1,9 @@
 #include "motion/clip_file.h"
 
-#include "cli/memory.h"
 #include "common/text_file.h"
 #include "common/words.h"
 #include "host/print.h"
+#include "shared/memory.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 #include "replay/excerpt.h"
 
-#include "cli/memory.h"
+#include "shared/memory.h"
 
 #include <errno.h>
 #include <stdio.h>

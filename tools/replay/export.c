@@ -2,9 +2,9 @@
 
 #include "base/hash.h"
 #include "base/name.h"
-#include "cli/memory.h"
 #include "replay/command_json.h"
 #include "replay/recording.h"
+#include "shared/memory.h"
 
 typedef struct oa_held_state {
     uint64_t key, component;

@@ -1,8 +1,8 @@
 #include "replay/recording.h"
 
 #include "base/name.h"
-#include "cli/memory.h"
 #include "model/command.h"
+#include "shared/memory.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,8 +1,8 @@
 #include "replay/summary.h"
 
-#include "cli/console.h"
 #include "common/json.h"
 #include "common/words.h"
+#include "shared/console.h"
 
 #include <errno.h>
 #include <inttypes.h>

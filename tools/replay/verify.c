@@ -1,9 +1,9 @@
 #include "replay/verify.h"
 
-#include "cli/memory.h"
 #include "common/words.h"
 #include "host/convert.h"
 #include "host/scenario.h"
+#include "shared/memory.h"
 #include "stream/encode.h"
 #include "world/world.h"
 

@@ -1,6 +1,6 @@
-#include "cli/source.h"
+#include "shared/source.h"
 
-#include "cli/memory.h"
+#include "shared/memory.h"
 
 void oa_source_list(const oa_source *source, bool is_only_busy, oa_id_list *ids) {
     size_t count = is_only_busy ? OA_SOURCE(source, busy_components, ids->items, ids->capacity)

@@ -1,10 +1,10 @@
 // Where the CLI runs out of memory it says so and ends, as nothing that it printed afterwards would be whole.
-#ifndef OA_CLI_MEMORY_H
-#define OA_CLI_MEMORY_H
+#ifndef OA_SHARED_MEMORY_H
+#define OA_SHARED_MEMORY_H
 
 #include "base/map.h"
-#include "cli/console.h"
 #include "host/arena.h"
+#include "shared/console.h"
 
 #include <stdlib.h>
 #include <string.h>

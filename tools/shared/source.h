@@ -1,6 +1,6 @@
 // Reads components from a world or from a replica alike.
-#ifndef OA_CLI_SOURCE_H
-#define OA_CLI_SOURCE_H
+#ifndef OA_SHARED_SOURCE_H
+#define OA_SHARED_SOURCE_H
 
 #include "base/memory.h"
 

@@ -1,6 +1,6 @@
 // What the verbs that take a profile or a scenario share. Each function prints what is wrong.
-#ifndef OA_CLI_INPUT_H
-#define OA_CLI_INPUT_H
+#ifndef OA_SHARED_INPUT_H
+#define OA_SHARED_INPUT_H
 
 #include <overanim/profile.h>
 

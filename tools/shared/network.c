@@ -1,4 +1,4 @@
-#include "cli/network.h"
+#include "shared/network.h"
 
 #include "base/memory.h"
 #include "base/name.h"

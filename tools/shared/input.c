@@ -1,7 +1,7 @@
-#include "cli/input.h"
+#include "shared/input.h"
 
-#include "cli/console.h"
 #include "host/profile_file.h"
+#include "shared/console.h"
 
 #include <inttypes.h>
 #include <stdio.h>

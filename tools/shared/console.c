@@ -1,4 +1,4 @@
-#include "cli/console.h"
+#include "shared/console.h"
 
 #include <errno.h>
 #include <inttypes.h>

@@ -1,6 +1,6 @@
 // What a verb says on standard error: notes, failures, and a line that shows how far long work has come.
-#ifndef OA_CLI_CONSOLE_H
-#define OA_CLI_CONSOLE_H
+#ifndef OA_SHARED_CONSOLE_H
+#define OA_SHARED_CONSOLE_H
 
 #include "common/file_error.h"
 #include "common/options.h"

@@ -1,6 +1,5 @@
 // `overanim replay`: each of its jobs is one pass over a recording.
 #include "cli/changes.h"
-#include "cli/console.h"
 #include "cli/verbs.h"
 #include "common/json.h"
 #include "common/words.h"
@@ -10,6 +9,7 @@
 #include "replay/export.h"
 #include "replay/summary.h"
 #include "replay/verify.h"
+#include "shared/console.h"
 
 #include <errno.h>
 #include <inttypes.h>

@@ -1,6 +1,4 @@
 // overanim load: its command line.
-#include "cli/input.h"
-#include "cli/memory.h"
 #include "cli/verbs.h"
 #include "common/words.h"
 #include "load/meter.h"
@@ -8,6 +6,8 @@
 #include "load/run.h"
 #include "load/search.h"
 #include "model/defaults.h"
+#include "shared/input.h"
+#include "shared/memory.h"
 
 #include <errno.h>
 #include <math.h>

@@ -1,8 +1,8 @@
 // What the verbs that talk to a daemon share: their options, opening a client, and saying why it failed.
-#ifndef OA_CLI_NETWORK_H
-#define OA_CLI_NETWORK_H
+#ifndef OA_SHARED_NETWORK_H
+#define OA_SHARED_NETWORK_H
 
-#include "cli/console.h"
+#include "shared/console.h"
 
 #include <overanim/client.h>
 
