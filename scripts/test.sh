@@ -1,18 +1,25 @@
 #!/usr/bin/env bash
-# Runs the C suites and the end-to-end tests, both optimised and under ASan and UBSan, and the tests of the JavaScript
-# SDK and the inspector. Most run at once. Each prints one line, and the logs of those that failed come last.
+# Runs one tier of tests. The quick tier needs one optimised tree. `slow` is the tests that it leaves out, the browser's,
+# and all of them again under ASan and UBSan. Each part prints one line, and the logs of those that failed come last.
 set -euo pipefail
 source scripts/common.sh
+tier=${1:-quick}
+if [[ $tier != quick && $tier != slow ]]; then
+    echo "usage: ./run test [slow]" >&2
+    exit 2
+fi
 need "${TEST_PACKAGES[@]}"
-command -v "${OA_CHROMIUM:-chromium}" >/dev/null || need chromium
 
 echo "Building."
 scripts/web.sh --tests
 build_tree "${RELEASE_TREE[@]}"
-build_tree build/sanitize -DCMAKE_BUILD_TYPE=Debug -DCMAKE_C_FLAGS=-O1 -DOA_BUILD_TESTS=ON -DOA_WARNINGS_AS_ERRORS=ON \
-    -DOA_SANITIZE=address,undefined,float-cast-overflow
+if [[ $tier == slow ]]; then
+    command -v "${OA_CHROMIUM:-chromium}" >/dev/null || need chromium
+    build_tree build/sanitize -DCMAKE_BUILD_TYPE=Debug -DCMAKE_C_FLAGS=-O1 -DOA_BUILD_TESTS=ON -DOA_WARNINGS_AS_ERRORS=ON \
+        -DOA_SANITIZE=address,undefined,float-cast-overflow
+fi
 
-reports=$PWD/build/reports
+reports=$PWD/build/reports/$tier
 rm -rf "$reports"
 mkdir -p "$reports"
 
@@ -35,20 +42,21 @@ part() {
 UNSANITIZED=(--ignore-glob '*/test_docs*' --deselect tests/e2e/test_mocap.py::test_the_same_strikes
     --deselect tests/e2e/test_mocap.py::test_a_teleport)
 
-# Chromium draws in software. Among the many end-to-end tests, a page could stall for longer than a daemon waits for it.
-test_programs() {
-    part javascript test_js "${in_node[@]}" >&3 |
-        part end-to-end test_end_to_end build/release tests/e2e --junitxml >&3 |
-        part end-to-end-sanitized test_end_to_end build/sanitize tests/e2e "${UNSANITIZED[@]}" --junitxml
-    part browser test_js "${in_browser[@]}"
-}
-
-echo "Testing, with logs in build/reports."
+echo "Testing, with logs in build/reports/$tier."
 # In pipelines rather than in the background, where the shell would have them ignore Ctrl-C.
 exec 3>&1
-part c test_c build/release --output-junit >&3 |
-    part c-sanitized test_c build/sanitize --output-junit >&3 |
-    test_programs
+if [[ $tier == quick ]]; then
+    part c test_c build/release -LE slow --output-junit >&3 |
+        part javascript test_js "${in_node[@]}" >&3 |
+        part end-to-end test_end_to_end build/release tests/e2e -m "not slow" --junitxml
+else
+    part c test_c build/release -L slow --output-junit >&3 |
+        part c-sanitized test_c build/sanitize --output-junit >&3 |
+        part end-to-end test_end_to_end build/release tests/e2e -m slow --junitxml >&3 |
+        part end-to-end-sanitized test_end_to_end build/sanitize tests/e2e "${UNSANITIZED[@]}" --junitxml
+    # Chromium draws in software. Among the other tests, a page could stall for longer than a daemon waits for it.
+    part browser test_js "${in_browser[@]}"
+fi
 
 shopt -s nullglob
 failures=("$reports"/*.failed)

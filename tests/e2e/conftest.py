@@ -20,6 +20,10 @@ ROOT = Path(__file__).resolve().parents[2]
 os.environ.setdefault("LSAN_OPTIONS", f"suppressions='{ROOT}/tests/e2e/lsan.supp':print_suppressions=0")
 
 
+def pytest_configure(config):
+    config.addinivalue_line("markers", "slow: left to `./run test slow`")
+
+
 @pytest.fixture(scope="session")
 def root():
     return ROOT

@@ -82,6 +82,7 @@ def test_a_resume_brings_the_changes_that_were_lost_and_no_others(daemon, connec
     assert components_in(changes_to(new)) == {2}
 
 
+@pytest.mark.slow
 def test_a_resume_after_the_history_of_changes_has_rolled_over_brings_them_all(daemon, connect):
     old, other = connect(daemon, "authority", **COPY), connect(daemon, "authority")
     old.run(spawn(1))
@@ -100,6 +101,7 @@ def test_a_resume_after_the_history_of_changes_has_rolled_over_brings_them_all(d
 
 
 @pytest.mark.parametrize("is_in_history", [True, False])
+@pytest.mark.slow
 def test_a_resume_that_needs_results_from_before_the_history_starts_a_new_session(daemon, connect, is_in_history):
     old = connect(daemon, "authority", name="game", resumable=True)
     old.run(spawn(1))

@@ -89,6 +89,7 @@ def test_it_accepts_again_after_the_system_has_had_no_memory(start_daemon, conne
     wait_for_welcome(daemon)
 
 
+@pytest.mark.slow
 def test_viewers_of_a_very_busy_world_are_resynchronised_and_leave_it_its_memory(start_daemon, connect, socket_path):
     daemon = start_daemon("--max-memory-mib", 64, "--threads", 1, listen=f"unix:{socket_path}")
     at_rest = memory(daemon)

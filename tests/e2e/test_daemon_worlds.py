@@ -23,6 +23,7 @@ def test_names_that_differ_in_case_are_different_worlds(start_api, connect, thre
     api.get(path("XK9AB"), status=404)
 
 
+@pytest.mark.slow
 def test_hello_and_goodbye_on_as_many_names_as_there_may_be_worlds_keep_no_world_out(daemon, connect):
     match = connect(daemon, "authority", world="match")
     match.run(spawn(1))
@@ -53,6 +54,7 @@ def test_the_list_shows_pause_and_scale(start_api, overanim):
         ["SCALE", "PAUSED", "WORLD"], ["0.25", "yes", "held"], ["1", "no", "running"]]
 
 
+@pytest.mark.slow
 def test_500_viewers_that_join_at_once_all_get_the_same_world(daemon, connect):
     authority = connect(daemon, "authority")
     authority.run(*map(spawn, range(1, 201)), *map(hit, range(1, 101)))

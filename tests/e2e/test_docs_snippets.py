@@ -86,6 +86,7 @@ def test_c_compiles(block, bin_dir):
             *(f"-I{each}" for each in folders), "-", input=source)
 
 
+@pytest.mark.slow
 def test_javascript_passes_the_type_checker(tmp_path):
     """Against the package as it is built. `given` declares the constants that a block does not."""
     (tmp_path / "node_modules").mkdir()

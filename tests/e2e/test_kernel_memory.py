@@ -29,6 +29,7 @@ def begin_busy_world(daemon, connect, count=2000):
 
 
 @pytest.mark.parametrize("kind", [Peer, WebSocket])
+@pytest.mark.slow
 def test_viewers_that_never_read_take_little_and_it_is_counted(start_daemon, connect, kind):
     daemon = start_daemon("--http", "127.0.0.1:0")
     address = daemon.http_address if kind is WebSocket else daemon.address
@@ -45,6 +46,7 @@ def test_viewers_that_never_read_take_little_and_it_is_counted(start_daemon, con
     wait_for(lambda: metric(daemon, "socket_bytes") < min(queues), "the memory to come back")
 
 
+@pytest.mark.slow
 def test_past_the_memory_limit_they_are_closed_and_the_world_goes_on(start_daemon, connect):
     daemon = start_daemon("--max-memory-mib", 8, "--threads", 2)
     play = begin_busy_world(daemon, connect, 500)

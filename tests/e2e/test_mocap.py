@@ -94,6 +94,7 @@ def check_strikes(strikes, mocap, spans_of):
         assert name not in (PUNCH, SWORD, KICKS) or len(spans) == len(times)
 
 
+@pytest.mark.slow
 def test_analyze_finds_every_strike_and_little_else(overanim, mocap, strikes):
     check_strikes(strikes, mocap, lambda name, limb: [
         (line["time"], line["time"] + line["duration"]) for line in analyze(overanim, mocap / name)
@@ -104,6 +105,7 @@ def test_analyze_finds_every_strike_and_little_else(overanim, mocap, strikes):
     {"steps": (4,)}, {"steps": (2,)}, {"steps": (1,)}, {"steps": (1, 2, 3, 4, 5, 6)},
     {"scale": 0.5}, {"scale": 2}, {"shift": 1e7}, {"slow": 4},
 ], ids=["30 Hz", "60 Hz", "120 Hz", "uneven", "half size", "double size", "100 km away", "slow motion"])
+@pytest.mark.slow
 def test_the_same_strikes_are_found_however_the_clip_is_played(overanim, mocap, strikes, way):
     check_strikes(strikes, mocap, lambda name, limb: actions_of(simulate(overanim, load(mocap / name), **way), limb))
 
@@ -130,6 +132,7 @@ def test_the_jump_and_the_dance_of_other_skeletons_are_read(overanim, mocap):
 @pytest.mark.parametrize("is_flagged", [False, True])
 @pytest.mark.parametrize("name, time", [
     (WALK, 1), (WALK, 1.3), (STILL, 1), (PUNCH, 1.05), (SWORD, 1.97), (SWORD, 2.7), (KICKS, 3.02), (KICKS, 3.2)])
+@pytest.mark.slow
 def test_a_teleport_adds_no_effect(overanim, mocap, name, time, is_flagged):
     def entries(played):
         return Counter((entry["region"], entry["phase"]) for _, line in played for entry in line["motion"]

@@ -122,6 +122,7 @@ def test_bad_commands_get_the_results_that_simulate_gives(overanim, play, scenar
     assert without("tick", without("world_tick", parse(play(path, "--json").stdout))) == without("tick", expected)
 
 
+@pytest.mark.slow
 def test_a_tick_that_no_one_message_holds_is_played_whole(play, scenario):
     ids = range(1, 30001)
     path = scenario([*((0, spawn(i)) for i in ids), *((1, hit(i, source_id="s" * 60, **CONTACT)) for i in ids)])

@@ -197,6 +197,7 @@ def test_a_blow_from_the_front_turns_a_real_character_as_far_as_its_animator_did
 
 
 @REAL
+@pytest.mark.slow
 def test_a_thousand_blows_leave_a_real_characters_bones_hinges_and_feet_as_they_should_be(character):
     parts, height, play = character
     draw = random.Random(1)

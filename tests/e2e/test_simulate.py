@@ -31,6 +31,7 @@ def test_conformance(shared, bin_dir):
     assert done.returncode == 0, done.stdout
 
 
+@pytest.mark.slow
 def test_a_real_match(overanim, shared):
     done = overanim("simulate", shared / "data/matches/quakeworld_4on4_dm2.jsonl", "--json")
     assert Counter(row["result"] for row in rows(done, "magnitude")) == {"applied": 949, "duplicate": 10}
