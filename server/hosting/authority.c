@@ -6,28 +6,28 @@
 #include "model/command.h"
 #include "support/entropy.h"
 
-oa_authority *oa_authority_create(oa_room *room, uint32_t owner) {
-    oa_shard *shard = room->shard;
+oa_authority *oa_authority_create(oa_run *run, uint32_t owner) {
+    oa_shard *shard = run->shard;
     oa_authority *authority = oa__allocate_zeroed(shard->allocator, sizeof *authority);
     if (authority == NULL) {
         return NULL;
     }
-    *authority = (oa_authority){.room = room,
+    *authority = (oa_authority){.run = run,
                                 .owner = owner,
                                 .allowance = shard->limits->commands_per_tick,
                                 .waiting.allocator = shard->allocator};
     oa_fill_unguessably(authority->token, sizeof authority->token);
     oa__results_init(&authority->results, shard->allocator);
-    LIST_INSERT_HEAD(&room->authorities, authority, links);
+    LIST_INSERT_HEAD(&run->authorities, authority, links);
     return authority;
 }
 
 void oa_authority_destroy(oa_authority *authority) {
-    oa_room_release_owned(authority->room, authority->owner);
+    oa_run_release_owned(authority->run, authority->owner);
     LIST_REMOVE(authority, links);
     oa__writer_release(&authority->waiting);
     oa__results_release(&authority->results);
-    const oa_allocator *allocator = authority->room->shard->allocator;
+    const oa_allocator *allocator = authority->run->shard->allocator;
     oa_copy_release(&authority->copy, allocator);
     oa_merge_release(&authority->merge, allocator);
     oa__map_release(&authority->lost, allocator);
@@ -35,18 +35,18 @@ void oa_authority_destroy(oa_authority *authority) {
 }
 
 void oa_authority_depart(oa_authority *authority) {
-    oa_room *room = authority->room;
+    oa_run *run = authority->run;
     uint32_t owner = authority->owner;
     oa_fate fate = authority->is_leaving ? OA_FATE_LEFT : OA_FATE_DEAD;
     oa_authority_destroy(authority);
-    oa_owner_depart(room, owner, fate);
+    oa_owner_depart(run, owner, fate);
 }
 
 // Only a client that keeps a copy is sure to say which results it has seen.
 void oa_authority_lose(oa_authority *authority, uint64_t component, uint32_t generation) {
     if (authority->copy.is_kept) {
         authority->results.has_failed |=
-            !oa__map_put(&authority->lost, authority->room->shard->allocator, component, generation);
+            !oa__map_put(&authority->lost, authority->run->shard->allocator, component, generation);
         authority->lost_through = authority->last_batch + 1; // The batch that is landing is not counted yet.
     }
 }
@@ -54,7 +54,7 @@ void oa_authority_lose(oa_authority *authority, uint64_t component, uint32_t gen
 // The end of a state always gets through, in case the authority holds it on the present holder.
 static bool is_for_lost_component(const oa_authority *authority, const Overanim__V1__Command *message) {
     oa_command command;
-    if (authority->lost.count == 0 || !oa_convert_command(&authority->room->shard->arena, message, &command)) {
+    if (authority->lost.count == 0 || !oa_convert_command(&authority->run->shard->arena, message, &command)) {
         return false;
     }
     uint32_t generation = oa__map_get(&authority->lost, command.component);
@@ -66,13 +66,13 @@ static bool is_for_lost_component(const oa_authority *authority, const Overanim_
 // One that is sent again after a lost session has `restore` and no generation. It may have made the component that is
 // there, but only if that is this authority's.
 static oa__applied spawn(oa_authority *authority, const Overanim__V1__Spawn *given) {
-    oa_room *room = authority->room;
+    oa_run *run = authority->run;
     Overanim__V1__Spawn spawn = *given;
-    oa__component_info holder = oa__component_info_of(room->world, spawn.component);
+    oa__component_info holder = oa__component_info_of(run->world, spawn.component);
     bool is_too_late = authority->copy.is_kept && spawn.restore && !spawn.has_generation && holder.id != 0 &&
                        holder.owner != authority->owner;
     spawn.restore &= !is_too_late;
-    oa__applied applied = oa_room_apply(room, authority->owner, OA_COMMAND_MESSAGE(SPAWN, spawn, &spawn));
+    oa__applied applied = oa_run_apply(run, authority->owner, OA_COMMAND_MESSAGE(SPAWN, spawn, &spawn));
     if (is_too_late && applied.outcome.result == OA_RESULT_EXISTS) {
         oa_authority_lose(authority, spawn.component, 0);
     } else {
@@ -86,20 +86,20 @@ static void apply(oa_authority *authority, const Overanim__V1__Command *message)
     if (message->kind_case == OVERANIM__V1__COMMAND__KIND_SPAWN) {
         applied = spawn(authority, message->spawn);
     } else if (!is_for_lost_component(authority, message)) {
-        applied = oa_room_apply(authority->room, authority->owner, message);
+        applied = oa_run_apply(authority->run, authority->owner, message);
     }
-    oa__results_add(&authority->results, authority->room->world, &applied);
+    oa__results_add(&authority->results, authority->run->world, &applied);
 }
 
 // False if the batch must wait.
 static bool land(oa_authority *authority, const Overanim__V1__Batch *batch) {
-    oa_room *room = authority->room;
+    oa_run *run = authority->run;
     oa__batch_head head = {batch->number, batch->tick, batch->failures_only, batch->has_game_time, batch->game_time};
     // An entry of a copy counts as a command.
     size_t count = batch->n_commands + (batch->restore != NULL ? batch->restore->n_entries : 0);
-    oa_outcome verdict = count > room->shard->limits->commands_per_tick
+    oa_outcome verdict = count > run->shard->limits->commands_per_tick
                              ? oa__over_limit("commands_per_tick", "the batch has more commands than one tick takes")
-                             : oa__batch_judge(&head, room->world);
+                             : oa__batch_judge(&head, run->world);
     bool is_sound = verdict.result == OA_RESULT_APPLIED || verdict.result == OA_RESULT_PENDING;
     uint32_t cost = is_sound ? (uint32_t)OA__MAX(count, 1) : 1;
     authority->is_over_allowance = cost > authority->allowance;
@@ -111,8 +111,8 @@ static bool land(oa_authority *authority, const Overanim__V1__Batch *batch) {
     if (authority->lost.count > 0 && batch->results_seen >= authority->lost_through) {
         oa__map_clear(&authority->lost);
     }
-    if (!oa__batch_land(&head, &verdict, &authority->results, &room->news)) {
-        oa_counter_add(&room->shard->counters->results[verdict.result], batch->n_commands);
+    if (!oa__batch_land(&head, &verdict, &authority->results, &run->room->news)) {
+        oa_counter_add(&run->shard->counters->results[verdict.result], batch->n_commands);
         return true;
     }
     if (batch->restore != NULL) {
@@ -139,7 +139,7 @@ bool oa_authority_take(oa_authority *authority, const Overanim__V1__Batch *batch
 
 bool oa_authority_is_saturated(const oa_authority *authority) {
     return authority->is_over_allowance ||
-           authority->waiting.count - authority->waiting_start >= authority->room->shard->limits->batch_queue_bytes;
+           authority->waiting.count - authority->waiting_start >= authority->run->shard->limits->batch_queue_bytes;
 }
 
 bool oa_authority_is_busy(const oa_authority *authority) {
@@ -147,14 +147,14 @@ bool oa_authority_is_busy(const oa_authority *authority) {
 }
 
 void oa_authority_report(oa_authority *authority) {
-    const oa_room *room = authority->room;
+    const oa_run *run = authority->run;
     oa_copy_tell(authority, authority->results.batches.count > 0);
     if (authority->results.batches.count == 0) {
         return;
     }
-    oa__span messages = oa__results_finish_tick(&authority->results, room->world);
+    oa__span messages = oa__results_finish_tick(&authority->results, run->world);
     if (authority->is_resumable) {
-        oa__results_keep(&authority->results, messages, 4 * room->shard->limits->reply_queue_bytes);
+        oa__results_keep(&authority->results, messages, 4 * run->shard->limits->reply_queue_bytes);
     }
     if (authority->results.has_failed) {
         // Results are never dropped in silence: without them, the session cannot go on or be resumed.
@@ -168,15 +168,15 @@ void oa_authority_report(oa_authority *authority) {
 }
 
 static void land_waiting(oa_authority *authority) {
-    oa_room *room = authority->room;
+    oa_run *run = authority->run;
     oa__writer *waiting = &authority->waiting;
-    while (authority->waiting_start < waiting->count && authority->waiting_tick <= oa_world_tick(room->world)) {
+    while (authority->waiting_start < waiting->count && authority->waiting_tick <= oa_world_tick(run->world)) {
         oa__span rest = {waiting->items + authority->waiting_start, waiting->count - authority->waiting_start};
         oa__span bytes;
         oa__next_message(&rest, SIZE_MAX, &bytes);
-        oa_arena_reset(&room->shard->arena);
+        oa_arena_reset(&run->shard->arena);
         const Overanim__V1__ClientMessage *message =
-            oa_arena_unpack(&room->shard->arena, &overanim__v1__client_message__descriptor, bytes.bytes, bytes.size);
+            oa_arena_unpack(&run->shard->arena, &overanim__v1__client_message__descriptor, bytes.bytes, bytes.size);
         if (message == NULL || !land(authority, message->batch)) {
             break;
         }
@@ -189,7 +189,7 @@ static void land_waiting(oa_authority *authority) {
 }
 
 void oa_authority_begin_tick(oa_authority *authority) {
-    authority->allowance = authority->room->shard->limits->commands_per_tick;
+    authority->allowance = authority->run->shard->limits->commands_per_tick;
     authority->is_over_allowance = false;
     if (authority->waiting.count > 0) {
         land_waiting(authority);

@@ -12,7 +12,7 @@ enum { OA_RESUME_TOKEN_BYTES = 16 };
 
 struct oa_authority {
     LIST_ENTRY(oa_authority) links;
-    oa_room *room;
+    oa_run *run;
     struct oa_peer *peer; // NULL since `detached_ns`.
     int64_t detached_ns;
     uint32_t owner; // Stands for its name in the world.
@@ -38,7 +38,7 @@ struct oa_authority {
 };
 
 // NULL if there is no memory.
-oa_authority *oa_authority_create(oa_room *room, uint32_t owner);
+oa_authority *oa_authority_create(oa_run *run, uint32_t owner);
 
 // Releases the states that it holds, and drops its waiting batches. It must have no session.
 void oa_authority_destroy(oa_authority *authority);

@@ -23,18 +23,18 @@ static uint32_t aspects_of(const oa_command *command) {
 }
 
 // The component is still there.
-static void note_despawn(oa_room *room, uint64_t id, uint32_t despawner) {
-    uint32_t owner = oa__component_info_of(room->world, id).owner;
-    oa_origin *origin = oa_origin_of_holder(room, id);
+static void note_despawn(oa_run *run, uint64_t id, uint32_t despawner) {
+    uint32_t owner = oa__component_info_of(run->world, id).owner;
+    oa_origin *origin = oa_origin_of_holder(run, id);
     if (origin != NULL) {
         origin->presence = OA_ORIGIN_DESPAWNED;
     }
-    OA_EACH(oa_authority, authority, &room->authorities, links) {
+    OA_EACH(oa_authority, authority, &run->authorities, links) {
         if (authority->owner == owner && owner != despawner) {
             oa_authority_lose(authority, id, 0);
         }
     }
-    oa_copies_note_component(room, id, OA_ASPECT_ALL, 0);
+    oa_copies_note_component(run, id, OA_ASPECT_ALL, 0);
 }
 
 static bool would_despawn(const oa_world *world, const oa_command *command) {
@@ -45,74 +45,74 @@ static bool would_despawn(const oa_world *world, const oa_command *command) {
     return target.id != 0 && (!command->has.generation || command->generation == target.generation);
 }
 
-static oa__applied apply(oa_room *room, const oa_command *command, const Overanim__V1__Command *message, bool is_sent) {
-    if ((oa_command_holds(command) && !oa_held_state_reserve(room)) ||
-        (command->kind == OA_COMMAND_PROFILE && !oa_sent_profile_reserve(room))) {
+static oa__applied apply(oa_run *run, const oa_command *command, const Overanim__V1__Command *message, bool is_sent) {
+    if ((oa_command_holds(command) && !oa_held_state_reserve(run)) ||
+        (command->kind == OA_COMMAND_PROFILE && !oa_sent_profile_reserve(run))) {
         return (oa__applied){.outcome = oa__out_of_memory()};
     }
-    if (would_despawn(room->world, command)) {
-        note_despawn(room, command->component, command->owner);
+    if (would_despawn(run->world, command)) {
+        note_despawn(run, command->component, command->owner);
     }
-    oa__applied applied = {oa_world_apply(room->world, command), command->component, room->pending_count};
+    oa__applied applied = {oa_world_apply(run->world, command), command->component, run->pending_count};
     oa_result result = applied.outcome.result;
-    oa_counter_add(&room->shard->counters->results[result], 1);
-    room->pending_count += result == OA_RESULT_PENDING;
-    oa_recorder_add_command(room->recorder, command->owner, message, &applied.outcome);
+    oa_counter_add(&run->shard->counters->results[result], 1);
+    run->pending_count += result == OA_RESULT_PENDING;
+    oa_recorder_add_command(run->recorder, command->owner, message, &applied.outcome);
     if (result != OA_RESULT_APPLIED && result != OA_RESULT_PENDING) {
         return applied;
     }
     if (command->kind == OA_COMMAND_SPAWN) {
-        oa_owner_note_setting(room, command->owner);
-        oa_copies_note_component(room, command->component, OA_ASPECT_ALL, 0);
-        oa_copies_note_part(room, OA_ENTRY_LINEAGE);
+        oa_owner_note_setting(run, command->owner);
+        oa_copies_note_component(run, command->component, OA_ASPECT_ALL, 0);
+        oa_copies_note_part(run, OA_ENTRY_LINEAGE);
     } else if (oa_command_holds(command)) {
-        oa_held_state_note(room, command, message, applied.pending);
+        oa_held_state_note(run, command, message, applied.pending);
     } else if (command->has.component && aspects_of(command) != 0) {
         uint32_t mover = is_sent && command->kind == OA_COMMAND_TRANSFORM ? command->owner : 0;
-        oa_copies_note_component(room, command->component, aspects_of(command), mover);
+        oa_copies_note_component(run, command->component, aspects_of(command), mover);
     }
     return applied;
 }
 
-static bool convert(oa_room *room, uint32_t owner, const Overanim__V1__Command *message, oa_command *command) {
-    bool has_memory = oa_convert_command(&room->shard->arena, message, command);
+static bool convert(oa_run *run, uint32_t owner, const Overanim__V1__Command *message, oa_command *command) {
+    bool has_memory = oa_convert_command(&run->shard->arena, message, command);
     command->owner = owner;
     return has_memory;
 }
 
-oa__applied oa_room_put(oa_room *room, uint32_t owner, const Overanim__V1__Command *message) {
+oa__applied oa_run_put(oa_run *run, uint32_t owner, const Overanim__V1__Command *message) {
     oa_command command;
-    return convert(room, owner, message, &command) ? apply(room, &command, message, false)
-                                                   : (oa__applied){.outcome = oa__out_of_memory()};
+    return convert(run, owner, message, &command) ? apply(run, &command, message, false)
+                                                  : (oa__applied){.outcome = oa__out_of_memory()};
 }
 
-static bool is_sound_spawn(const oa_room *room, const oa_command *command) {
+static bool is_sound_spawn(const oa_run *run, const oa_command *command) {
     return oa__command_check(command).result == OA_RESULT_APPLIED &&
-           (oa__world_profile_by_key(room->world, oa__profile_key(command->profile_name)) != NULL ||
+           (oa__world_profile_by_key(run->world, oa__profile_key(command->profile_name)) != NULL ||
             oa__profile_builtin(command->profile_name, OA_SIMULATION_VERSION) != NULL);
 }
 
-static oa__applied spawn(oa_room *room, oa_command *command, const Overanim__V1__Command *message) {
-    oa__component_info holder = oa__component_info_of(room->world, command->component);
+static oa__applied spawn(oa_run *run, oa_command *command, const Overanim__V1__Command *message) {
+    oa__component_info holder = oa__component_info_of(run->world, command->component);
     bool is_free = holder.id == 0;
-    if (!is_free && !command->restore && oa_owner_is_dead(room, holder.owner) && is_sound_spawn(room, command)) {
-        oa_room_put_despawn(room, command->owner, command->component);
+    if (!is_free && !command->restore && oa_owner_is_dead(run, holder.owner) && is_sound_spawn(run, command)) {
+        oa_run_put_despawn(run, command->owner, command->component);
         is_free = true;
     }
     bool is_sent_again = command->restore && !command->has.generation;
     // A command that names the generation of a component in an earlier world must not reach this one.
     Overanim__V1__Spawn later = *message->spawn;
-    if (is_free && oa__world_info_of(room->world).last_generation < room->origins.generation_floor &&
+    if (is_free && oa__world_info_of(run->world).last_generation < run->origins.generation_floor &&
         !(command->restore && command->has.generation)) {
         OA_FILL(later, restore, command->restore = true);
-        OA_SET(*command, generation, room->origins.generation_floor + 1);
+        OA_SET(*command, generation, run->origins.generation_floor + 1);
         OA_FILL(later, generation, command->generation);
     }
-    oa__applied applied = apply(room, command, OA_COMMAND_MESSAGE(SPAWN, spawn, &later), true);
+    oa__applied applied = apply(run, command, OA_COMMAND_MESSAGE(SPAWN, spawn, &later), true);
     // It may have been applied in an earlier world too, and a copy of that must not bring a second.
     if (is_sent_again && is_free && applied.outcome.result == OA_RESULT_APPLIED &&
-        room->origins.components.count < room->shard->limits->components) {
-        oa_origin_put(room, (oa_origin){.component = command->component, .presence = OA_ORIGIN_DESPAWNED});
+        run->origins.components.count < run->shard->limits->components) {
+        oa_origin_put(run, (oa_origin){.component = command->component, .presence = OA_ORIGIN_DESPAWNED});
     }
     return applied;
 }
@@ -128,48 +128,48 @@ static uint32_t aspects_overruled_by(const oa_command *command) {
     return is_hit_stop ? 0 : aspects_of(command);
 }
 
-static void note_change(oa_room *room, const oa_command *command) {
+static void note_change(oa_run *run, const oa_command *command) {
     if (command->kind == OA_COMMAND_PROFILE) {
-        oa_sent_profile_put(room, oa__profile_key(command->profile->name), OA_CHANGED_HERE);
+        oa_sent_profile_put(run, oa__profile_key(command->profile->name), OA_CHANGED_HERE);
     } else if (command->kind == OA_COMMAND_CLOSE) {
-        room->is_closing = true;
+        run->is_closing = true;
     } else if (!oa__command_targets_component(command)) {
-        oa_owner_note_setting(room, command->owner);
-        oa_settings_note(room, command);
-    } else if (oa_origin_of_holder(room, command->component) != NULL) {
-        oa_origin_note_change(oa_origin_of_holder(room, command->component), aspects_overruled_by(command));
+        oa_owner_note_setting(run, command->owner);
+        oa_settings_note(run, command);
+    } else if (oa_origin_of_holder(run, command->component) != NULL) {
+        oa_origin_note_change(oa_origin_of_holder(run, command->component), aspects_overruled_by(command));
     }
 }
 
-oa__applied oa_room_apply(oa_room *room, uint32_t owner, const Overanim__V1__Command *message) {
+oa__applied oa_run_apply(oa_run *run, uint32_t owner, const Overanim__V1__Command *message) {
     oa_command command;
-    if (!convert(room, owner, message, &command)) {
+    if (!convert(run, owner, message, &command)) {
         return (oa__applied){.outcome = oa__out_of_memory()};
     }
     oa__applied applied =
-        command.kind == OA_COMMAND_SPAWN ? spawn(room, &command, message) : apply(room, &command, message, true);
+        command.kind == OA_COMMAND_SPAWN ? spawn(run, &command, message) : apply(run, &command, message, true);
     if (applied.outcome.result == OA_RESULT_APPLIED || applied.outcome.result == OA_RESULT_PENDING) {
-        note_change(room, &command);
+        note_change(run, &command);
     }
     return applied;
 }
 
-oa_outcome oa_room_put_despawn(oa_room *room, uint32_t owner, uint64_t id) {
+oa_outcome oa_run_put_despawn(oa_run *run, uint32_t owner, uint64_t id) {
     Overanim__V1__Target target = OVERANIM__V1__TARGET__INIT;
     OA_FILL(target, component, id);
-    return oa_room_put(room, owner, OA_COMMAND_MESSAGE(DESPAWN, despawn, &target)).outcome;
+    return oa_run_put(run, owner, OA_COMMAND_MESSAGE(DESPAWN, despawn, &target)).outcome;
 }
 
-oa_outcome oa_room_put_switch(oa_room *room, uint32_t owner, uint64_t id, bool is_enabled) {
+oa_outcome oa_run_put_switch(oa_run *run, uint32_t owner, uint64_t id, bool is_enabled) {
     Overanim__V1__Enable enable = OVERANIM__V1__ENABLE__INIT;
     enable.has_component = id != 0;
     enable.component = id;
     OA_FILL(enable, enabled, is_enabled);
-    return oa_room_put(room, owner, OA_COMMAND_MESSAGE(ENABLE, enable, &enable)).outcome;
+    return oa_run_put(run, owner, OA_COMMAND_MESSAGE(ENABLE, enable, &enable)).outcome;
 }
 
 // With a `duration_s` of 0, the scale is the base.
-static oa_outcome dilate(oa_room *room, uint32_t owner, uint64_t id, float scale, float duration_s, bool cancels) {
+static oa_outcome dilate(oa_run *run, uint32_t owner, uint64_t id, float scale, float duration_s, bool cancels) {
     Overanim__V1__Dilation dilation = OVERANIM__V1__DILATION__INIT;
     dilation.has_component = id != 0;
     dilation.component = id;
@@ -177,59 +177,59 @@ static oa_outcome dilate(oa_room *room, uint32_t owner, uint64_t id, float scale
     dilation.duration = duration_s;
     dilation.has_cancel_timed = dilation.cancel_timed = cancels;
     OA_FILL(dilation, scale, scale);
-    return oa_room_put(room, owner, OA_COMMAND_MESSAGE(DILATION, dilation, &dilation)).outcome;
+    return oa_run_put(run, owner, OA_COMMAND_MESSAGE(DILATION, dilation, &dilation)).outcome;
 }
 
-oa_outcome oa_room_put_scale(oa_room *room, uint32_t owner, uint64_t id, float scale) {
-    return dilate(room, owner, id, scale, 0, false);
+oa_outcome oa_run_put_scale(oa_run *run, uint32_t owner, uint64_t id, float scale) {
+    return dilate(run, owner, id, scale, 0, false);
 }
 
-oa_outcome oa_room_put_layers(oa_room *room, uint32_t owner, uint64_t id, const oa__layers *layers) {
-    oa__world_info world = oa__world_info_of(room->world);
+oa_outcome oa_run_put_layers(oa_run *run, uint32_t owner, uint64_t id, const oa__layers *layers) {
+    oa__world_info world = oa__world_info_of(run->world);
     if (layers->count == 0) {
-        float base = id != 0 ? oa__component_info_of(room->world, id).base_scale : world.base_scale;
-        return dilate(room, owner, id, base, 0, true);
+        float base = id != 0 ? oa__component_info_of(run->world, id).base_scale : world.base_scale;
+        return dilate(run, owner, id, base, 0, true);
     }
     oa_outcome outcome = oa__outcome(OA_RESULT_APPLIED);
     for (uint32_t i = 0; i < layers->count && outcome.result == OA_RESULT_APPLIED; i++) {
         double left_s = (double)(layers->items[i].runs_out_ns - world.unpaused_ns + OA__ALLOWANCE_NS) / 1e9;
-        outcome = dilate(room, owner, id, layers->items[i].scale, OA__MIN((float)left_s, OA_DURATION_MAX_S), i == 0);
+        outcome = dilate(run, owner, id, layers->items[i].scale, OA__MIN((float)left_s, OA_DURATION_MAX_S), i == 0);
     }
     return outcome;
 }
 
-void oa_room_release_owned(oa_room *room, uint32_t owner) {
-    oa_world_release_owned(room->world, owner);
-    oa_recorder_add_change(room->recorder, owner, OVERANIM__V1__CHANGE__KIND_RELEASE_OWNED);
+void oa_run_release_owned(oa_run *run, uint32_t owner) {
+    oa_world_release_owned(run->world, owner);
+    oa_recorder_add_change(run->recorder, owner, OVERANIM__V1__CHANGE__KIND_RELEASE_OWNED);
 }
 
-void oa_room_reset_owned(oa_room *room, uint32_t owner) {
+void oa_run_reset_owned(oa_run *run, uint32_t owner) {
     uint32_t cursor = 0;
-    for (uint64_t id; (id = oa__world_next(room->world, &cursor)) != 0;) {
-        if (oa__component_info_of(room->world, id).owner == owner) {
-            note_despawn(room, id, owner);
+    for (uint64_t id; (id = oa__world_next(run->world, &cursor)) != 0;) {
+        if (oa__component_info_of(run->world, id).owner == owner) {
+            note_despawn(run, id, owner);
         }
     }
-    oa_world_reset_owned(room->world, owner);
-    oa_recorder_add_change(room->recorder, owner, OVERANIM__V1__CHANGE__KIND_RESET_OWNED);
-    oa_settings_reset(room, owner);
+    oa_world_reset_owned(run->world, owner);
+    oa_recorder_add_change(run->recorder, owner, OVERANIM__V1__CHANGE__KIND_RESET_OWNED);
+    oa_settings_reset(run, owner);
 }
 
-void oa_room_trim(oa_room *room) {
-    oa_world_trim(room->world);
-    oa_recorder_add_change(room->recorder, 0, OVERANIM__V1__CHANGE__KIND_TRIM);
+void oa_run_trim(oa_run *run) {
+    oa_world_trim(run->world);
+    oa_recorder_add_change(run->recorder, 0, OVERANIM__V1__CHANGE__KIND_TRIM);
 }
 
-void oa_room_step(oa_room *room) {
-    oa__hub_news news = room->news;
-    oa_world_step(room->world);
-    oa_room_notify(room, (oa_notice){OA_WORLD_STEPPED, .news = &news});
+void oa_run_step(oa_run *run) {
+    oa__hub_news news = run->room->news;
+    oa_world_step(run->world);
+    oa_room_notify(run->room, (oa_notice){OA_WORLD_STEPPED, .news = &news});
     size_t count;
-    const oa_outcome *outcomes = oa_world_outcomes(room->world, &count);
+    const oa_outcome *outcomes = oa_world_outcomes(run->world, &count);
     for (size_t i = 0; i < count; i++) {
-        oa_counter_add(&room->shard->counters->results[outcomes[i].result], 1);
+        oa_counter_add(&run->shard->counters->results[outcomes[i].result], 1);
     }
-    oa_held_states_follow(room);
-    oa_recorder_end_tick(room->recorder);
-    room->pending_count = 0;
+    oa_held_states_follow(run);
+    oa_recorder_end_tick(run->recorder);
+    run->pending_count = 0;
 }

@@ -15,24 +15,24 @@
 
 // A command that someone has sent. `message` is in an arena, or has no strings. Its conversion goes into the shard's
 // arena. A spawn replaces a component whose owner is dead.
-oa__applied oa_room_apply(oa_room *room, uint32_t owner, const Overanim__V1__Command *message);
+oa__applied oa_run_apply(oa_run *run, uint32_t owner, const Overanim__V1__Command *message);
 
 // The same for a command that the daemon makes itself, to restore something or to lift it. It is not a change that
 // later restores must leave alone.
-oa__applied oa_room_put(oa_room *room, uint32_t owner, const Overanim__V1__Command *message);
+oa__applied oa_run_put(oa_run *run, uint32_t owner, const Overanim__V1__Command *message);
 
 // These do that with commands for a component, or with an id of 0 for the world. The last replaces all the layers.
-oa_outcome oa_room_put_despawn(oa_room *room, uint32_t owner, uint64_t id);
-oa_outcome oa_room_put_switch(oa_room *room, uint32_t owner, uint64_t id, bool is_enabled);
-oa_outcome oa_room_put_scale(oa_room *room, uint32_t owner, uint64_t id, float scale);
-oa_outcome oa_room_put_layers(oa_room *room, uint32_t owner, uint64_t id, const oa__layers *layers);
+oa_outcome oa_run_put_despawn(oa_run *run, uint32_t owner, uint64_t id);
+oa_outcome oa_run_put_switch(oa_run *run, uint32_t owner, uint64_t id, bool is_enabled);
+oa_outcome oa_run_put_scale(oa_run *run, uint32_t owner, uint64_t id, float scale);
+oa_outcome oa_run_put_layers(oa_run *run, uint32_t owner, uint64_t id, const oa__layers *layers);
 
-void oa_room_release_owned(oa_room *room, uint32_t owner);
+void oa_run_release_owned(oa_run *run, uint32_t owner);
 
 // Also undoes those of the world's settings that it was the last to change.
-void oa_room_reset_owned(oa_room *room, uint32_t owner);
+void oa_run_reset_owned(oa_run *run, uint32_t owner);
 
-void oa_room_trim(oa_room *room);
-void oa_room_step(oa_room *room);
+void oa_run_trim(oa_run *run);
+void oa_run_step(oa_run *run);
 
 #endif

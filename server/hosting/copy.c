@@ -15,7 +15,7 @@ void oa_copy_release(oa_copy *copy, const oa_allocator *allocator) {
 }
 
 static void note(oa_authority *authority, uint64_t id, uint32_t aspects) {
-    const oa_allocator *allocator = authority->room->shard->allocator;
+    const oa_allocator *allocator = authority->run->shard->allocator;
     oa_copy *copy = &authority->copy;
     uint32_t known = oa__map_get(&copy->untold_aspects, id);
     if (known != OA__NONE) {
@@ -28,14 +28,14 @@ static void note(oa_authority *authority, uint64_t id, uint32_t aspects) {
     }
 }
 
-void oa_copies_note_part(oa_room *room, uint32_t part) {
-    OA_EACH(oa_authority, authority, &room->authorities, links) {
+void oa_copies_note_part(oa_run *run, uint32_t part) {
+    OA_EACH(oa_authority, authority, &run->authorities, links) {
         authority->copy.untold_parts |= part;
     }
 }
 
-void oa_copies_note_component(oa_room *room, uint64_t id, uint32_t aspects, uint32_t mover) {
-    OA_EACH(oa_authority, authority, &room->authorities, links) {
+void oa_copies_note_component(oa_run *run, uint64_t id, uint32_t aspects, uint32_t mover) {
+    OA_EACH(oa_authority, authority, &run->authorities, links) {
         const oa_copy *copy = &authority->copy;
         if (copy->is_kept && (authority->owner != mover || copy->must_begin || copy->is_filling)) {
             note(authority, id, aspects);
@@ -44,16 +44,16 @@ void oa_copies_note_component(oa_room *room, uint64_t id, uint32_t aspects, uint
 }
 
 // An authority restores its own states, and those that are held over HTTP.
-void oa_copies_note_states(oa_room *room, uint32_t holder, uint64_t id) {
-    OA_EACH(oa_authority, authority, &room->authorities, links) {
+void oa_copies_note_states(oa_run *run, uint32_t holder, uint64_t id) {
+    OA_EACH(oa_authority, authority, &run->authorities, links) {
         if (authority->copy.is_kept && (holder == authority->owner || holder == OA_OWNER_HTTP)) {
             note(authority, id, OA_ASPECT_STATES);
         }
     }
 }
 
-void oa_copies_begin_again(oa_room *room) {
-    OA_EACH(oa_authority, authority, &room->authorities, links) {
+void oa_copies_begin_again(oa_run *run) {
+    OA_EACH(oa_authority, authority, &run->authorities, links) {
         authority->copy.must_begin = true;
     }
 }
@@ -86,7 +86,7 @@ void oa_copy_resume(oa_authority *authority, uint64_t number) {
 
 // Writes one run of Changes messages.
 typedef struct changes_writer {
-    const oa_room *room;
+    const oa_run *run;
     oa_authority *authority;
     oa__writer *w;
     uint32_t message, changes;
@@ -95,10 +95,10 @@ typedef struct changes_writer {
 static void open_message(changes_writer *t) {
     t->message = oa__open(t->w, 0);
     t->changes = oa__open(t->w, OVERANIM__V1__SERVER_MESSAGE__KIND_CHANGES);
-    oa__put_varint(t->w, OA__FIELD(Changes, tick), oa_world_tick(t->room->world));
-    oa__put_varint(t->w, OA__FIELD(Changes, revision), oa_revision_now(t->room));
-    oa__put_nonzero(t->w, OA__FIELD(Changes, paused), oa__world_info_of(t->room->world).is_paused);
-    oa__put_nonzero(t->w, OA__FIELD(Changes, uses_visibility), oa_visibility_is_used(t->room));
+    oa__put_varint(t->w, OA__FIELD(Changes, tick), oa_world_tick(t->run->world));
+    oa__put_varint(t->w, OA__FIELD(Changes, revision), oa_revision_now(t->run));
+    oa__put_nonzero(t->w, OA__FIELD(Changes, paused), oa__world_info_of(t->run->world).is_paused);
+    oa__put_nonzero(t->w, OA__FIELD(Changes, uses_visibility), oa_visibility_is_used(t->run->room));
 }
 
 static void close_message(const changes_writer *t) {
@@ -115,16 +115,16 @@ static void make_room(changes_writer *t) {
 
 static void tell_parts(changes_writer *t) {
     oa_copy *copy = &t->authority->copy;
-    const oa_origins *origins = &t->room->origins;
+    const oa_origins *origins = &t->run->origins;
     for (uint32_t part = OA_ENTRY_OWNERS; part <= OA_ENTRY_SETTINGS; part <<= 1) {
         if ((copy->untold_parts & part) != 0) {
-            oa_entry_put_part(t->w, OA__FIELD(Changes, entries), t->room, part);
+            oa_entry_put_part(t->w, OA__FIELD(Changes, entries), t->run, part);
         }
     }
     for (uint32_t i = 0; i < origins->profiles.count; i++) {
         if (origins->profiles.items[i].serial > copy->profile_serial) {
             make_room(t);
-            oa_entry_put_profile(t->w, OA__FIELD(Changes, entries), t->room, &origins->profiles.items[i]);
+            oa_entry_put_profile(t->w, OA__FIELD(Changes, entries), t->run, &origins->profiles.items[i]);
         }
     }
     copy->profile_serial = origins->profile_serial;
@@ -132,7 +132,7 @@ static void tell_parts(changes_writer *t) {
 
 static void tell_component(changes_writer *t, uint64_t id, uint32_t aspects) {
     make_room(t);
-    oa_entry_put_component(t->w, OA__FIELD(Changes, entries), t->room, id, aspects, t->authority->owner);
+    oa_entry_put_component(t->w, OA__FIELD(Changes, entries), t->run, id, aspects, t->authority->owner);
 }
 
 static void tell_components(changes_writer *t) {
@@ -142,7 +142,7 @@ static void tell_components(changes_writer *t) {
         tell_component(t, id, copy->is_filling ? OA_ASPECT_ALL : oa__map_get(&copy->untold_aspects, id));
         oa__map_remove(&copy->untold_aspects, id);
         if (copy->told.count == OA_COPY_BACKLOG_MAX ||
-            !OA__PUSH(t->room->shard->allocator, copy->told, (oa_told_component){id, copy->number})) {
+            !OA__PUSH(t->run->shard->allocator, copy->told, (oa_told_component){id, copy->number})) {
             copy->told.count = 0;
             copy->forgotten_through = copy->number;
         }
@@ -165,7 +165,7 @@ static bool fill(changes_writer *t, const oa__outbox *outbox) {
     oa_copy *copy = &t->authority->copy;
     copy->forgotten_through = copy->number;
     for (uint32_t next = copy->cursor;; copy->cursor = next) {
-        uint64_t id = oa__world_next(t->room->world, &next);
+        uint64_t id = oa__world_next(t->run->world, &next);
         if (id == 0 || oa__outbox_size(outbox) >= UNREAD_BYTES) {
             return id == 0;
         }
@@ -175,10 +175,10 @@ static bool fill(changes_writer *t, const oa__outbox *outbox) {
 
 bool oa_copy_is_behind(const oa_authority *authority) {
     const oa_copy *copy = &authority->copy;
-    const oa_room *room = authority->room;
+    const oa_run *run = authority->run;
     return copy->must_begin || copy->is_filling || copy->untold_parts != 0 || copy->untold.count > 0 ||
-           copy->profile_serial != room->origins.profile_serial ||
-           copy->knows_of_visibility != oa_visibility_is_used(room);
+           copy->profile_serial != run->origins.profile_serial ||
+           copy->knows_of_visibility != oa_visibility_is_used(run->room);
 }
 
 void oa_copy_tell(oa_authority *authority, bool precedes_results) {
@@ -188,10 +188,10 @@ void oa_copy_tell(oa_authority *authority, bool precedes_results) {
         (!precedes_results && oa__outbox_size(&peer->outbox) >= UNREAD_BYTES)) {
         return;
     }
-    changes_writer t = {.room = authority->room, .authority = authority, .w = &peer->outbox.buffer};
+    changes_writer t = {.run = authority->run, .authority = authority, .w = &peer->outbox.buffer};
     size_t before = oa__outbox_size(&peer->outbox);
     copy->number++;
-    copy->knows_of_visibility = oa_visibility_is_used(t.room);
+    copy->knows_of_visibility = oa_visibility_is_used(t.run->room);
     open_message(&t);
     if (copy->must_begin) {
         begin_whole(&t);
@@ -205,7 +205,7 @@ void oa_copy_tell(oa_authority *authority, bool precedes_results) {
     }
     // A lineage says that the copy has every component up to a generation, so it comes only once that is true.
     if (!copy->is_filling && (copy->untold_parts & OA_ENTRY_LINEAGE) != 0) {
-        oa_entry_put_part(t.w, OA__FIELD(Changes, entries), t.room, OA_ENTRY_LINEAGE);
+        oa_entry_put_part(t.w, OA__FIELD(Changes, entries), t.run, OA_ENTRY_LINEAGE);
     }
     copy->untold_parts = 0;
     oa__put_varint(t.w, OA__FIELD(Changes, number), copy->number);

@@ -7,7 +7,7 @@
 
 #include "base/map.h"
 
-typedef struct oa_room oa_room;
+typedef struct oa_run oa_run;
 typedef struct oa_authority oa_authority;
 
 // Components whose changes may wait for one authority, or for its word that it has them. Past it, it gets the whole.
@@ -41,10 +41,10 @@ typedef struct oa_copy {
 void oa_copy_release(oa_copy *copy, const oa_allocator *allocator);
 
 // Each notes a change for every copy of the world. `mover` has sent a transform, and so knows it; otherwise it is 0.
-void oa_copies_note_part(oa_room *room, uint32_t part);
-void oa_copies_note_component(oa_room *room, uint64_t id, uint32_t aspects, uint32_t mover);
-void oa_copies_note_states(oa_room *room, uint32_t holder, uint64_t id);
-void oa_copies_begin_again(oa_room *room);
+void oa_copies_note_part(oa_run *run, uint32_t part);
+void oa_copies_note_component(oa_run *run, uint64_t id, uint32_t aspects, uint32_t mover);
+void oa_copies_note_states(oa_run *run, uint32_t holder, uint64_t id);
+void oa_copies_begin_again(oa_run *run);
 
 // The authority has the Changes through this one.
 void oa_copy_confirm(oa_copy *copy, uint64_t number);

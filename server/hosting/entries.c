@@ -125,13 +125,13 @@ void oa_settings_shift(oa_world_settings *settings, uint64_t then_ns, uint64_t n
     settings->layer_count = kept;
 }
 
-static void put_settings(oa__writer *w, const oa_room *room) {
-    oa_world_settings settings = room->settings;
+static void put_settings(oa__writer *w, const oa_run *run) {
+    oa_world_settings settings = run->settings;
     for (int i = 0; i < OA_SETTING_COUNT; i++) {
-        settings.values[i].revision = oa_revision_or(settings.values[i].revision, oa_revision_now(room));
+        settings.values[i].revision = oa_revision_or(settings.values[i].revision, oa_revision_now(run));
     }
-    settings.layers_revision = oa_revision_or(settings.layers_revision, oa_revision_now(room));
-    oa_settings_shift(&settings, oa__world_info_of(room->world).unpaused_ns, 0);
+    settings.layers_revision = oa_revision_or(settings.layers_revision, oa_revision_now(run));
+    oa_settings_shift(&settings, oa__world_info_of(run->world).unpaused_ns, 0);
     oa_put_archive(w, OA__FIELD(Entry, state), oa_archive_settings, &settings);
 }
 
@@ -157,23 +157,23 @@ static uint32_t open_part(oa__writer *w, uint32_t field, uint64_t key, uint64_t 
     return entry;
 }
 
-void oa_entry_put_part(oa__writer *w, uint32_t field, const oa_room *room, uint32_t part) {
-    uint32_t entry = open_part(w, field, part, oa_revision_now(room));
+void oa_entry_put_part(oa__writer *w, uint32_t field, const oa_run *run, uint32_t part) {
+    uint32_t entry = open_part(w, field, part, oa_revision_now(run));
     if (part == OA_ENTRY_SETTINGS) {
-        put_settings(w, room);
+        put_settings(w, run);
     } else if (part == OA_ENTRY_LINEAGE) {
-        oa_lineage lineage = oa_lineage_of(room);
+        oa_lineage lineage = oa_lineage_of(run);
         oa_put_archive(w, OA__FIELD(Entry, state), oa_archive_lineage, &lineage);
     } else {
-        oa_put_archive(w, OA__FIELD(Entry, state), write_owners, (void *)&room->owners);
+        oa_put_archive(w, OA__FIELD(Entry, state), write_owners, (void *)&run->owners);
     }
     oa__close(w, entry);
 }
 
-void oa_entry_put_profile(oa__writer *w, uint32_t field, const oa_room *room, const oa_sent_profile *sent) {
+void oa_entry_put_profile(oa__writer *w, uint32_t field, const oa_run *run, const oa_sent_profile *sent) {
     uint32_t entry =
-        open_part(w, field, sent->key | OA_ENTRY_PROFILE, oa_revision_or(sent->revision, oa_revision_now(room)));
-    oa__encode_profile(w, OA__FIELD(Entry, state), oa__world_profile_by_key(room->world, sent->key));
+        open_part(w, field, sent->key | OA_ENTRY_PROFILE, oa_revision_or(sent->revision, oa_revision_now(run)));
+    oa__encode_profile(w, OA__FIELD(Entry, state), oa__world_profile_by_key(run->world, sent->key));
     oa__close(w, entry);
 }
 
@@ -187,42 +187,42 @@ static void keep_state(const oa_world *world, oa_kept_component *kept, const oa_
     kept->states[place] = (oa_kept_state){state->id, state->owner, {state->command, state->size}};
 }
 
-static void put_state(oa__writer *w, const oa_room *room, const oa__component_info *component, uint32_t reader) {
-    const oa_origin *origin = oa_origin_of_holder(room, component->id);
+static void put_state(oa__writer *w, const oa_run *run, const oa__component_info *component, uint32_t reader) {
+    const oa_origin *origin = oa_origin_of_holder(run, component->id);
     oa_kept_state states[OA_KEPT_STATES_MAX];
-    oa_kept_component kept = {.birth = oa_birth_of(room, component->id),
+    oa_kept_component kept = {.birth = oa_birth_of(run, component->id),
                               .owner = component->owner,
                               .profile = component->profile->name,
                               .time = *component->settings,
                               .base_scale = component->base_scale,
                               .is_enabled = component->is_enabled,
-                              .revision = oa_revision_now(room),
+                              .revision = oa_revision_now(run),
                               .layers = *component->layers,
                               .states = states};
     for (int i = 1; origin != NULL && i < OA_ASPECT_COUNT; i++) {
         kept.restored.of[i] = oa_revision_or(origin->revisions.of[i], 0);
     }
-    oa_layers_shift(&kept.layers, oa__world_info_of(room->world).unpaused_ns, 0);
-    OA_EACH_HELD_STATE(state, room, component->id) {
+    oa_layers_shift(&kept.layers, oa__world_info_of(run->world).unpaused_ns, 0);
+    OA_EACH_HELD_STATE(state, run, component->id) {
         if ((state->owner == reader || state->owner == OA_OWNER_HTTP) && kept.state_count < OA_KEPT_STATES_MAX) {
-            keep_state(room->world, &kept, state);
+            keep_state(run->world, &kept, state);
         }
     }
     oa_put_archive(w, OA__FIELD(Entry, state), oa_archive_component, &kept);
 }
 
-static void put_holder(oa__writer *w, const oa_room *room, const oa__component_info *component, uint32_t aspects,
+static void put_holder(oa__writer *w, const oa_run *run, const oa__component_info *component, uint32_t aspects,
                        uint32_t reader) {
-    const oa_origin *origin = oa_origin_of_holder(room, component->id);
+    const oa_origin *origin = oa_origin_of_holder(run, component->id);
     uint64_t revision = origin != NULL ? origin->revisions.of[0] : OA_CHANGED_HERE;
-    oa__put_varint(w, OA__FIELD(Entry, revision), oa_revision_or(revision, oa_revision_now(room)));
+    oa__put_varint(w, OA__FIELD(Entry, revision), oa_revision_or(revision, oa_revision_now(run)));
     oa__encode_transform(w, OA__FIELD(Entry, position), OA__FIELD(Entry, rotation), component->transform);
     if (aspects != OA_ASPECT_TRANSFORM) {
         oa__put_varint(w, OA__FIELD(Entry, generation), component->generation);
-        put_state(w, room, component, reader);
+        put_state(w, run, component, reader);
     }
     if ((aspects & OA_ASPECT_SKELETON) != 0) {
-        oa_skeleton skeleton = oa_world_skeleton(room->world, component->id);
+        oa_skeleton skeleton = oa_world_skeleton(run->world, component->id);
         uint32_t start = oa__open(w, OA__FIELD(Entry, skeleton));
         if (skeleton.bone_count > 0) {
             oa__encode_skeleton(w, &skeleton);
@@ -231,13 +231,13 @@ static void put_holder(oa__writer *w, const oa_room *room, const oa__component_i
     }
 }
 
-void oa_entry_put_component(oa__writer *w, uint32_t field, const oa_room *room, uint64_t id, uint32_t aspects,
+void oa_entry_put_component(oa__writer *w, uint32_t field, const oa_run *run, uint64_t id, uint32_t aspects,
                             uint32_t reader) {
     uint32_t entry = oa__open(w, field);
-    oa__component_info component = oa__component_info_of(room->world, id);
+    oa__component_info component = oa__component_info_of(run->world, id);
     oa__put_varint(w, OA__FIELD(Entry, component), id);
     if (component.id != 0) {
-        put_holder(w, room, &component, aspects, reader);
+        put_holder(w, run, &component, aspects, reader);
     } else {
         oa__put_varint(w, OA__FIELD(Entry, gone), true);
     }

@@ -33,9 +33,9 @@ typedef struct oa_kept_component {
 } oa_kept_component;
 
 // Each appends an Entry as field `field`. A component's has its transform, and what else `aspects` needs.
-void oa_entry_put_part(oa__writer *w, uint32_t field, const oa_room *room, uint32_t part);
-void oa_entry_put_profile(oa__writer *w, uint32_t field, const oa_room *room, const oa_sent_profile *sent);
-void oa_entry_put_component(oa__writer *w, uint32_t field, const oa_room *room, uint64_t id, uint32_t aspects,
+void oa_entry_put_part(oa__writer *w, uint32_t field, const oa_run *run, uint32_t part);
+void oa_entry_put_profile(oa__writer *w, uint32_t field, const oa_run *run, const oa_sent_profile *sent);
+void oa_entry_put_component(oa__writer *w, uint32_t field, const oa_run *run, uint64_t id, uint32_t aspects,
                             uint32_t reader);
 
 // Appends what `describe` gives an archive, as a bytes field.

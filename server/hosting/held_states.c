@@ -22,109 +22,109 @@ bool oa_command_holds(const oa_command *command) {
                                              : oa__command_lifecycle(command) == OA_LIFECYCLE_STATE_UPDATE;
 }
 
-oa_held_state *oa_held_state_at(const oa_room *room, uint32_t place) {
-    return place != OA__NONE ? &room->held_states.places.items[place] : NULL;
+oa_held_state *oa_held_state_at(const oa_run *run, uint32_t place) {
+    return place != OA__NONE ? &run->held_states.places.items[place] : NULL;
 }
 
-bool oa_held_state_reserve(oa_room *room) {
-    oa_held_states *states = &room->held_states;
-    states->updates.allocator = room->shard->allocator;
-    return OA__RESERVE(room->shard->allocator, states->updates, sizeof(update) + OA_HELD_COMMAND_BYTES) &&
-           (states->first_free != 0 || OA__RESERVE(room->shard->allocator, states->places, 1)) &&
-           oa__map_reserve(&states->firsts, room->shard->allocator, 1);
+bool oa_held_state_reserve(oa_run *run) {
+    oa_held_states *states = &run->held_states;
+    states->updates.allocator = run->shard->allocator;
+    return OA__RESERVE(run->shard->allocator, states->updates, sizeof(update) + OA_HELD_COMMAND_BYTES) &&
+           (states->first_free != 0 || OA__RESERVE(run->shard->allocator, states->places, 1)) &&
+           oa__map_reserve(&states->firsts, run->shard->allocator, 1);
 }
 
-static oa_held_state *find(const oa_room *room, oa__state_id id) {
-    oa_held_state *state = oa_held_state_at(room, oa__map_get(&room->held_states.firsts, id.component));
+static oa_held_state *find(const oa_run *run, oa__state_id id) {
+    oa_held_state *state = oa_held_state_at(run, oa__map_get(&run->held_states.firsts, id.component));
     while (state != NULL && (state->id.name != id.name || state->id.source != id.source)) {
-        state = oa_held_state_at(room, state->next);
+        state = oa_held_state_at(run, state->next);
     }
     return state;
 }
 
-static oa_held_state *add(oa_room *room, oa__state_id id) {
-    oa_held_states *states = &room->held_states;
+static oa_held_state *add(oa_run *run, oa__state_id id) {
+    oa_held_states *states = &run->held_states;
     uint32_t place = states->first_free != 0 ? states->first_free - 1 : states->places.count++;
-    oa_held_state *state = oa_held_state_at(room, place);
+    oa_held_state *state = oa_held_state_at(run, place);
     states->first_free = states->first_free != 0 ? state->next : 0;
     state->id = id;
     state->next = oa__map_get(&states->firsts, id.component);
-    oa__map_put(&states->firsts, room->shard->allocator, id.component, place);
+    oa__map_put(&states->firsts, run->shard->allocator, id.component, place);
     return state;
 }
 
-void oa_held_state_put(oa_room *room, oa__state_id id, uint32_t owner, oa__span command) {
-    oa_held_state *state = find(room, id);
+void oa_held_state_put(oa_run *run, oa__state_id id, uint32_t owner, oa__span command) {
+    oa_held_state *state = find(run, id);
     if (state == NULL) {
-        state = add(room, id);
+        state = add(run, id);
     } else if (state->owner != owner) {
-        oa_copies_note_states(room, state->owner, id.component);
+        oa_copies_note_states(run, state->owner, id.component);
     }
     state->owner = owner;
     state->size = (uint32_t)command.size;
     memcpy(state->command, command.bytes, command.size);
-    oa_copies_note_states(room, owner, id.component);
+    oa_copies_note_states(run, owner, id.component);
 }
 
-void oa_held_state_note(oa_room *room, const oa_command *command, const Overanim__V1__Command *message,
+void oa_held_state_note(oa_run *run, const oa_command *command, const Overanim__V1__Command *message,
                         uint32_t pending) {
     uint8_t bytes[OA_HELD_COMMAND_BYTES];
     if (overanim__v1__command__get_packed_size(message) > sizeof bytes) {
         return; // It has fields of a later release, with which this one could not restore it.
     }
-    update next = {oa__state_id_of(room->world, command), command->owner, pending,
+    update next = {oa__state_id_of(run->world, command), command->owner, pending,
                    (uint32_t)overanim__v1__command__pack(message, bytes)};
-    if (command->kind == OA_COMMAND_STAGE || find(room, next.id) == NULL) {
-        oa_held_state_put(room, next.id, next.owner, (oa__span){bytes, next.size});
+    if (command->kind == OA_COMMAND_STAGE || find(run, next.id) == NULL) {
+        oa_held_state_put(run, next.id, next.owner, (oa__span){bytes, next.size});
     } else {
-        oa__write(&room->held_states.updates, &next, sizeof next);
-        oa__write(&room->held_states.updates, bytes, next.size);
+        oa__write(&run->held_states.updates, &next, sizeof next);
+        oa__write(&run->held_states.updates, bytes, next.size);
     }
 }
 
-static void take_updates(oa_room *room) {
-    oa__writer *updates = &room->held_states.updates;
+static void take_updates(oa_run *run) {
+    oa__writer *updates = &run->held_states.updates;
     size_t count;
-    const oa_outcome *outcomes = oa_world_outcomes(room->world, &count);
+    const oa_outcome *outcomes = oa_world_outcomes(run->world, &count);
     for (uint32_t at = 0; at < updates->count;) {
         update next;
         memcpy(&next, updates->items + at, sizeof next);
         at += sizeof next;
         if (outcomes[next.pending].result == OA_RESULT_APPLIED) {
-            oa_held_state_put(room, next.id, next.owner, (oa__span){updates->items + at, next.size});
+            oa_held_state_put(run, next.id, next.owner, (oa__span){updates->items + at, next.size});
         }
         at += next.size;
     }
     updates->count = 0;
 }
 
-static void drop(oa_room *room, uint32_t place) {
-    oa_held_states *states = &room->held_states;
-    oa_held_state *state = oa_held_state_at(room, place);
-    oa_held_state *before = oa_held_state_at(room, oa__map_get(&states->firsts, state->id.component));
+static void drop(oa_run *run, uint32_t place) {
+    oa_held_states *states = &run->held_states;
+    oa_held_state *state = oa_held_state_at(run, place);
+    oa_held_state *before = oa_held_state_at(run, oa__map_get(&states->firsts, state->id.component));
     if (before != state) {
         while (before->next != place) {
-            before = oa_held_state_at(room, before->next);
+            before = oa_held_state_at(run, before->next);
         }
         before->next = state->next;
     } else if (state->next != OA__NONE) {
-        oa__map_put(&states->firsts, room->shard->allocator, state->id.component, state->next);
+        oa__map_put(&states->firsts, run->shard->allocator, state->id.component, state->next);
     } else {
         oa__map_remove(&states->firsts, state->id.component);
     }
-    oa_copies_note_states(room, state->owner, state->id.component);
+    oa_copies_note_states(run, state->owner, state->id.component);
     state->id.component = 0;
     state->next = states->first_free;
     states->first_free = place + 1;
 }
 
-void oa_held_states_follow(oa_room *room) {
-    oa_held_states *states = &room->held_states;
-    take_updates(room);
+void oa_held_states_follow(oa_run *run) {
+    oa_held_states *states = &run->held_states;
+    take_updates(run);
     for (uint32_t place = 0; place < states->places.count; place++) {
-        const oa_held_state *state = oa_held_state_at(room, place);
-        if (state->id.component != 0 && oa__state_rank(room->world, state->id) == OA__NONE) {
-            drop(room, place);
+        const oa_held_state *state = oa_held_state_at(run, place);
+        if (state->id.component != 0 && oa__state_rank(run->world, state->id) == OA__NONE) {
+            drop(run, place);
         }
     }
     if (states->firsts.count == 0) {

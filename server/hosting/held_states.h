@@ -8,7 +8,7 @@
 #include "stream/wire.h"
 #include "world/host.h"
 
-typedef struct oa_room oa_room;
+typedef struct oa_run oa_run;
 
 // Room for all of a signal's fields at their longest.
 enum { OA_HELD_COMMAND_BYTES = 1024 };
@@ -34,22 +34,21 @@ void oa_held_states_release(oa_held_states *states, const oa_allocator *allocato
 bool oa_command_holds(const oa_command *command);
 
 // The next two cannot fail after this has succeeded.
-bool oa_held_state_reserve(oa_room *room);
+bool oa_held_state_reserve(oa_run *run);
 
 // `command` has at most OA_HELD_COMMAND_BYTES.
-void oa_held_state_put(oa_room *room, oa__state_id id, uint32_t owner, oa__span command);
+void oa_held_state_put(oa_run *run, oa__state_id id, uint32_t owner, oa__span command);
 
 // After such a command has been applied, or has become pending at that place in the world's outcomes.
-void oa_held_state_note(oa_room *room, const oa_command *command, const Overanim__V1__Command *message,
-                        uint32_t pending);
+void oa_held_state_note(oa_run *run, const oa_command *command, const Overanim__V1__Command *message, uint32_t pending);
 
 // Over a component's states, with those that are pending.
-#define OA_EACH_HELD_STATE(state, room, component) \
-    for (const oa_held_state *state = oa_held_state_at(room, oa__map_get(&(room)->held_states.firsts, component)); \
-         (state) != NULL; (state) = oa_held_state_at(room, (state)->next))
-oa_held_state *oa_held_state_at(const oa_room *room, uint32_t place); // NULL for OA__NONE.
+#define OA_EACH_HELD_STATE(state, run, component) \
+    for (const oa_held_state *state = oa_held_state_at(run, oa__map_get(&(run)->held_states.firsts, component)); \
+         (state) != NULL; (state) = oa_held_state_at(run, (state)->next))
+oa_held_state *oa_held_state_at(const oa_run *run, uint32_t place); // NULL for OA__NONE.
 
 // After a step: takes the updates that were applied, and forgets those that have ended, whatever ended them.
-void oa_held_states_follow(oa_room *room);
+void oa_held_states_follow(oa_run *run);
 
 #endif

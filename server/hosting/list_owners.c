@@ -14,10 +14,10 @@ static uint64_t key_of(const char *viewer) {
     return key | 1;
 }
 
-static void tell_replaced(const oa_room *room, uint32_t owner, const char *viewer) {
+static void tell_replaced(const oa_run *run, uint32_t owner, const char *viewer) {
     Overanim__V1__ListReplaced replaced = OVERANIM__V1__LIST_REPLACED__INIT;
     replaced.viewer = (char *)viewer;
-    OA_EACH(oa_authority, authority, &room->authorities, links) {
+    OA_EACH(oa_authority, authority, &run->authorities, links) {
         if (authority->owner == owner && authority->peer != NULL && authority->copy.is_kept) {
             oa_peer_reply(authority->peer, OA_SERVER_MESSAGE(LIST_REPLACED, list_replaced, &replaced));
         }
@@ -25,17 +25,17 @@ static void tell_replaced(const oa_room *room, uint32_t owner, const char *viewe
 }
 
 bool oa_list_claim(oa_authority *authority, const char *viewer, bool is_restored) {
-    oa_room *room = authority->room;
-    uint32_t owner = oa__map_get(&room->visibility.list_owners, key_of(viewer));
+    oa_run *run = authority->run;
+    uint32_t owner = oa__map_get(&run->room->visibility.list_owners, key_of(viewer));
     if (owner != OA__NONE && owner != authority->owner) {
-        tell_replaced(room, is_restored ? authority->owner : owner, viewer);
+        tell_replaced(run, is_restored ? authority->owner : owner, viewer);
         if (is_restored) {
             return false;
         }
     }
-    if (owner == OA__NONE && room->visibility.list_owners.count >= LIST_OWNERS_MAX) {
-        oa__map_clear(&room->visibility.list_owners);
+    if (owner == OA__NONE && run->room->visibility.list_owners.count >= LIST_OWNERS_MAX) {
+        oa__map_clear(&run->room->visibility.list_owners);
     }
-    oa__map_put(&room->visibility.list_owners, room->shard->allocator, key_of(viewer), authority->owner);
+    oa__map_put(&run->room->visibility.list_owners, run->shard->allocator, key_of(viewer), authority->owner);
     return true;
 }

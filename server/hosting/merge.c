@@ -23,7 +23,7 @@ bool oa_merger_is_sound(oa_merger *m, oa_command_kind kind) {
 }
 
 void *oa_merger_unpack(oa_merger *m, oa_command_kind kind, const ProtobufCMessageDescriptor *type, oa__span bytes) {
-    oa_arena *arena = &m->room->shard->arena;
+    oa_arena *arena = &m->run->shard->arena;
     void *message = oa_arena_unpack(arena, type, bytes.bytes, bytes.size);
     if (message == NULL) {
         oa_merger_report(m, kind, NULL,
@@ -38,40 +38,40 @@ uint32_t oa_merger_owner(const oa_merger *m, uint32_t number) {
 }
 
 // Changes here must have later revisions than any in an earlier world, also in the copies that are kept already.
-static void raise_era(oa_room *room, uint64_t revision) {
+static void raise_era(oa_run *run, uint64_t revision) {
     uint64_t era = (revision >> OA_ERA_SHIFT) + 1;
-    if (era > room->origins.era) {
-        room->origins.era = era;
-        oa_copies_begin_again(room);
+    if (era > run->origins.era) {
+        run->origins.era = era;
+        oa_copies_begin_again(run);
     }
 }
 
 // Despawns what an earlier copy has brought, and this one knows to be gone.
 static void finish(oa_authority *authority) {
-    oa_room *room = authority->room;
+    oa_run *run = authority->run;
     oa_merge *merge = &authority->merge;
-    for (uint32_t i = 0; i < room->origins.components.count; i++) {
-        const oa_origin *origin = &room->origins.components.items[i];
+    for (uint32_t i = 0; i < run->origins.components.count; i++) {
+        const oa_origin *origin = &run->origins.components.items[i];
         if (origin->presence == OA_ORIGIN_ALIVE && oa_lineage_reaches(&merge->lineage, origin->birth) &&
             oa__map_get(&merge->named, origin->component) == OA__NONE) {
-            oa_room_put_despawn(room, authority->owner, origin->component);
+            oa_run_put_despawn(run, authority->owner, origin->component);
         }
     }
     for (uint32_t i = merge->lineage.count; i-- > 0;) {
-        oa_lineage_add(&room->origins.ancestors, merge->lineage.items[i]);
+        oa_lineage_add(&run->origins.ancestors, merge->lineage.items[i]);
     }
-    oa_copies_note_part(room, OA_ENTRY_LINEAGE);
-    oa_merge_release(merge, room->shard->allocator);
+    oa_copies_note_part(run, OA_ENTRY_LINEAGE);
+    oa_merge_release(merge, run->shard->allocator);
     authority->copy.is_awaited = false;
 }
 
 void oa_merge_part(oa_authority *authority, const Overanim__V1__Restore *part) {
-    oa_room *room = authority->room;
+    oa_run *run = authority->run;
     oa_merge *merge = &authority->merge;
     if (part->first && authority->copy.is_awaited) {
-        oa_merge_release(merge, room->shard->allocator);
+        oa_merge_release(merge, run->shard->allocator);
         merge->has_begun = true;
-        merge->is_of_this_world = part->epoch == room->news.epoch;
+        merge->is_of_this_world = part->epoch == run->room->news.epoch;
     }
     if (!merge->has_begun) { // It is left from an attempt that a lost connection cut short.
         return;
@@ -80,16 +80,16 @@ void oa_merge_part(oa_authority *authority, const Overanim__V1__Restore *part) {
     for (size_t i = 0; i < part->n_entries; i++) {
         const Overanim__V1__Entry *entry = part->entries[i];
         oa_merger m = {.authority = authority,
-                       .room = room,
+                       .run = run,
                        .merge = merge,
                        .entry = entry,
                        .state = oa__archive_reader(entry->state.data, entry->state.len),
                        .revision = OA__MAX(oa_revision_capped(entry->revision), 1),
                        .then_ns = entry->age_ns + HIT_STOP_MAX_NS,
-                       .now_ns = oa__world_info_of(room->world).unpaused_ns + HIT_STOP_MAX_NS,
+                       .now_ns = oa__world_info_of(run->world).unpaused_ns + HIT_STOP_MAX_NS,
                        .kept.states = states};
         if (!merge->is_of_this_world) {
-            raise_era(room, m.revision);
+            raise_era(run, m.revision);
         }
         if (entry->component != 0) {
             oa_merger_take_component(&m);

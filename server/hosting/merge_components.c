@@ -3,7 +3,7 @@
 #include "model/time_policy.h"
 
 static oa__component_info holder(const oa_merger *m) {
-    return oa__component_info_of(m->room->world, m->entry->component);
+    return oa__component_info_of(m->run->world, m->entry->component);
 }
 
 // Spawns it, or gives the one that is there its transform and its owner.
@@ -14,10 +14,10 @@ static bool place(oa_merger *m) {
     OA_FILL(spawn, restore, true);
     spawn.position = m->entry->position;
     spawn.rotation = m->entry->rotation;
-    spawn.profile = oa_arena_string(&m->room->shard->arena, m->kept.profile, strlen(m->kept.profile));
+    spawn.profile = oa_arena_string(&m->run->shard->arena, m->kept.profile, strlen(m->kept.profile));
     return oa_merger_report(m, OA_COMMAND_SPAWN, m->kept.profile,
                             spawn.profile != NULL
-                                ? oa_room_put(m->room, m->kept.owner, OA_COMMAND_MESSAGE(SPAWN, spawn, &spawn)).outcome
+                                ? oa_run_put(m->run, m->kept.owner, OA_COMMAND_MESSAGE(SPAWN, spawn, &spawn)).outcome
                                 : oa__out_of_memory());
 }
 
@@ -35,7 +35,7 @@ static void merge_time_settings(oa_merger *m) {
     if (differs) {
         oa_merger_report(
             m, OA_COMMAND_CONFIGURE, NULL,
-            oa_room_put(m->room, m->kept.owner, OA_COMMAND_MESSAGE(CONFIGURE, configure, &configure)).outcome);
+            oa_run_put(m->run, m->kept.owner, OA_COMMAND_MESSAGE(CONFIGURE, configure, &configure)).outcome);
     }
 }
 
@@ -46,7 +46,7 @@ static void merge_skeleton(oa_merger *m) {
     if (skeleton != NULL) {
         OA_FILL(*skeleton, component, m->entry->component);
         oa_merger_report(m, OA_COMMAND_SKELETON, NULL,
-                         oa_room_put(m->room, m->kept.owner, OA_COMMAND_MESSAGE(SKELETON, skeleton, skeleton)).outcome);
+                         oa_run_put(m->run, m->kept.owner, OA_COMMAND_MESSAGE(SKELETON, skeleton, skeleton)).outcome);
     }
 }
 
@@ -69,7 +69,7 @@ static void put_state(oa_merger *m, uint32_t owner, oa__span bytes, bool ends) {
         oa_merger_report(m, OA_COMMAND_SIGNAL, NULL, oa__invalid("state", "has a command that holds nothing"));
         return;
     }
-    oa__applied applied = oa_room_put(m->room, owner, command);
+    oa__applied applied = oa_run_put(m->run, owner, command);
     if (applied.outcome.result == OA_RESULT_PENDING && !ends) {
         oa__results_add_pending_restore(&m->authority->results, m->entry->component, applied.pending);
     } else if (applied.outcome.result != OA_RESULT_NOT_ACCEPTING && !ends) {
@@ -78,7 +78,7 @@ static void put_state(oa_merger *m, uint32_t owner, oa__span bytes, bool ends) {
 }
 
 static void end_states_held_over_http(oa_merger *m) {
-    OA_EACH_HELD_STATE(state, m->room, m->entry->component) {
+    OA_EACH_HELD_STATE(state, m->run, m->entry->component) {
         if (state->owner == OA_OWNER_HTTP) {
             put_state(m, OA_OWNER_HTTP, (oa__span){state->command, state->size}, true);
         }
@@ -92,7 +92,7 @@ static void merge_states(oa_merger *m, bool takes_those_over_http) {
     }
     for (const oa_kept_state *kept = m->kept.states; kept < m->kept.states + m->kept.state_count; kept++) {
         if (kept->owner == OA_OWNER_HTTP ? takes_those_over_http
-                                         : oa__state_rank(m->room->world, kept->id) == OA__NONE) {
+                                         : oa__state_rank(m->run->world, kept->id) == OA__NONE) {
             put_state(m, kept->owner == OA_OWNER_HTTP ? OA_OWNER_HTTP : m->authority->owner, kept->command, false);
         }
     }
@@ -108,15 +108,13 @@ static void merge_aspects(oa_merger *m, uint32_t aspects) {
     }
     oa__component_info present = holder(m);
     if ((aspects & OA_ASPECT_SWITCH) != 0 && present.is_enabled != m->kept.is_enabled) {
-        oa_merger_report(m, OA_COMMAND_ENABLE, NULL,
-                         oa_room_put_switch(m->room, m->kept.owner, id, m->kept.is_enabled));
+        oa_merger_report(m, OA_COMMAND_ENABLE, NULL, oa_run_put_switch(m->run, m->kept.owner, id, m->kept.is_enabled));
     }
     if ((aspects & OA_ASPECT_SCALE) != 0 && present.base_scale != m->kept.base_scale) {
-        oa_merger_report(m, OA_COMMAND_DILATION, NULL,
-                         oa_room_put_scale(m->room, m->kept.owner, id, m->kept.base_scale));
+        oa_merger_report(m, OA_COMMAND_DILATION, NULL, oa_run_put_scale(m->run, m->kept.owner, id, m->kept.base_scale));
     }
     if ((aspects & OA_ASPECT_LAYERS) != 0 && (m->kept.layers.count > 0 || holder(m).layers->count > 0)) {
-        oa_merger_report(m, OA_COMMAND_DILATION, NULL, oa_room_put_layers(m->room, m->kept.owner, id, &m->kept.layers));
+        oa_merger_report(m, OA_COMMAND_DILATION, NULL, oa_run_put_layers(m->run, m->kept.owner, id, &m->kept.layers));
     }
     if ((aspects & OA_ASPECT_SKELETON) != 0 && m->entry->skeleton.len > 0) {
         merge_skeleton(m);
@@ -130,14 +128,14 @@ static bool is_same_birth(oa_ancestor a, oa_ancestor b) {
 
 // Of one that is not there.
 static bool has_been_despawned(const oa_merger *m) {
-    const oa_origin *origin = oa_origin_find(m->room, m->entry->component);
-    const oa_known_owner *owner = oa_owner_find(m->room, m->kept.owner);
+    const oa_origin *origin = oa_origin_find(m->run, m->entry->component);
+    const oa_known_owner *owner = oa_owner_find(m->run, m->kept.owner);
     if (m->merge->is_of_this_world || (owner != NULL && owner->has_reset)) {
         return true;
     }
     return origin != NULL && (origin->birth.epoch == 0 || is_same_birth(origin->birth, m->kept.birth))
                ? origin->presence == OA_ORIGIN_DESPAWNED
-               : oa_lineage_reaches(&m->room->origins.ancestors, m->kept.birth);
+               : oa_lineage_reaches(&m->run->origins.ancestors, m->kept.birth);
 }
 
 static oa_revisions revisions_of(const oa_merger *m) {
@@ -165,18 +163,18 @@ static bool supersedes(const oa_merger *m, const oa_origin *rival) {
 
 // One whose id is taken is gone. One that fails otherwise is remembered, so that the next to bring it is told too.
 static void bring_back(oa_merger *m) {
-    oa_room *room = m->room;
+    oa_run *run = m->run;
     uint64_t id = m->entry->component;
     bool is_wanted = !has_been_despawned(m);
-    const oa_origin *rival = oa_origin_of_holder(room, id);
+    const oa_origin *rival = oa_origin_of_holder(run, id);
     if (is_wanted && rival != NULL && supersedes(m, rival)) {
-        oa_room_put_despawn(room, m->authority->owner, id);
+        oa_run_put_despawn(run, m->authority->owner, id);
     }
     oa__component_info present = holder(m);
     oa_presence_here presence = present.id != 0 ? OA_ORIGIN_DESPAWNED : OA_ORIGIN_FAILED;
     oa_origin *origin = NULL;
-    if (is_wanted && oa_origin_of_holder(room, id) == NULL) {
-        origin = oa_origin_put(room, (oa_origin){id, m->kept.birth, revisions_of(m), presence});
+    if (is_wanted && oa_origin_of_holder(run, id) == NULL) {
+        origin = oa_origin_put(run, (oa_origin){id, m->kept.birth, revisions_of(m), presence});
     }
     if (present.id != 0) {
         if (m->kept.owner == m->authority->owner && present.owner != m->kept.owner) {
@@ -193,7 +191,7 @@ static void bring_back(oa_merger *m) {
 
 void oa_merger_take_component(oa_merger *m) {
     oa_merge *merge = m->merge;
-    if (!merge->is_of_this_world && !oa__map_put(&merge->named, m->room->shard->allocator, m->entry->component, 1)) {
+    if (!merge->is_of_this_world && !oa__map_put(&merge->named, m->run->shard->allocator, m->entry->component, 1)) {
         merge->lineage.count = 0; // What it lacks is no longer known.
     }
     oa_archive_component(&m->state, &m->kept);
@@ -202,15 +200,15 @@ void oa_merger_take_component(oa_merger *m) {
     }
     oa_layers_shift(&m->kept.layers, m->then_ns, m->now_ns);
     m->kept.owner = oa_merger_owner(m, m->kept.owner);
-    if (holder(m).id == 0 || !is_same_birth(m->kept.birth, oa_birth_of(m->room, m->entry->component))) {
+    if (holder(m).id == 0 || !is_same_birth(m->kept.birth, oa_birth_of(m->run, m->entry->component))) {
         bring_back(m);
         return;
     }
-    oa_origin *origin = oa_origin_of_holder(m->room, m->entry->component);
+    oa_origin *origin = oa_origin_of_holder(m->run, m->entry->component);
     oa_revisions revisions = revisions_of(m);
     uint32_t later = origin != NULL && !merge->is_of_this_world ? oa_origin_raise(origin, &revisions) : 0;
     if (later != 0) {
-        oa_copies_note_component(m->room, m->entry->component, OA_ASPECT_ALL, 0);
+        oa_copies_note_component(m->run, m->entry->component, OA_ASPECT_ALL, 0);
     }
     merge_aspects(m, later);
 }

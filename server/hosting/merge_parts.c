@@ -3,11 +3,11 @@
 #include "stream/encode.h"
 
 static bool merge_owner(oa_merger *m, const oa_known_owner *kept) {
-    oa_room *room = m->room;
-    const oa_known_owner *rival = oa_owner_find(room, kept->number);
+    oa_run *run = m->run;
+    const oa_known_owner *rival = oa_owner_find(run, kept->number);
     bool keeps_number = kept->name[0] == '\0' && (rival == NULL || rival->name[0] == '\0');
-    uint32_t number = keeps_number ? kept->number | 1 : oa_owner_number(room, kept->name);
-    oa_known_owner *owner = oa_owner_add(room, number, kept->name);
+    uint32_t number = keeps_number ? kept->number | 1 : oa_owner_number(run, kept->name);
+    oa_known_owner *owner = oa_owner_add(run, number, kept->name);
     if (owner == NULL) {
         return false;
     }
@@ -15,13 +15,13 @@ static bool merge_owner(oa_merger *m, const oa_known_owner *kept) {
     if (m->revision > owner->revision) {
         owner->revision = m->revision;
         owner->fate = kept->fate != OA_FATE_PRESENT ? kept->fate : OA_FATE_AWAITED;
-        owner->awaited_ns = room->shard->now_ns;
+        owner->awaited_ns = run->shard->now_ns;
     }
-    return number == kept->number || oa__map_put(&m->merge->owners, room->shard->allocator, kept->number | 1, number);
+    return number == kept->number || oa__map_put(&m->merge->owners, run->shard->allocator, kept->number | 1, number);
 }
 
 static void merge_owners(oa_merger *m) {
-    oa_copies_note_part(m->room, OA_ENTRY_OWNERS);
+    oa_copies_note_part(m->run, OA_ENTRY_OWNERS);
     for (uint32_t i = 0, count = (uint32_t)oa__archive_number(&m->state, 0, UINT32_MAX);
          oa_merger_is_sound(m, OA_COMMAND_NONE) && i < count && i < OA_OWNERS_MAX; i++) {
         oa_known_owner kept = {0};
@@ -48,7 +48,7 @@ static void merge_settings(oa_merger *m) {
         settings.layers[i].owner = oa_merger_owner(m, settings.layers[i].owner);
     }
     settings.layers_revision = OA__MAX(oa_revision_capped(settings.layers_revision), 1);
-    oa_settings_merge(m->room, &settings);
+    oa_settings_merge(m->run, &settings);
 }
 
 static void take_lineage(oa_merger *m) {
@@ -56,13 +56,13 @@ static void take_lineage(oa_merger *m) {
     oa_archive_lineage(&m->state, lineage);
     lineage->count = oa_merger_is_sound(m, OA_COMMAND_NONE) ? lineage->count : 0;
     for (uint32_t i = 0; i < lineage->count; i++) {
-        m->room->origins.generation_floor = OA__MAX(m->room->origins.generation_floor, lineage->items[i].generation);
+        m->run->origins.generation_floor = OA__MAX(m->run->origins.generation_floor, lineage->items[i].generation);
     }
 }
 
 static bool is_in_world(const oa_merger *m, uint64_t key, oa__span profile) {
-    const oa_profile_def *present = oa__world_profile_by_key(m->room->world, key);
-    oa__writer w = {.allocator = m->room->shard->allocator};
+    const oa_profile_def *present = oa__world_profile_by_key(m->run->world, key);
+    oa__writer w = {.allocator = m->run->shard->allocator};
     if (present != NULL) {
         oa__encode_profile(&w, 1, present);
     }
@@ -80,18 +80,18 @@ static void merge_profile(oa_merger *m) {
         return;
     }
     uint64_t key = oa__profile_key(oa_arena_text(profile->name));
-    const oa_sent_profile *sent = oa_sent_profile_find(m->room, key);
+    const oa_sent_profile *sent = oa_sent_profile_find(m->run, key);
     if (sent != NULL && sent->revision >= m->revision) {
         return;
     }
     // Applied again, it would release the states that others have restored.
     oa_outcome outcome =
-        !oa_sent_profile_reserve(m->room) ? oa__out_of_memory()
+        !oa_sent_profile_reserve(m->run) ? oa__out_of_memory()
         : is_in_world(m, key, bytes)
             ? oa__outcome(OA_RESULT_APPLIED)
-            : oa_room_put(m->room, m->authority->owner, OA_COMMAND_MESSAGE(PROFILE, profile, profile)).outcome;
+            : oa_run_put(m->run, m->authority->owner, OA_COMMAND_MESSAGE(PROFILE, profile, profile)).outcome;
     if (oa_merger_report(m, OA_COMMAND_PROFILE, profile->name, outcome)) {
-        oa_sent_profile_put(m->room, key, m->revision);
+        oa_sent_profile_put(m->run, key, m->revision);
     }
 }
 

@@ -10,7 +10,7 @@
 // One entry on its way into the world.
 typedef struct oa_merger {
     oa_authority *authority;
-    oa_room *room;
+    oa_run *run;
     oa_merge *merge;
     const Overanim__V1__Entry *entry;
     oa__archive state;

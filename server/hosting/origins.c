@@ -10,8 +10,8 @@ void oa_origins_release(oa_origins *origins, const oa_allocator *allocator) {
     *origins = (oa_origins){0};
 }
 
-uint64_t oa_revision_now(const oa_room *room) {
-    return (room->origins.era << OA_ERA_SHIFT) + oa_world_tick(room->world);
+uint64_t oa_revision_now(const oa_run *run) {
+    return (run->origins.era << OA_ERA_SHIFT) + oa_world_tick(run->world);
 }
 
 static uint32_t place_in(const oa_lineage *lineage, uint64_t epoch) {
@@ -38,26 +38,26 @@ void oa_lineage_add(oa_lineage *lineage, oa_ancestor ancestor) {
     lineage->items[0] = ancestor;
 }
 
-oa_lineage oa_lineage_of(const oa_room *room) {
-    oa_lineage lineage = room->origins.ancestors;
-    oa_lineage_add(&lineage, (oa_ancestor){room->news.epoch, oa__world_info_of(room->world).last_generation});
+oa_lineage oa_lineage_of(const oa_run *run) {
+    oa_lineage lineage = run->origins.ancestors;
+    oa_lineage_add(&lineage, (oa_ancestor){run->room->news.epoch, oa__world_info_of(run->world).last_generation});
     return lineage;
 }
 
-oa_origin *oa_origin_find(const oa_room *room, uint64_t component) {
-    uint32_t place = oa__map_get(&room->origins.places, component);
-    return place != OA__NONE ? &room->origins.components.items[place] : NULL;
+oa_origin *oa_origin_find(const oa_run *run, uint64_t component) {
+    uint32_t place = oa__map_get(&run->origins.places, component);
+    return place != OA__NONE ? &run->origins.components.items[place] : NULL;
 }
 
-oa_origin *oa_origin_of_holder(const oa_room *room, uint64_t component) {
-    oa_origin *origin = oa_origin_find(room, component);
+oa_origin *oa_origin_of_holder(const oa_run *run, uint64_t component) {
+    oa_origin *origin = oa_origin_find(run, component);
     return origin != NULL && origin->presence == OA_ORIGIN_ALIVE ? origin : NULL;
 }
 
-oa_ancestor oa_birth_of(const oa_room *room, uint64_t component) {
-    const oa_origin *origin = oa_origin_of_holder(room, component);
-    return (oa_ancestor){origin != NULL ? origin->birth.epoch : room->news.epoch,
-                         oa__component_info_of(room->world, component).generation};
+oa_ancestor oa_birth_of(const oa_run *run, uint64_t component) {
+    const oa_origin *origin = oa_origin_of_holder(run, component);
+    return (oa_ancestor){origin != NULL ? origin->birth.epoch : run->room->news.epoch,
+                         oa__component_info_of(run->world, component).generation};
 }
 
 uint32_t oa_origin_raise(oa_origin *origin, const oa_revisions *revisions) {
@@ -75,12 +75,12 @@ void oa_origin_note_change(oa_origin *origin, uint32_t aspects) {
     }
 }
 
-oa_origin *oa_origin_put(oa_room *room, oa_origin origin) {
-    oa_origins *origins = &room->origins;
-    oa_origin *place = oa_origin_find(room, origin.component);
+oa_origin *oa_origin_put(oa_run *run, oa_origin origin) {
+    oa_origins *origins = &run->origins;
+    oa_origin *place = oa_origin_find(run, origin.component);
     if (place == NULL) {
-        if (!OA__RESERVE(room->shard->allocator, origins->components, 1) ||
-            !oa__map_put(&origins->places, room->shard->allocator, origin.component, origins->components.count)) {
+        if (!OA__RESERVE(run->shard->allocator, origins->components, 1) ||
+            !oa__map_put(&origins->places, run->shard->allocator, origin.component, origins->components.count)) {
             return NULL;
         }
         place = &origins->components.items[origins->components.count++];
@@ -89,22 +89,22 @@ oa_origin *oa_origin_put(oa_room *room, oa_origin origin) {
     return place;
 }
 
-const oa_sent_profile *oa_sent_profile_find(const oa_room *room, uint64_t key) {
-    for (uint32_t i = 0; i < room->origins.profiles.count; i++) {
-        if (room->origins.profiles.items[i].key == key) {
-            return &room->origins.profiles.items[i];
+const oa_sent_profile *oa_sent_profile_find(const oa_run *run, uint64_t key) {
+    for (uint32_t i = 0; i < run->origins.profiles.count; i++) {
+        if (run->origins.profiles.items[i].key == key) {
+            return &run->origins.profiles.items[i];
         }
     }
     return NULL;
 }
 
-bool oa_sent_profile_reserve(oa_room *room) {
-    return OA__RESERVE(room->shard->allocator, room->origins.profiles, 1);
+bool oa_sent_profile_reserve(oa_run *run) {
+    return OA__RESERVE(run->shard->allocator, run->origins.profiles, 1);
 }
 
-void oa_sent_profile_put(oa_room *room, uint64_t key, uint64_t revision) {
-    oa_origins *origins = &room->origins;
-    const oa_sent_profile *known = oa_sent_profile_find(room, key);
+void oa_sent_profile_put(oa_run *run, uint64_t key, uint64_t revision) {
+    oa_origins *origins = &run->origins;
+    const oa_sent_profile *known = oa_sent_profile_find(run, key);
     size_t place = known != NULL ? (size_t)(known - origins->profiles.items) : origins->profiles.count++;
     origins->profiles.items[place] = (oa_sent_profile){key, revision, ++origins->profile_serial};
 }

@@ -9,7 +9,7 @@
 
 #include <overanim/command.h>
 
-typedef struct oa_room oa_room;
+typedef struct oa_run oa_run;
 
 // A revision is a tick added to its world's era. That comes from the time at which the world started, and is raised
 // above that of any copy that it is given, in case the clocks of their daemons disagree.
@@ -79,7 +79,7 @@ typedef struct oa_origins {
 void oa_origins_release(oa_origins *origins, const oa_allocator *allocator);
 
 // Of the world as it stands.
-uint64_t oa_revision_now(const oa_room *room);
+uint64_t oa_revision_now(const oa_run *run);
 
 static inline uint64_t oa_revision_or(uint64_t revision, uint64_t if_changed_here) {
     return revision != OA_CHANGED_HERE ? revision : if_changed_here;
@@ -89,27 +89,27 @@ bool oa_lineage_reaches(const oa_lineage *lineage, oa_ancestor birth);
 void oa_lineage_add(oa_lineage *lineage, oa_ancestor ancestor);
 
 // Its ancestors and itself.
-oa_lineage oa_lineage_of(const oa_room *room);
+oa_lineage oa_lineage_of(const oa_run *run);
 
 // Each may be NULL. The second gives only that of the id's present holder.
-oa_origin *oa_origin_find(const oa_room *room, uint64_t component);
-oa_origin *oa_origin_of_holder(const oa_room *room, uint64_t component);
+oa_origin *oa_origin_find(const oa_run *run, uint64_t component);
+oa_origin *oa_origin_of_holder(const oa_run *run, uint64_t component);
 
 // Of the id's present holder.
-oa_ancestor oa_birth_of(const oa_room *room, uint64_t component);
+oa_ancestor oa_birth_of(const oa_run *run, uint64_t component);
 
 // Raises its revisions to these. Returns the aspects for which that was later.
 uint32_t oa_origin_raise(oa_origin *origin, const oa_revisions *revisions);
 void oa_origin_note_change(oa_origin *origin, uint32_t aspects);
 
 // Adds it, or replaces the one for its id. NULL if there is no memory.
-oa_origin *oa_origin_put(oa_room *room, oa_origin origin);
+oa_origin *oa_origin_put(oa_run *run, oa_origin origin);
 
 // NULL if no profile of that name has been sent.
-const oa_sent_profile *oa_sent_profile_find(const oa_room *room, uint64_t key);
+const oa_sent_profile *oa_sent_profile_find(const oa_run *run, uint64_t key);
 
 // The second cannot fail after the first has succeeded.
-bool oa_sent_profile_reserve(oa_room *room);
-void oa_sent_profile_put(oa_room *room, uint64_t key, uint64_t revision);
+bool oa_sent_profile_reserve(oa_run *run);
+void oa_sent_profile_put(oa_run *run, uint64_t key, uint64_t revision);
 
 #endif

@@ -4,7 +4,7 @@
 
 #include "base/memory.h"
 
-typedef struct oa_room oa_room;
+typedef struct oa_run oa_run;
 
 enum {
     OA_OWNER_DAEMON = 0,
@@ -33,24 +33,24 @@ typedef struct oa_known_owner {
 typedef OA__ARRAY(oa_known_owner) oa_owners;
 
 // NULL if there is none. These pointers last until an owner is added or departs.
-oa_known_owner *oa_owner_find(const oa_room *room, uint32_t number);
+oa_known_owner *oa_owner_find(const oa_run *run, uint32_t number);
 
 // The number that the name has in this world, or else one that nobody has. `name` may be none.
-uint32_t oa_owner_number(const oa_room *room, const char *name);
+uint32_t oa_owner_number(const oa_run *run, const char *name);
 
 // Finds it, or adds it. NULL if there is no memory.
-oa_known_owner *oa_owner_add(oa_room *room, uint32_t number, const char *name);
+oa_known_owner *oa_owner_add(oa_run *run, uint32_t number, const char *name);
 
 // These also lift what a dead owner has set, or put that back. The first is false if there is no memory.
-bool oa_owner_arrive(oa_room *room, uint32_t number, const char *name, bool is_back);
-void oa_owner_depart(oa_room *room, uint32_t number, oa_fate fate);
+bool oa_owner_arrive(oa_run *run, uint32_t number, const char *name, bool is_back);
+void oa_owner_depart(oa_run *run, uint32_t number, oa_fate fate);
 
 // It has spawned a component or changed a setting, so it is remembered when it departs.
-void oa_owner_note_setting(oa_room *room, uint32_t number);
+void oa_owner_note_setting(oa_run *run, uint32_t number);
 
-bool oa_owner_is_dead(const oa_room *room, uint32_t number);
+bool oa_owner_is_dead(const oa_run *run, uint32_t number);
 
 // Gives up on those that have been awaited for a resume window.
-void oa_owners_housekeep(oa_room *room);
+void oa_owners_housekeep(oa_run *run);
 
 #endif

@@ -89,16 +89,16 @@ oa_profile_outcome oa_profiles_load(oa_directory *directory, uint32_t slot, cons
 
 static void give_to_worlds(oa_shard *shard, const oa_shared_profile *profile) {
     OA_EACH(oa_room, room, &shard->rooms, links) {
-        if (room->world == NULL) {
+        if (room->run.world == NULL) {
             continue;
         }
-        if (oa_sent_profile_find(room, oa__profile_key(profile->def->name)) != NULL) {
+        if (oa_sent_profile_find(&room->run, oa__profile_key(profile->def->name)) != NULL) {
             OA_SHARD_EVENT(shard, OA_LOG_INFO, OA_EVENT("profile_kept", .world = room->name),
                            "world \"%s\" keeps the profile \"%s\" that it was sent", room->name, profile->def->name);
             continue;
         }
         oa_arena_reset(&shard->arena);
-        oa_outcome outcome = oa_room_put(room, OA_OWNER_DAEMON, profile->command).outcome;
+        oa_outcome outcome = oa_run_put(&room->run, OA_OWNER_DAEMON, profile->command).outcome;
         if (outcome.result != OA_RESULT_APPLIED) {
             OA_SHARD_EVENT(shard, OA_LOG_ERROR, OA_EVENT("profile_refused", .world = room->name),
                            "world \"%s\" cannot take the new profile \"%s\": %s", room->name, profile->def->name,

@@ -21,7 +21,7 @@ typedef struct watcher {
 } watcher;
 
 struct oa_recorder {
-    oa_room *room;
+    oa_run *run;
     oa_archive *archive;
     oa_track *track; // NULL during a gap.
     bool is_retry;   // The track was opened after a gap.
@@ -42,7 +42,7 @@ static void stop_watching(watcher *who) {
 }
 
 static bool start_watching(oa_recorder *recorder, watcher *who) {
-    who->viewer = oa__hub_add(recorder->room->hub, &recorder->header.view, NULL, &who->outbox, OA_SNAPSHOT_JOIN);
+    who->viewer = oa__hub_add(recorder->run->room->hub, &recorder->header.view, NULL, &who->outbox, OA_SNAPSHOT_JOIN);
     return who->viewer != NULL;
 }
 
@@ -67,16 +67,16 @@ static void close_track(oa_recorder *recorder) {
 
 // `why` is NULL if the archive has logged it. A retry that wrote nothing belongs to the gap before it.
 static void begin_gap(oa_recorder *recorder, const char *why) {
-    const oa_room *room = recorder->room;
+    const oa_run *run = recorder->run;
     bool is_new = !recorder->is_retry || oa_recorder_is_running(recorder);
-    oa_counter_add(&room->shard->counters->recording_failures, is_new);
+    oa_counter_add(&run->shard->counters->recording_failures, is_new);
     if (is_new && why != NULL) {
-        OA_SHARD_EVENT(room->shard, OA_LOG_ERROR, OA_EVENT("recording_failed", .world = room->name),
-                       "the recording of world \"%s\" stops until there is room: %s", room->name, why);
+        OA_SHARD_EVENT(run->shard, OA_LOG_ERROR, OA_EVENT("recording_failed", .world = run->room->name),
+                       "the recording of world \"%s\" stops until there is room: %s", run->room->name, why);
     }
     close_track(recorder);
     recorder->header.part++; // No file has this number, so a reader knows that ticks are missing.
-    recorder->retry_tick = oa_world_tick(room->world) + RETRY_S * (uint64_t)recorder->header.tick_rate;
+    recorder->retry_tick = oa_world_tick(run->world) + RETRY_S * (uint64_t)recorder->header.tick_rate;
 }
 
 static void empty(oa__writer *w) {
@@ -112,7 +112,7 @@ static uint32_t open_change(oa__writer *w, uint32_t owner) {
 
 static void close_change(oa_recorder *recorder, uint32_t start) {
     oa__close(&recorder->changes, start);
-    if (recorder->changes.count > recorder->room->shard->directory->settings.record.queue_bytes) {
+    if (recorder->changes.count > recorder->run->shard->directory->settings.record.queue_bytes) {
         oa_recorder_flush(recorder);
         if (is_taking_ticks(recorder)) {
             begin_gap(recorder, "one tick is larger than the queue for the disk");
@@ -170,7 +170,7 @@ static void skip_snapshot(watcher *who) {
 
 // With the next tick.
 static void begin_file(oa_recorder *recorder) {
-    recorder->header.first_tick = oa_world_tick(recorder->room->world);
+    recorder->header.first_tick = oa_world_tick(recorder->run->world);
     recorder->file_bytes = recorder->snapshot_bytes = 0;
     recorder->track = oa_archive_open_track(recorder->archive, &recorder->header, recorder->is_retry);
     oa__put_recording_header(&recorder->records, &recorder->header);
@@ -185,7 +185,7 @@ static void begin_file(oa_recorder *recorder) {
 // The regular viewer stays, so that trying again takes no more work than any other snapshot.
 static void wait_in_gap(oa_recorder *recorder) {
     empty(&recorder->regular.outbox.buffer);
-    if (oa_world_tick(recorder->room->world) >= recorder->retry_tick) {
+    if (oa_world_tick(recorder->run->world) >= recorder->retry_tick) {
         recorder->is_retry = true;
         recorder->header.part++;
         begin_file(recorder);
@@ -196,26 +196,26 @@ oa_series oa_recorder_series(const oa_recorder *recorder) {
     return recorder != NULL ? (oa_series){recorder->header.part, recorder->header.start_unix_ms} : (oa_series){0};
 }
 
-oa_recorder *oa_recorder_start(oa_room *room, oa_series series) {
-    const oa_directory *directory = room->shard->directory;
+oa_recorder *oa_recorder_start(oa_run *run, oa_series series) {
+    const oa_directory *directory = run->shard->directory;
     const oa_settings *settings = &directory->settings;
-    const oa_allocator *allocator = room->shard->allocator;
+    const oa_allocator *allocator = run->shard->allocator;
     if (directory->archive == NULL) {
         return NULL;
     }
     oa_recorder *recorder = oa__allocate_zeroed(allocator, sizeof *recorder);
     if (recorder == NULL) {
-        oa_counter_add(&room->shard->counters->recording_failures, 1);
-        OA_SHARD_EVENT(room->shard, OA_LOG_ERROR, OA_EVENT("recording_failed", .world = room->name),
-                       "there is no memory to record world \"%s\"", room->name);
+        oa_counter_add(&run->shard->counters->recording_failures, 1);
+        OA_SHARD_EVENT(run->shard, OA_LOG_ERROR, OA_EVENT("recording_failed", .world = run->room->name),
+                       "there is no memory to record world \"%s\"", run->room->name);
         return NULL;
     }
-    *recorder = (oa_recorder){.room = room,
+    *recorder = (oa_recorder){.run = run,
                               .archive = directory->archive,
-                              .header = {.epoch = room->news.epoch,
+                              .header = {.epoch = run->room->news.epoch,
                                          .part = series.part,
                                          .start_unix_ms = series.start_unix_ms,
-                                         .tick_rate = room->news.tick_rate,
+                                         .tick_rate = run->room->news.tick_rate,
                                          .simulation_version = OA_SIMULATION_VERSION,
                                          .components_max = settings->limits.components,
                                          .view = {.transform_rate = settings->record.transform_rate,
@@ -225,9 +225,9 @@ oa_recorder *oa_recorder_start(oa_room *room, oa_series series) {
                               .newcomer.outbox.buffer.allocator = allocator,
                               .changes.allocator = allocator,
                               .records.allocator = allocator};
-    memcpy(recorder->header.world, room->name, sizeof room->name);
-    for (uint32_t i = 0; series.part == 0 && i < room->shard->profiles.count; i++) {
-        add_start_profile(&recorder->changes, room->shard->profiles.items[i]->def);
+    memcpy(recorder->header.world, run->room->name, sizeof run->room->name);
+    for (uint32_t i = 0; series.part == 0 && i < run->shard->profiles.count; i++) {
+        add_start_profile(&recorder->changes, run->shard->profiles.items[i]->def);
     }
     begin_file(recorder);
     return recorder;
@@ -237,15 +237,15 @@ void oa_recorder_finish(oa_recorder *recorder, bool goes_on) {
     if (recorder == NULL) {
         return;
     }
-    uint64_t ticks = oa_world_tick(recorder->room->world);
+    uint64_t ticks = oa_world_tick(recorder->run->world);
     if (is_taking_ticks(recorder) && ticks > recorder->header.first_tick) {
         oa__put_recording_end(&recorder->records, ticks - 1, goes_on ? OA__END_ROTATED : OA__END_CLOSED);
         oa_recorder_flush(recorder);
     }
     close_track(recorder);
     stop_watching(&recorder->regular);
-    recorder->room->recorder = NULL;
-    oa__free(recorder->room->shard->allocator, recorder, sizeof *recorder);
+    recorder->run->recorder = NULL;
+    oa__free(recorder->run->shard->allocator, recorder, sizeof *recorder);
 }
 
 // Snapshots are at most half of a file, so a large world that does little has few.
@@ -280,7 +280,7 @@ static void put_tick(oa_recorder *recorder, uint64_t tick, bool snapshot_begins,
     w->has_failed |= recorder->changes.has_failed;
     empty(&recorder->changes);
     size_t count;
-    const oa_outcome *outcomes = oa_world_outcomes(recorder->room->world, &count);
+    const oa_outcome *outcomes = oa_world_outcomes(recorder->run->world, &count);
     for (size_t i = 0; i < count; i++) {
         oa__put_outcome(w, OA__FIELD(RecordedTick, signal_results), &outcomes[i]);
     }
@@ -317,7 +317,7 @@ void oa_recorder_end_tick(oa_recorder *recorder) {
         wait_in_gap(recorder);
         return;
     }
-    uint64_t tick = oa_world_tick(recorder->room->world) - 1;
+    uint64_t tick = oa_world_tick(recorder->run->world) - 1;
     bool is_file_full = recorder->file_bytes >= oa_archive_file_bytes(recorder->archive);
     bool snapshot_begins = is_snapshot_due(recorder, tick, is_file_full);
     if (snapshot_begins) {

@@ -11,7 +11,7 @@
 
 // For a world that has only its start profiles, or that has just come from another node, where its recording goes on as
 // if it had been rotated. NULL if the daemon does not record, or has no memory to.
-oa_recorder *oa_recorder_start(oa_room *room, oa_series series);
+oa_recorder *oa_recorder_start(oa_run *run, oa_series series);
 
 // Of the file that it is writing, or of the gap that it is in.
 oa_series oa_recorder_series(const oa_recorder *recorder);

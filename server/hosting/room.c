@@ -1,6 +1,5 @@
 #include "hosting/room.h"
 
-#include "base/name.h"
 #include "hosting/peer.h"
 #include "world/host.h"
 
@@ -22,7 +21,7 @@ oa_room *oa_room_create(oa_shard *shard, const char *name) {
         return NULL;
     }
     room->shard = shard;
-    room->name_key = oa__name_key(name);
+    room->run = (oa_run){.room = room, .shard = shard};
     snprintf(room->name, sizeof room->name, "%s", name);
     LIST_INSERT_HEAD(&shard->rooms, room, links);
     return room;
@@ -38,13 +37,13 @@ oa_room *oa_room_open(oa_shard *shard, const char *name, bool may_choose, uint32
 oa_listing oa_room_listing(const oa_room *room) {
     oa_listing listing = {.shard = room->shard->index};
     memcpy(listing.name, room->name, sizeof listing.name);
-    if (room->world != NULL) {
-        oa__world_info info = oa__world_info_of(room->world);
+    if (room->run.world != NULL) {
+        oa__world_info info = oa__world_info_of(room->run.world);
         listing.epoch = room->news.epoch;
-        listing.tick = oa_world_tick(room->world);
+        listing.tick = oa_world_tick(room->run.world);
         listing.tick_rate = room->news.tick_rate;
         listing.dropped_ns = room->news.anchor.dropped_ns;
-        listing.load = room->schedule.load;
+        listing.load = room->run.schedule.load;
         listing.time_scale = info.base_scale;
         listing.is_paused = info.is_paused;
         listing.viewers = room->remote_viewers;
@@ -87,13 +86,13 @@ void oa_room_redirect(oa_room *room, const oa_cluster_node *owner) {
     OA_EACH(oa_peer, peer, &room->peers, room_links) {
         oa_peer_redirect(peer, owner);
     }
-    if (room->world != NULL) {
+    if (room->run.world != NULL) {
         oa_room_end_world(room, "another node has it", true);
     }
 }
 
 void oa_room_destroy(oa_room *room) {
-    if (room->world != NULL) {
+    if (room->run.world != NULL) {
         oa_room_end_world(room, "the daemon is stopping", false);
     }
     oa_room_notify(room, (oa_notice){.kind = OA_ROOM_CLOSING});
@@ -108,7 +107,7 @@ void oa_room_housekeep(oa_room *room) {
     }
     oa_room_housekeep_world(room);
     oa_room_notify(room, (oa_notice){.kind = OA_ROOM_HOUSEKEEPING});
-    if (room->world == NULL && LIST_EMPTY(&room->peers) && LIST_EMPTY(&room->inquiries) && !room->is_moving) {
+    if (room->run.world == NULL && LIST_EMPTY(&room->peers) && LIST_EMPTY(&room->inquiries) && !room->is_moving) {
         oa_room_destroy(room);
     } else {
         oa_room_publish_listing(room);

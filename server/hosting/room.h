@@ -2,39 +2,8 @@
 #ifndef OA_HOSTING_ROOM_H
 #define OA_HOSTING_ROOM_H
 
-#include "hosting/held_states.h"
-#include "hosting/origins.h"
-#include "hosting/owners.h"
-#include "hosting/shard.h"
+#include "hosting/run.h"
 #include "hosting/visibility.h"
-#include "hosting/world_settings.h"
-
-#include <overanim/world.h>
-
-typedef struct oa_authority oa_authority;
-typedef struct oa_recorder oa_recorder;
-
-typedef enum oa_run_state {
-    OA_ROOM_RUNNING,
-    OA_ROOM_HALTING,   // It halts when the open tick has run.
-    OA_ROOM_HALTED,    // Between two ticks. Nothing lands, and its authorities are not read.
-    OA_ROOM_GATHERING, // The same, after it has been adopted, while its peers follow it here.
-} oa_run_state;
-
-// Whether a world's ticks run, and what they cost.
-typedef struct oa_schedule {
-    oa_run_state state;
-    uint32_t awaited_peers;    // While it gathers them,
-    int64_t gathering_ends_ns; // which it does until then at the latest.
-    int64_t warned_ns;
-    float load; // The share of one core that its ticks take, over about a second.
-} oa_schedule;
-
-// The files of one world's recording have one start time, and are numbered. All zero is a new recording.
-typedef struct oa_series {
-    uint32_t part;
-    int64_t start_unix_ms;
-} oa_series;
 
 // A world that has run on another node.
 typedef struct oa_adoption {
@@ -52,7 +21,6 @@ struct oa_room {
     LIST_ENTRY(oa_room) links;
     oa_shard *shard;
     char name[OA_NAME_MAX + 1];
-    uint64_t name_key;
     LIST_HEAD(, oa_peer) peers;
     oa_inquiries inquiries; // That wait for the placement. The room stays for them.
     bool is_moving;         // A world is on its way to it, or has been offered from it.
@@ -63,19 +31,7 @@ struct oa_room {
     oa_visibility visibility;
     uint32_t remote_peers, remote_viewers; // Other nodes that relay it, and their viewers as they last said.
 
-    oa_world *world; // NULL unless it runs here; the rest then means nothing.
-    oa_schedule schedule;
-    LIST_HEAD(, oa_authority) authorities; // With those that may yet resume.
-    LIST_HEAD(, oa_waiter) waiters;
-    oa_recorder *recorder; // May be NULL.
-    oa_owners owners;
-    oa_world_settings settings;
-    oa_held_states held_states;
-    oa_origins origins;
-    uint32_t pending_count; // Signals that wait for the end of this tick.
-    bool is_closing;
-    bool was_started_over_http;
-    int64_t attended_ns; // When it last had an authority, or a command over HTTP.
+    oa_run run;
 };
 
 static inline bool oa_room_notify(oa_room *room, oa_notice notice) {
@@ -150,12 +106,12 @@ void oa_room_resume(oa_room *room);
 void oa_room_count_arrival(oa_room *room);
 
 static inline bool oa_room_stands_still(const oa_room *room) {
-    return room->schedule.state >= OA_ROOM_HALTED;
+    return room->run.schedule.state >= OA_ROOM_HALTED;
 }
 
 // Whether a change to its world might be left behind, or a new world take the place of one that is on its way.
 static inline bool oa_room_is_in_transit(const oa_room *room) {
-    return room->world != NULL ? room->schedule.state == OA_ROOM_HALTED : room->is_moving;
+    return room->run.world != NULL ? room->run.schedule.state == OA_ROOM_HALTED : room->is_moving;
 }
 
 #define OA_IN_TRANSIT "the world is moving to another node"

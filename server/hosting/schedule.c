@@ -8,13 +8,13 @@
 
 oa__anchor oa_room_anchor(const oa_room *room) {
     // A mirror's anchor is its latest tick.
-    uint64_t tick = room->world != NULL ? oa_world_tick(room->world) : room->news.anchor.tick + 1;
+    uint64_t tick = room->run.world != NULL ? oa_world_tick(room->run.world) : room->news.anchor.tick + 1;
     return oa__anchor_at(room->news.anchor, tick, oa__step_ns(room->news.tick_rate));
 }
 
 int64_t oa_room_due_ns(const oa_room *room) {
-    const oa_schedule *schedule = &room->schedule;
-    if (room->world == NULL || schedule->state == OA_ROOM_HALTED) {
+    const oa_schedule *schedule = &room->run.schedule;
+    if (room->run.world == NULL || schedule->state == OA_ROOM_HALTED) {
         return INT64_MAX;
     }
     bool awaits = schedule->state == OA_ROOM_GATHERING && schedule->awaited_peers > 0;
@@ -22,18 +22,18 @@ int64_t oa_room_due_ns(const oa_room *room) {
 }
 
 void oa_room_halt(oa_room *room) {
-    room->schedule.state = OA_ROOM_HALTING;
+    room->run.schedule.state = OA_ROOM_HALTING;
 }
 
 static void begin_tick(oa_room *room) {
-    OA_EACH(oa_authority, authority, &room->authorities, links) {
+    OA_EACH(oa_authority, authority, &room->run.authorities, links) {
         oa_authority_begin_tick(authority);
     }
 }
 
 void oa_room_resume(oa_room *room) {
     bool stood_still = oa_room_stands_still(room);
-    room->schedule.state = OA_ROOM_RUNNING;
+    room->run.schedule.state = OA_ROOM_RUNNING;
     if (stood_still) {
         begin_tick(room);
         oa_room_deliver(room);
@@ -41,7 +41,7 @@ void oa_room_resume(oa_room *room) {
 }
 
 void oa_room_count_arrival(oa_room *room) {
-    room->schedule.awaited_peers -= room->schedule.awaited_peers > 0;
+    room->run.schedule.awaited_peers -= room->run.schedule.awaited_peers > 0;
 }
 
 static void end_gathering(oa_room *room) {
@@ -52,21 +52,21 @@ static void end_gathering(oa_room *room) {
                    "world \"%s\" has come from another node, and goes on %.0f ms late", room->name, late_ms);
     oa_room_notify(room, (oa_notice){.kind = OA_WORLD_GATHERED});
     room->news.has_anchor = true;
-    room->schedule.warned_ns = shard->now_ns; // That line has said it.
+    room->run.schedule.warned_ns = shard->now_ns; // That line has said it.
     oa_room_resume(room);
 }
 
 static bool may_warn(oa_room *room) {
-    if (room->schedule.warned_ns != 0 && room->shard->now_ns - room->schedule.warned_ns < WARNING_INTERVAL_NS) {
+    if (room->run.schedule.warned_ns != 0 && room->shard->now_ns - room->run.schedule.warned_ns < WARNING_INTERVAL_NS) {
         return false;
     }
-    room->schedule.warned_ns = room->shard->now_ns;
+    room->run.schedule.warned_ns = room->shard->now_ns;
     return true;
 }
 
 static void drop_stall(oa_room *room) {
-    int64_t dropped_ns =
-        oa__drop_stall(&room->news, oa_world_tick(room->world), oa_world_step_ns(room->world), room->shard->now_ns);
+    int64_t dropped_ns = oa__drop_stall(&room->news, oa_world_tick(room->run.world), oa_world_step_ns(room->run.world),
+                                        room->shard->now_ns);
     oa_counter_add(&room->shard->counters->dropped_ns, (uint64_t)dropped_ns);
     if (dropped_ns > 0 && may_warn(room)) {
         OA_SHARD_EVENT(
@@ -78,16 +78,16 @@ static void drop_stall(oa_room *room) {
 }
 
 static void tick(oa_room *room) {
-    oa_room_step(room);
-    oa_waiters_release(room, true);
-    OA_EACH(oa_authority, authority, &room->authorities, links) {
+    oa_run_step(&room->run);
+    oa_waiters_release(&room->run, true);
+    OA_EACH(oa_authority, authority, &room->run.authorities, links) {
         oa_authority_report(authority);
     }
-    if (room->is_closing) {
+    if (room->run.is_closing) {
         oa_directory_note_closed(room->shard->directory, room->news.epoch);
         oa_room_end_world(room, "it was closed", false);
-    } else if (room->schedule.state == OA_ROOM_HALTING) {
-        room->schedule.state = OA_ROOM_HALTED;
+    } else if (room->run.schedule.state == OA_ROOM_HALTING) {
+        room->run.schedule.state = OA_ROOM_HALTED;
     } else {
         begin_tick(room);
     }
@@ -99,12 +99,12 @@ void oa_room_service(oa_room *room) {
     int64_t started_ns = oa_shard_stopwatch(shard);
     int64_t allowed_ns = 0;
     uint64_t ticks = 0;
-    if (room->schedule.state == OA_ROOM_GATHERING) {
+    if (room->run.schedule.state == OA_ROOM_GATHERING) {
         end_gathering(room);
     }
     drop_stall(room);
     while (oa_room_due_ns(room) <= shard->now_ns) {
-        allowed_ns += oa_world_step_ns(room->world);
+        allowed_ns += oa_world_step_ns(room->run.world);
         ticks++;
         tick(room);
     }
@@ -113,7 +113,7 @@ void oa_room_service(oa_room *room) {
     shard->busy_ns += spent_ns;
     oa_count_ticks(shard->counters, ticks, (uint64_t)spent_ns);
     oa_counter_add(&shard->counters->overruns, spent_ns > allowed_ns ? ticks : 0);
-    room->schedule.load += ((float)spent_ns - room->schedule.load * (float)allowed_ns) / (float)OA__NS_PER_S;
+    room->run.schedule.load += ((float)spent_ns - room->run.schedule.load * (float)allowed_ns) / (float)OA__NS_PER_S;
     if (spent_ns > allowed_ns && may_warn(room)) {
         OA_SHARD_EVENT(
             shard, OA_LOG_WARNING,
@@ -121,17 +121,17 @@ void oa_room_service(oa_room *room) {
             "world \"%s\" overran its tick: %.1f ms of work for %.1f ms of time", room->name, (double)spent_ns / 1e6,
             (double)allowed_ns / 1e6);
     }
-    if (room->schedule.state == OA_ROOM_HALTED) {
+    if (room->run.schedule.state == OA_ROOM_HALTED) {
         oa_room_notify(room, (oa_notice){.kind = OA_WORLD_HALTED});
     }
 }
 
 void oa_room_settle(oa_room *room) {
-    bool is_awaited = !LIST_EMPTY(&room->waiters);
-    OA_EACH(oa_authority, authority, &room->authorities, links) {
+    bool is_awaited = !LIST_EMPTY(&room->run.waiters);
+    OA_EACH(oa_authority, authority, &room->run.authorities, links) {
         is_awaited |= authority->results.batches.count > 0;
     }
-    if (is_awaited && room->world != NULL) {
+    if (is_awaited && room->run.world != NULL) {
         tick(room);
     }
 }

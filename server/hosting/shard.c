@@ -71,7 +71,7 @@ void oa_shard_stop(oa_shard *shard, int64_t now_ns) {
         oa_peer_refuse(peer, OA_REFUSAL(SHUTTING_DOWN), "the daemon is stopping");
     }
     OA_EACH(oa_room, room, &shard->rooms, links) {
-        oa_waiters_release(room, false);
+        oa_waiters_release(&room->run, false);
     }
     oa_waiters_wake(shard);
 }
@@ -94,10 +94,10 @@ static void measure_peers(const oa_shard *shard) {
 static void measure_worlds(const oa_shard *shard) {
     uint64_t components = 0, responses = 0, recordings = 0;
     OA_EACH(oa_room, room, &shard->rooms, links) {
-        if (room->world != NULL) {
-            components += oa__world_info_of(room->world).component_count;
-            responses += oa__world_info_of(room->world).response_count;
-            recordings += oa_recorder_is_running(room->recorder);
+        if (room->run.world != NULL) {
+            components += oa__world_info_of(room->run.world).component_count;
+            responses += oa__world_info_of(room->run.world).response_count;
+            recordings += oa_recorder_is_running(room->run.recorder);
         }
     }
     oa_counter_set(&shard->counters->components, components);
@@ -116,8 +116,8 @@ static void housekeep(oa_shard *shard) {
         peer->type->housekeep(peer, should_trim);
     }
     OA_EACH(oa_room, room, &shard->rooms, links) {
-        if (should_trim && room->world != NULL) {
-            oa_room_trim(room);
+        if (should_trim && room->run.world != NULL) {
+            oa_run_trim(&room->run);
         }
         oa_room_housekeep(room);
     }

@@ -1,8 +1,8 @@
 #include "hosting/waiter.h"
 
-void oa_waiter_begin(oa_waiter *waiter, oa_room *room) {
+void oa_waiter_begin(oa_waiter *waiter, oa_run *run) {
     waiter->is_waiting = true;
-    LIST_INSERT_HEAD(&room->waiters, waiter, links);
+    LIST_INSERT_HEAD(&run->waiters, waiter, links);
 }
 
 void oa_waiter_cancel(oa_waiter *waiter) {
@@ -12,13 +12,13 @@ void oa_waiter_cancel(oa_waiter *waiter) {
     waiter->is_waiting = false;
 }
 
-void oa_waiters_release(oa_room *room, bool has_stepped) {
-    OA_EACH(oa_waiter, waiter, &room->waiters, links) {
+void oa_waiters_release(oa_run *run, bool has_stepped) {
+    OA_EACH(oa_waiter, waiter, &run->waiters, links) {
         if (has_stepped) {
-            waiter->on_step(waiter, room->world);
+            waiter->on_step(waiter, run->world);
         }
         LIST_REMOVE(waiter, links);
-        LIST_INSERT_HEAD(&room->shard->released_waiters, waiter, links);
+        LIST_INSERT_HEAD(&run->shard->released_waiters, waiter, links);
     }
 }
 

@@ -13,11 +13,11 @@ typedef struct oa_waiter {
     bool is_waiting;
 } oa_waiter;
 
-void oa_waiter_begin(oa_waiter *waiter, oa_room *room);
+void oa_waiter_begin(oa_waiter *waiter, oa_run *run);
 void oa_waiter_cancel(oa_waiter *waiter);
 
 // After a step, or when there will be no more.
-void oa_waiters_release(oa_room *room, bool has_stepped);
+void oa_waiters_release(oa_run *run, bool has_stepped);
 
 // Returns whether there were any.
 bool oa_waiters_wake(oa_shard *shard);

@@ -20,19 +20,17 @@ static void count_snapshots(oa_room *room) {
 
 static void free_world(oa_room *room) {
     count_snapshots(room);
-    oa_recorder_finish(room->recorder, false);
+    oa_recorder_finish(room->run.recorder, false);
     oa__hub_destroy(room->hub);
     oa_visibility_clear(room);
-    OA__RELEASE(room->shard->allocator, room->owners);
-    oa_held_states_release(&room->held_states, room->shard->allocator);
-    oa_origins_release(&room->origins, room->shard->allocator);
-    oa_world_destroy(room->world);
+    OA__RELEASE(room->shard->allocator, room->run.owners);
+    oa_held_states_release(&room->run.held_states, room->shard->allocator);
+    oa_origins_release(&room->run.origins, room->shard->allocator);
+    oa_world_destroy(room->run.world);
     room->hub = NULL;
-    room->world = NULL;
-    room->schedule = (oa_schedule){.warned_ns = room->schedule.warned_ns};
     atomic_fetch_sub(&room->shard->directory->worlds, 1);
-    atomic_fetch_sub(&room->shard->directory->http_worlds, room->was_started_over_http);
-    room->was_started_over_http = false;
+    atomic_fetch_sub(&room->shard->directory->http_worlds, room->run.was_started_over_http);
+    room->run = (oa_run){.room = room, .shard = room->shard};
 }
 
 static bool make_world(oa_room *room, uint32_t tick_rate) {
@@ -41,24 +39,24 @@ static bool make_world(oa_room *room, uint32_t tick_rate) {
     def.tick_rate = tick_rate;
     def.components_max = settings->limits.components;
     def.allocator = *room->shard->allocator;
-    bool is_whole =
-        oa_world_create(&def, &room->world) == OA_OK && oa__journal_start(room->world, settings->recent_signals);
+    bool is_whole = oa_world_create(&def, &room->run.world) == OA_OK &&
+                    oa__journal_start(room->run.world, settings->recent_signals);
     for (uint32_t i = 0; is_whole && i < room->shard->profiles.count; i++) {
         oa_command command = oa_command_for_world(OA_COMMAND_PROFILE);
         command.profile = room->shard->profiles.items[i]->def;
-        is_whole = oa_world_apply(room->world, &command).result == OA_RESULT_APPLIED;
+        is_whole = oa_world_apply(room->run.world, &command).result == OA_RESULT_APPLIED;
     }
     room->hub = is_whole
-                    ? oa__hub_create(oa__world_scene(room->world), &room->news, settings->limits.viewer_queue_bytes)
+                    ? oa__hub_create(oa__world_scene(room->run.world), &room->news, settings->limits.viewer_queue_bytes)
                     : NULL;
     return room->hub != NULL;
 }
 
 static void open_world(oa_room *room, oa_series series) {
-    room->origins.era = room->origins.era != 0 ? room->origins.era : (uint64_t)room->shard->directory->unix_ms();
-    room->pending_count = 0;
-    room->is_closing = false;
-    room->recorder = oa_recorder_start(room, series);
+    room->run.origins.era =
+        room->run.origins.era != 0 ? room->run.origins.era : (uint64_t)room->shard->directory->unix_ms();
+    room->run.schedule.load = 0;
+    room->run.recorder = oa_recorder_start(&room->run, series);
     oa_room_begin_views(room);
 }
 
@@ -73,13 +71,13 @@ const char *oa_room_start_world(oa_room *room, uint32_t tick_rate) {
         return "memory";
     }
     // Worlds of one rate tick at the same moments, so that the thread wakes once for all of them.
-    int64_t step_ns = oa_world_step_ns(room->world);
+    int64_t step_ns = oa_world_step_ns(room->run.world);
     uint64_t epoch;
     oa_fill_unguessably(&epoch, sizeof epoch);
     room->news = (oa__hub_news){
         .epoch = epoch | 1, .tick_rate = tick_rate, .anchor.time_ns = (shard->now_ns / step_ns + 1) * step_ns};
-    oa_settings_begin(room);
-    room->attended_ns = shard->now_ns;
+    oa_settings_begin(&room->run);
+    room->run.attended_ns = shard->now_ns;
     OA_SHARD_EVENT(shard, OA_LOG_INFO,
                    OA_EVENT("world_started", .world = room->name, .quantity = "tick_rate", .amount = tick_rate),
                    "world \"%s\" starts, at %u ticks a second", room->name, tick_rate);
@@ -88,7 +86,7 @@ const char *oa_room_start_world(oa_room *room, uint32_t tick_rate) {
 }
 
 static void destroy_authorities(oa_room *room) {
-    OA_EACH(oa_authority, authority, &room->authorities, links) {
+    OA_EACH(oa_authority, authority, &room->run.authorities, links) {
         oa_authority_destroy(authority);
     }
 }
@@ -100,15 +98,15 @@ const char *oa_room_adopt_world(oa_room *room, const oa_adoption *adoption) {
         return "worlds";
     }
     oa_room_notify(room, (oa_notice){.kind = OA_WORLD_COMING});
-    room->world = adoption->world;
+    room->run.world = adoption->world;
     // This node's clock has another origin. The next tick is due as long ago as it was there, to the nearest step.
-    int64_t step_ns = oa_world_step_ns(room->world);
+    int64_t step_ns = oa_world_step_ns(room->run.world);
     int64_t due_ns = OA__MAX(shard->now_ns - adoption->overdue_ns + step_ns / 2, 0) / step_ns * step_ns;
     room->news = (oa__hub_news){.epoch = adoption->epoch,
                                 .tick_rate = oa__tick_rate(step_ns),
-                                .anchor = {oa_world_tick(room->world), due_ns, adoption->dropped_ns}};
-    if (oa__journal_start(room->world, shard->directory->settings.recent_signals)) {
-        room->hub = oa__hub_create(oa__world_scene(room->world), &room->news, shard->limits->viewer_queue_bytes);
+                                .anchor = {oa_world_tick(room->run.world), due_ns, adoption->dropped_ns}};
+    if (oa__journal_start(room->run.world, shard->directory->settings.recent_signals)) {
+        room->hub = oa__hub_create(oa__world_scene(room->run.world), &room->news, shard->limits->viewer_queue_bytes);
     }
     bool has_hub = room->hub != NULL && oa__hub_take_up(room->hub);
     const char *limit = has_hub ? adoption->restore_room(room, adoption->context) : "memory";
@@ -118,9 +116,9 @@ const char *oa_room_adopt_world(oa_room *room, const oa_adoption *adoption) {
         free_world(room);
         return limit;
     }
-    room->schedule.state = OA_ROOM_GATHERING;
-    room->schedule.awaited_peers = adoption->peer_count;
-    room->schedule.gathering_ends_ns = shard->now_ns + GATHERING_NS;
+    room->run.schedule.state = OA_ROOM_GATHERING;
+    room->run.schedule.awaited_peers = adoption->peer_count;
+    room->run.schedule.gathering_ends_ns = shard->now_ns + GATHERING_NS;
     open_world(room, adoption->series);
     oa_room_catch_up(room);
     oa_room_publish_listing(room);
@@ -131,7 +129,7 @@ void oa_room_end_world(oa_room *room, const char *why, bool has_moved) {
     OA_SHARD_EVENT(room->shard, OA_LOG_INFO, OA_EVENT("world_ended", .world = room->name), "world \"%s\" ends: %s",
                    room->name, why);
     oa_room_notify(room, (oa_notice){OA_WORLD_ENDING, .has_moved = has_moved});
-    oa_waiters_release(room, false);
+    oa_waiters_release(&room->run, false);
     OA_EACH(oa_peer, peer, &room->peers, room_links) {
         oa_peer_world_ended(peer);
     }
@@ -141,17 +139,17 @@ void oa_room_end_world(oa_room *room, const char *why, bool has_moved) {
 }
 
 static bool is_unattended(const oa_room *room) {
-    return room->world != NULL && LIST_EMPTY(&room->authorities) && LIST_EMPTY(&room->waiters);
+    return room->run.world != NULL && LIST_EMPTY(&room->run.authorities) && LIST_EMPTY(&room->run.waiters);
 }
 
 static bool is_empty(const oa_room *room) {
-    return oa__world_info_of(room->world).component_count == 0 && room->origins.profiles.count == 0 &&
-           !oa_settings_are_set(room) && !oa_visibility_is_used(room);
+    return oa__world_info_of(room->run.world).component_count == 0 && room->run.origins.profiles.count == 0 &&
+           !oa_settings_are_set(&room->run) && !oa_visibility_is_used(room);
 }
 
 void oa_room_give_way(oa_room *room) {
     const oa_shard *shard = room->shard;
-    if (is_unattended(room) && room->schedule.state == OA_ROOM_RUNNING && !room->is_moving &&
+    if (is_unattended(room) && room->run.schedule.state == OA_ROOM_RUNNING && !room->is_moving &&
         shard->directory->worlds > shard->limits->worlds / 2 && is_empty(room)) {
         oa_room_end_world(room, "it is empty and has no authority, and the daemon is short of room for worlds", false);
     }
@@ -159,17 +157,17 @@ void oa_room_give_way(oa_room *room) {
 
 void oa_room_housekeep_world(oa_room *room) {
     const oa_shard *shard = room->shard;
-    OA_EACH(oa_authority, authority, &room->authorities, links) {
+    OA_EACH(oa_authority, authority, &room->run.authorities, links) {
         if (authority->peer != NULL) {
-            room->attended_ns = shard->now_ns;
+            room->run.attended_ns = shard->now_ns;
         } else if (oa_has_waited(shard, authority->detached_ns, shard->limits->resume_ms)) {
             oa_authority_depart(authority);
         }
     }
-    oa_owners_housekeep(room);
+    oa_owners_housekeep(&room->run);
     count_snapshots(room);
-    oa_recorder_flush(room->recorder);
-    if (is_unattended(room) && oa_has_waited(shard, room->attended_ns, shard->limits->idle_world_ms)) {
+    oa_recorder_flush(room->run.recorder);
+    if (is_unattended(room) && oa_has_waited(shard, room->run.attended_ns, shard->limits->idle_world_ms)) {
         oa_room_end_world(room, "it has had no authority for too long", false);
     }
 }

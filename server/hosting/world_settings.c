@@ -16,10 +16,10 @@ static void drop_layer(oa_world_settings *settings, uint32_t index) {
     settings->layers[index] = settings->layers[--settings->layer_count];
 }
 
-static void drop_run_out(oa_room *room) {
-    for (uint32_t i = room->settings.layer_count; i-- > 0;) {
-        if (room->settings.layers[i].runs_out_ns <= oa__world_info_of(room->world).unpaused_ns) {
-            drop_layer(&room->settings, i);
+static void drop_run_out(oa_run *run) {
+    for (uint32_t i = run->settings.layer_count; i-- > 0;) {
+        if (run->settings.layers[i].runs_out_ns <= oa__world_info_of(run->world).unpaused_ns) {
+            drop_layer(&run->settings, i);
         }
     }
 }
@@ -36,17 +36,17 @@ static void add_layer(oa_world_settings *settings, oa_world_layer layer) {
     }
 }
 
-void oa_settings_begin(oa_room *room) {
-    room->settings = (oa_world_settings){0};
+void oa_settings_begin(oa_run *run) {
+    run->settings = (oa_world_settings){0};
     for (int i = 0; i < OA_SETTING_COUNT; i++) {
-        room->settings.values[i].value = defaults[i];
+        run->settings.values[i].value = defaults[i];
     }
 }
 
-void oa_settings_note(oa_room *room, const oa_command *command) {
-    oa_world_settings *settings = &room->settings;
+void oa_settings_note(oa_run *run, const oa_command *command) {
+    oa_world_settings *settings = &run->settings;
     bool is_dilation = command->kind == OA_COMMAND_DILATION;
-    drop_run_out(room);
+    drop_run_out(run);
     if (is_dilation && command->cancel_timed) {
         settings->layer_count = 0;
     }
@@ -54,24 +54,24 @@ void oa_settings_note(oa_room *room, const oa_command *command) {
         settings->layers_revision = OA_CHANGED_HERE;
     }
     if (is_dilation && command->has.duration) {
-        const oa__layers *layers = oa__world_info_of(room->world).layers;
+        const oa__layers *layers = oa__world_info_of(run->world).layers;
         oa__layer added = layers->items[layers->count - 1];
         add_layer(settings, (oa_world_layer){added.scale, added.runs_out_ns, command->owner, false});
     } else {
         int i = is_dilation                         ? OA_SETTING_SCALE
                 : command->kind == OA_COMMAND_PAUSE ? OA_SETTING_PAUSE
                                                     : OA_SETTING_SWITCH;
-        settings->values[i] = (oa_setting){value_in(room->world, i), command->owner, OA_CHANGED_HERE, false};
+        settings->values[i] = (oa_setting){value_in(run->world, i), command->owner, OA_CHANGED_HERE, false};
     }
-    oa_copies_note_part(room, OA_ENTRY_SETTINGS);
+    oa_copies_note_part(run, OA_ENTRY_SETTINGS);
 }
 
 typedef enum standing { IN_FORCE, LIFTED, UNDONE } standing;
 
-static standing standing_of(const oa_room *room, uint32_t number, bool is_lifted) {
-    const oa_known_owner *owner = oa_owner_find(room, number);
+static standing standing_of(const oa_run *run, uint32_t number, bool is_lifted) {
+    const oa_known_owner *owner = oa_owner_find(run, number);
     if (owner == NULL || owner->fate != OA_FATE_PRESENT) {
-        return is_lifted || oa_owner_is_dead(room, number) ? LIFTED : IN_FORCE;
+        return is_lifted || oa_owner_is_dead(run, number) ? LIFTED : IN_FORCE;
     }
     return is_lifted && !owner->is_back ? UNDONE : IN_FORCE;
 }
@@ -81,41 +81,41 @@ static void undo(oa_setting *setting, int index) {
         (oa_setting){.value = defaults[index], .revision = setting->revision + (setting->revision != OA_CHANGED_HERE)};
 }
 
-static void put_in_force(oa_room *room, int index) {
-    const oa_setting *setting = &room->settings.values[index];
+static void put_in_force(oa_run *run, int index) {
+    const oa_setting *setting = &run->settings.values[index];
     float value = setting->is_lifted ? defaults[index] : setting->value;
-    if (value == value_in(room->world, index)) {
+    if (value == value_in(run->world, index)) {
         return;
     }
     if (index == OA_SETTING_SWITCH) {
-        oa_room_put_switch(room, setting->owner, 0, value != 0);
+        oa_run_put_switch(run, setting->owner, 0, value != 0);
     } else if (index == OA_SETTING_SCALE) {
-        oa_room_put_scale(room, setting->owner, 0, value);
+        oa_run_put_scale(run, setting->owner, 0, value);
     } else {
         Overanim__V1__Pause pause = OVERANIM__V1__PAUSE__INIT;
         OA_FILL(pause, paused, value != 0);
-        oa_room_put(room, setting->owner, OA_COMMAND_MESSAGE(PAUSE, pause, &pause));
+        oa_run_put(run, setting->owner, OA_COMMAND_MESSAGE(PAUSE, pause, &pause));
     }
 }
 
 // Makes the world agree with the settings and their owners' fates.
-static void enforce(oa_room *room, bool has_new_values, bool has_new_layers) {
-    oa_world_settings *settings = &room->settings;
+static void enforce(oa_run *run, bool has_new_values, bool has_new_layers) {
+    oa_world_settings *settings = &run->settings;
     for (int i = 0; i < OA_SETTING_COUNT; i++) {
         oa_setting *setting = &settings->values[i];
-        standing now = standing_of(room, setting->owner, setting->is_lifted);
+        standing now = standing_of(run, setting->owner, setting->is_lifted);
         has_new_values |= setting->is_lifted != (now == LIFTED);
         setting->is_lifted = now == LIFTED;
         if (now == UNDONE) {
             undo(setting, i);
         }
-        put_in_force(room, i);
+        put_in_force(run, i);
     }
-    drop_run_out(room);
+    drop_run_out(run);
     oa__layers in_force = {0};
     for (uint32_t i = settings->layer_count; i-- > 0;) {
         oa_world_layer *layer = &settings->layers[i];
-        standing now = standing_of(room, layer->owner, layer->is_lifted);
+        standing now = standing_of(run, layer->owner, layer->is_lifted);
         has_new_layers |= layer->is_lifted != (now == LIFTED);
         layer->is_lifted = now == LIFTED;
         if (now == IN_FORCE) {
@@ -125,19 +125,19 @@ static void enforce(oa_room *room, bool has_new_values, bool has_new_layers) {
         }
     }
     if (has_new_layers) {
-        oa_room_put_layers(room, OA_OWNER_DAEMON, 0, &in_force);
+        oa_run_put_layers(run, OA_OWNER_DAEMON, 0, &in_force);
     }
     if (has_new_values || has_new_layers) {
-        oa_copies_note_part(room, OA_ENTRY_SETTINGS);
+        oa_copies_note_part(run, OA_ENTRY_SETTINGS);
     }
 }
 
-void oa_settings_follow_owners(oa_room *room) {
-    enforce(room, false, false);
+void oa_settings_follow_owners(oa_run *run) {
+    enforce(run, false, false);
 }
 
-void oa_settings_reset(oa_room *room, uint32_t owner) {
-    oa_world_settings *settings = &room->settings;
+void oa_settings_reset(oa_run *run, uint32_t owner) {
+    oa_world_settings *settings = &run->settings;
     for (int i = 0; i < OA_SETTING_COUNT; i++) {
         if (settings->values[i].owner == owner) {
             undo(&settings->values[i], i);
@@ -150,45 +150,45 @@ void oa_settings_reset(oa_room *room, uint32_t owner) {
         }
     }
     settings->layers_revision = settings->layer_count != layer_count ? OA_CHANGED_HERE : settings->layers_revision;
-    enforce(room, true, settings->layer_count != layer_count);
+    enforce(run, true, settings->layer_count != layer_count);
 }
 
-static bool has_reset(const oa_room *room, uint32_t number) {
-    const oa_known_owner *owner = oa_owner_find(room, number);
+static bool has_reset(const oa_run *run, uint32_t number) {
+    const oa_known_owner *owner = oa_owner_find(run, number);
     return owner != NULL && owner->has_reset;
 }
 
 // Returns whether there were any, before or after.
-static bool replace_layers(oa_room *room, const oa_world_settings *restored) {
-    oa_world_settings *settings = &room->settings;
+static bool replace_layers(oa_run *run, const oa_world_settings *restored) {
+    oa_world_settings *settings = &run->settings;
     uint32_t count_before = settings->layer_count;
     settings->layers_revision = restored->layers_revision;
     settings->layer_count = 0;
     for (uint32_t i = 0; i < restored->layer_count; i++) {
-        if (!has_reset(room, restored->layers[i].owner)) {
+        if (!has_reset(run, restored->layers[i].owner)) {
             add_layer(settings, restored->layers[i]);
         }
     }
     return count_before > 0 || settings->layer_count > 0;
 }
 
-void oa_settings_merge(oa_room *room, const oa_world_settings *restored) {
-    oa_world_settings *settings = &room->settings;
+void oa_settings_merge(oa_run *run, const oa_world_settings *restored) {
+    oa_world_settings *settings = &run->settings;
     for (int i = 0; i < OA_SETTING_COUNT; i++) {
         if (restored->values[i].revision > settings->values[i].revision) {
             settings->values[i] = restored->values[i];
-            if (has_reset(room, settings->values[i].owner)) {
+            if (has_reset(run, settings->values[i].owner)) {
                 undo(&settings->values[i], i);
             }
         }
     }
-    enforce(room, true, restored->layers_revision > settings->layers_revision && replace_layers(room, restored));
+    enforce(run, true, restored->layers_revision > settings->layers_revision && replace_layers(run, restored));
 }
 
-bool oa_settings_are_set(const oa_room *room) {
-    bool is_set = oa__world_info_of(room->world).layers->count > 0;
+bool oa_settings_are_set(const oa_run *run) {
+    bool is_set = oa__world_info_of(run->world).layers->count > 0;
     for (int i = 0; i < OA_SETTING_COUNT; i++) {
-        is_set |= room->settings.values[i].value != defaults[i];
+        is_set |= run->settings.values[i].value != defaults[i];
     }
     return is_set;
 }

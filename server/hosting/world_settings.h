@@ -7,7 +7,7 @@
 
 #include <overanim/world.h>
 
-typedef struct oa_room oa_room;
+typedef struct oa_run oa_run;
 
 enum { OA_SETTING_SWITCH, OA_SETTING_SCALE, OA_SETTING_PAUSE, OA_SETTING_COUNT };
 
@@ -33,21 +33,21 @@ typedef struct oa_world_settings {
 } oa_world_settings;
 
 // For a new world.
-void oa_settings_begin(oa_room *room);
+void oa_settings_begin(oa_run *run);
 
 // After a `pause`, or an `enable` or `dilation` of the world, has been applied.
-void oa_settings_note(oa_room *room, const oa_command *command);
+void oa_settings_note(oa_run *run, const oa_command *command);
 
 // After an owner's fate has changed.
-void oa_settings_follow_owners(oa_room *room);
+void oa_settings_follow_owners(oa_run *run);
 
 // Undoes those that are the owner's.
-void oa_settings_reset(oa_room *room, uint32_t owner);
+void oa_settings_reset(oa_run *run, uint32_t owner);
 
 // Takes those of `restored` that are later than the world's.
-void oa_settings_merge(oa_room *room, const oa_world_settings *restored);
+void oa_settings_merge(oa_run *run, const oa_world_settings *restored);
 
 // Whether anyone has changed one.
-bool oa_settings_are_set(const oa_room *room);
+bool oa_settings_are_set(const oa_run *run);
 
 #endif

@@ -102,19 +102,19 @@ static void land(oa_http *http, const Overanim__V1__Command *const *commands, si
     *b = (batch){.task.release = release,
                  .waiter = {.on_step = on_step, .on_wake = on_wake},
                  .http = http,
-                 .tick = oa_world_tick(room->world),
+                 .tick = oa_world_tick(room->run.world),
                  .words.limit = BODY_ARENA_BYTES,
                  .count = count};
     for (size_t i = 0; i < count; i++) {
         oa_arena_reset(&http->shard->arena);
         oa__applied *applied = &b->applied[i];
-        *applied = oa_room_apply(room, OA_OWNER_HTTP, commands[i]);
+        *applied = oa_run_apply(&room->run, OA_OWNER_HTTP, commands[i]);
         applied->outcome.field = keep(b, applied->outcome.field);
         applied->outcome.detail = keep(b, applied->outcome.detail);
     }
-    room->attended_ns = http->shard->now_ns;
+    room->run.attended_ns = http->shard->now_ns;
     oa_room_publish_listing(room);
-    oa_waiter_begin(&b->waiter, room);
+    oa_waiter_begin(&b->waiter, &room->run);
     http->task = &b->task;
     http->state = OA_HTTP_WAITING;
 }

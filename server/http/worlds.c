@@ -31,7 +31,7 @@ static oa_room *start_world(oa_http *http, oa_room *room, const char *name) {
         oa_reply_over_limit(http, limit);
         return NULL;
     }
-    room->was_started_over_http = true;
+    room->run.was_started_over_http = true;
     http->directory->http_worlds++;
     return room;
 }
@@ -49,7 +49,7 @@ oa_room *oa_api_room(oa_http *http, bool may_start) {
         !oa_api_place(http, room, may_start)) {
         return NULL;
     }
-    if (room != NULL && room->world != NULL) {
+    if (room != NULL && room->run.world != NULL) {
         return room;
     }
     http->destination = may_start ? oa_directory_place(http->directory, name, here, !http->has_moved)
@@ -138,7 +138,7 @@ void oa_serve_worlds(oa_http *http) {
 }
 
 static void put_world(oa_json *json, const oa_room *room, const oa_claims *claims) {
-    const oa_world *world = room->world;
+    const oa_world *world = room->run.world;
     oa_listing listing = oa_room_listing(room);
     put_listing(json, &listing, claims);
     const char *node = room->shard->directory->placement->node;
@@ -223,14 +223,14 @@ void oa_serve_component(oa_http *http) {
     if (room == NULL) {
         return;
     }
-    uint32_t slot = oa__scene_find(&room->world->scene, id);
+    uint32_t slot = oa__scene_find(&room->run.world->scene, id);
     const oa__map *visible = oa_visibility_of(room, http->claims);
     if (slot == OA__NONE || (visible != NULL && oa__map_get(visible, id) == OA__NONE)) {
         oa_reply_error(http, 404, "the world has no component %" PRIu64, id);
         return;
     }
     oa_draft draft;
-    put_component(oa_draft_json(&draft), room->world, id, slot, http->claims);
+    put_component(oa_draft_json(&draft), room->run.world, id, slot, http->claims);
     oa_reply_json(http, (oa_reply){0}, &draft);
 }
 
@@ -240,8 +240,8 @@ void oa_serve_profile(oa_http *http) {
         return;
     }
     const char *name = http->request.segments[OA_SEGMENT_ITEM];
-    for (uint32_t i = 0; i < room->world->scene.profiles.count; i++) {
-        const oa_profile_def *def = &room->world->scene.profiles.items[i]->def;
+    for (uint32_t i = 0; i < room->run.world->scene.profiles.count; i++) {
+        const oa_profile_def *def = &room->run.world->scene.profiles.items[i]->def;
         if (oa__name_equal(def->name, name)) {
             oa_draft draft;
             if (oa_draft_open(&draft) != NULL) {

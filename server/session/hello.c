@@ -69,7 +69,7 @@ static bool is_placed_here(oa_session *session, oa_room *room) {
 // The image has counted the sessions that are to follow it. A viewer may wait where a world is expected.
 static bool is_open_to(oa_session *session, const oa_room *room) {
     bool must_wait =
-        session->role == OA_ROLE(AUTHORITY) ? oa_room_is_in_transit(room) : room->schedule.state == OA_ROOM_HALTED;
+        session->role == OA_ROLE(AUTHORITY) ? oa_room_is_in_transit(room) : room->run.schedule.state == OA_ROOM_HALTED;
     return !must_wait || REFUSE(UNAVAILABLE, OA_IN_TRANSIT);
 }
 
@@ -83,7 +83,7 @@ static bool can_resume(const oa_authority *authority, const Overanim__V1__Hello 
 static oa_authority *find_predecessor(const oa_room *room, const Overanim__V1__Hello *hello, uint32_t owner,
                                       uint32_t *count) {
     oa_authority *found = NULL;
-    OA_EACH(oa_authority, authority, &room->authorities, links) {
+    OA_EACH(oa_authority, authority, &room->run.authorities, links) {
         found = authority->owner == owner || can_resume(authority, hello) ? authority : found;
         ++*count;
     }
@@ -91,19 +91,19 @@ static oa_authority *find_predecessor(const oa_room *room, const Overanim__V1__H
 }
 
 static oa_authority *begin_afresh(oa_room *room, const Overanim__V1__Hello *hello, uint32_t owner) {
-    oa_authority *authority = oa_authority_create(room, owner);
+    oa_authority *authority = oa_authority_create(&room->run, owner);
     if (authority == NULL) {
         return NULL;
     }
-    if (!oa_owner_arrive(room, owner, hello->name, hello->last_epoch != 0)) {
+    if (!oa_owner_arrive(&room->run, owner, hello->name, hello->last_epoch != 0)) {
         oa_authority_destroy(authority);
         return NULL;
     }
     authority->instance = hello->instance;
     authority->is_resumable = hello->resumable;
     if (hello->reset) {
-        oa_owner_find(room, owner)->has_reset = true;
-        oa_room_reset_owned(room, owner);
+        oa_owner_find(&room->run, owner)->has_reset = true;
+        oa_run_reset_owned(&room->run, owner);
     }
     return authority;
 }
@@ -122,12 +122,12 @@ static void begin_copy(oa_authority *authority, const Overanim__V1__Hello *hello
 
 static bool admit_authority(oa_session *session, oa_room *room, const Overanim__V1__Hello *hello, bool *is_resumed) {
     oa_shard *shard = session->peer.shard;
-    if (room->world == NULL && shard->directory->is_draining) {
+    if (room->run.world == NULL && shard->directory->is_draining) {
         return REFUSE(SHUTTING_DOWN, "the daemon is draining, and starts no new world");
     }
     uint32_t tick_rate = hello->has_tick_rate ? hello->tick_rate : shard->directory->settings.tick_rate;
-    const char *limit = room->world == NULL ? oa_room_start_world(room, tick_rate) : NULL;
-    uint32_t owner = oa_owner_number(room, hello->name);
+    const char *limit = room->run.world == NULL ? oa_room_start_world(room, tick_rate) : NULL;
+    uint32_t owner = oa_owner_number(&room->run, hello->name);
     uint32_t count = 0;
     oa_authority *authority = find_predecessor(room, hello, owner, &count);
     if (limit != NULL || (authority == NULL && count >= shard->limits->authorities)) {
@@ -147,7 +147,7 @@ static bool admit_authority(oa_session *session, oa_room *room, const Overanim__
         }
         authority = begin_afresh(room, hello, owner);
     }
-    if (authority == NULL || (*is_resumed && !oa_owner_arrive(room, authority->owner, hello->name, true))) {
+    if (authority == NULL || (*is_resumed && !oa_owner_arrive(&room->run, authority->owner, hello->name, true))) {
         return oa_peer_refuse_for_limit(&session->peer, "memory");
     }
     authority->attempt = hello->attempt;
@@ -239,7 +239,7 @@ void oa_session_greet(oa_session *session, const Overanim__V1__Hello *hello) {
     if (is_resumed || hello->last_epoch == room->news.epoch) {
         oa_room_count_arrival(room);
     }
-    if (room->schedule.state == OA_ROOM_GATHERING && peer->view.viewer != NULL) {
+    if (room->run.schedule.state == OA_ROOM_GATHERING && peer->view.viewer != NULL) {
         oa__viewer_catch_up(peer->view.viewer); // Or what the next tick starts would reach it in its snapshot.
     }
     oa_room_publish_listing(room);

@@ -336,7 +336,7 @@ int count_owners(const char *world) {
     int count = 0;
     EACH_NODE(n) {
         const oa_room *room = n->shard != NULL ? oa_room_find(n->shard, world) : NULL;
-        count += room != NULL && room->world != NULL;
+        count += room != NULL && room->run.world != NULL;
     }
     return count;
 }

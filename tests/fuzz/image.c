@@ -9,18 +9,18 @@ static const oa_allocator heap = {0};
 static void run(oa_room *room) {
     static oa_silhouette silhouette;
     uint64_t ids[16];
-    for (int tick = 0; tick < 8 && room->world != NULL; tick++) {
-        size_t count = OA__MIN(oa_world_components(room->world, ids, OA__COUNT_OF(ids)), OA__COUNT_OF(ids));
+    for (int tick = 0; tick < 8 && room->run.world != NULL; tick++) {
+        size_t count = OA__MIN(oa_world_components(room->run.world, ids, OA__COUNT_OF(ids)), OA__COUNT_OF(ids));
         for (size_t i = 0; i < count; i++) {
-            INVARIANT(oa_world_silhouette(room->world, ids[i], &silhouette) == OA_OK);
+            INVARIANT(oa_world_silhouette(room->run.world, ids[i], &silhouette) == OA_OK);
             oa_command command = oa_command_for(tick == 5 ? OA_COMMAND_DESPAWN : OA_COMMAND_HIT, ids[i]);
             if (tick == 3) {
                 command.kind = OA_COMMAND_DILATION;
                 OA_SET(command, scale, 0.5f);
             }
-            oa_world_apply(room->world, &command);
+            oa_world_apply(room->run.world, &command);
         }
-        oa_world_step(room->world);
+        oa_world_step(room->run.world);
         room->shard->now_ns = oa_room_due_ns(room);
         oa_room_service(room);
     }
@@ -31,7 +31,7 @@ static void move_again(oa_room *room) {
     oa_image_save(&w, room);
     oa_image again;
     INVARIANT(oa_image_open(&again, room->shard, (oa__span){w.items, w.count}) == NULL);
-    INVARIANT(oa__scene_checksum(&again.world->scene) == oa__scene_checksum(&room->world->scene));
+    INVARIANT(oa__scene_checksum(&again.world->scene) == oa__scene_checksum(&room->run.world->scene));
     oa_image_close(&again);
     oa__writer_release(&w);
 }

@@ -22,9 +22,9 @@ static uint64_t drain(int seconds) {
         pair_step(&p);
         const oa_room *old = pair_room(&p, OLD);
         const oa_room *new = pair_room(&p, NEW);
-        old_ticks = old != NULL ? oa_world_tick(old->world) : old_ticks;
+        old_ticks = old != NULL ? oa_world_tick(old->run.world) : old_ticks;
         first_new_tick = new != NULL ? OA__MIN(first_new_tick, new->news.anchor.tick) : first_new_tick;
-        ticks = new != NULL ? oa_world_tick(new->world) : old_ticks;
+        ticks = new != NULL ? oa_world_tick(new->run.world) : old_ticks;
         REQUIRE(first_new_tick == UINT64_MAX || first_new_tick == old_ticks);
     }
     return ticks;
@@ -39,7 +39,7 @@ TEST(handover_keeps_the_epoch_and_drops_no_time) {
     ck_assert_ptr_null(pair_room(&p, OLD));
     ck_assert_uint_eq(pair_room(&p, NEW)->news.epoch, epoch);
     ck_assert_int_eq(pair_room(&p, NEW)->news.anchor.dropped_ns, 0);
-    ck_assert_uint_eq(oa_world_components(pair_room(&p, NEW)->world, NULL, 0), TWO_PARTS);
+    ck_assert_uint_eq(oa_world_components(pair_room(&p, NEW)->run.world, NULL, 0), TWO_PARTS);
     ck_assert(!oa_handovers_are_pending(oa_cluster_of(&p.nodes[OLD].directory)));
     pair_close(&p);
 }
@@ -61,7 +61,7 @@ TEST_EACH(world_goes_on_where_it_was_if_nats_fails_before_it_is_told_to_start, i
     p.lost_from = 1 + (uint32_t)index;
     p.lost_through = UINT32_MAX;
     ck_assert_uint_gt(drain(20), (20 - 4) * 60);
-    ck_assert_int_ne(pair_room(&p, OLD)->schedule.state, OA_ROOM_HALTED);
+    ck_assert_int_ne(pair_room(&p, OLD)->run.schedule.state, OA_ROOM_HALTED);
     ck_assert_ptr_null(oa_room_find(p.nodes[NEW].shard, "w"));
     ck_assert_uint_gt(count_of(OLD, OA_HANDOVER_FAILED), 0);
     pair_close(&p);

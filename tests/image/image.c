@@ -20,7 +20,7 @@ static void give_waiting_batch(oa_authority *authority) {
     OA_FILL(spawn, component, LATE_COMPONENT);
     Overanim__V1__Batch batch = OVERANIM__V1__BATCH__INIT;
     OA_FILL(batch, number, 1);
-    OA_FILL(batch, tick, oa_world_tick(authority->room->world) + 5);
+    OA_FILL(batch, tick, oa_world_tick(authority->run->world) + 5);
     batch.n_commands = 1;
     batch.commands = (Overanim__V1__Command *[]){OA_COMMAND_MESSAGE(SPAWN, spawn, &spawn)};
     Overanim__V1__ClientMessage message = OVERANIM__V1__CLIENT_MESSAGE__INIT;
@@ -34,31 +34,31 @@ static void give_waiting_batch(oa_authority *authority) {
 static oa_room *busy_room(void) {
     pair_open(&p, 0, oa_settings_default());
     oa_room *room = pair_room(&p, OLD);
-    oa__listener hub = room->world->scene.listener;
+    oa__listener hub = room->run.world->scene.listener;
     player playing;
-    player_start(&playing, 1, room->world);
+    player_start(&playing, 1, room->run.world);
     for (int tick = 0; tick < 60; tick++) {
         player_tick(&playing);
     }
     player_release(&playing);
-    room->world->scene.listener = hub;
+    room->run.world->scene.listener = hub;
     room->news.epoch = 0x1234567;
-    room->origins.era = 1000;
-    oa_authority *authority = oa_authority_create(room, OWNER);
+    room->run.origins.era = 1000;
+    oa_authority *authority = oa_authority_create(&room->run, OWNER);
     memcpy(authority->token, "sixteen bytes..!", OA_RESUME_TOKEN_BYTES);
     authority->is_resumable = authority->copy.is_kept = true;
     authority->detached_ns = room->shard->now_ns;
     oa_authority_lose(authority, 9, 0);
     give_waiting_batch(authority);
-    REQUIRE(oa_owner_arrive(room, OWNER, "game", false));
-    room->settings.values[OA_SETTING_PAUSE].owner = OWNER;
+    REQUIRE(oa_owner_arrive(&room->run, OWNER, "game", false));
+    room->run.settings.values[OA_SETTING_PAUSE].owner = OWNER;
     REQUIRE(oa_visibility_set(room, "ann", (uint64_t[]){1, 2}, 2, false) == NULL);
     REQUIRE(oa__map_put(&room->visibility.list_owners, room->shard->allocator, 5, OWNER));
-    REQUIRE(oa_origin_put(room, (oa_origin){.component = 1, .birth = {7, 1}}) != NULL);
-    oa_lineage_add(&room->origins.ancestors, (oa_ancestor){7, 4});
-    REQUIRE(oa_sent_profile_reserve(room) && oa_held_state_reserve(room));
-    oa_sent_profile_put(room, oa__profile_key(NULL), 12);
-    oa_held_state_put(room, (oa__state_id){HOLDER, 1, 2}, OWNER, (oa__span){(const uint8_t *)"bytes", 5});
+    REQUIRE(oa_origin_put(&room->run, (oa_origin){.component = 1, .birth = {7, 1}}) != NULL);
+    oa_lineage_add(&room->run.origins.ancestors, (oa_ancestor){7, 4});
+    REQUIRE(oa_sent_profile_reserve(&room->run) && oa_held_state_reserve(&room->run));
+    oa_sent_profile_put(&room->run, oa__profile_key(NULL), 12);
+    oa_held_state_put(&room->run, (oa__state_id){HOLDER, 1, 2}, OWNER, (oa__span){(const uint8_t *)"bytes", 5});
     return room;
 }
 
@@ -99,25 +99,27 @@ TEST(room_that_is_made_from_an_image_has_all_of_it_and_runs) {
     oa_image image;
     ck_assert_pstr_eq(oa_image_open(&image, room->shard, (oa__span){w.items, w.count}), NULL);
     ck_assert_pstr_eq(oa_image_install(&image, room, 0), NULL);
-    const oa_authority *authority = LIST_FIRST(&room->authorities);
+    const oa_authority *authority = LIST_FIRST(&room->run.authorities);
     ck_assert_uint_eq(room->news.epoch, 0x1234567);
-    ck_assert_uint_eq(room->settings.values[OA_SETTING_PAUSE].owner, OWNER);
+    ck_assert_uint_eq(room->run.settings.values[OA_SETTING_PAUSE].owner, OWNER);
     ck_assert_uint_eq(authority->last_batch, 1);
     ck_assert_mem_eq(authority->token, "sixteen bytes..!", OA_RESUME_TOKEN_BYTES);
     ck_assert_uint_eq(oa__map_get(&authority->lost, 9), 0);
-    ck_assert_str_eq(oa_owner_find(room, OWNER)->name, "game");
+    ck_assert_str_eq(oa_owner_find(&room->run, OWNER)->name, "game");
     ck_assert_uint_eq(oa_visibility_of(room, &(oa_claims){.subject = "ann"})->count, 2);
     ck_assert_uint_eq(oa__map_get(&room->visibility.list_owners, 5), OWNER);
-    ck_assert_uint_eq(oa_origin_find(room, 1)->birth.epoch, 7);
-    ck_assert(oa_lineage_reaches(&room->origins.ancestors, (oa_ancestor){7, 4}));
-    ck_assert_uint_eq(oa_sent_profile_find(room, oa__profile_key(NULL))->revision, 12);
-    ck_assert_mem_eq(oa_held_state_at(room, oa__map_get(&room->held_states.firsts, HOLDER))->command, "bytes", 5);
-    ck_assert_uint_eq(oa__scene_checksum(&room->world->scene), oa__scene_checksum(&pair_room(&p, OLD)->world->scene));
-    ck_assert_uint_eq(oa__component_info_of(room->world, LATE_COMPONENT).id, 0);
-    for (uint64_t last = oa_world_tick(room->world) + 10; oa_world_tick(room->world) < last;) {
+    ck_assert_uint_eq(oa_origin_find(&room->run, 1)->birth.epoch, 7);
+    ck_assert(oa_lineage_reaches(&room->run.origins.ancestors, (oa_ancestor){7, 4}));
+    ck_assert_uint_eq(oa_sent_profile_find(&room->run, oa__profile_key(NULL))->revision, 12);
+    ck_assert_mem_eq(oa_held_state_at(&room->run, oa__map_get(&room->run.held_states.firsts, HOLDER))->command, "bytes",
+                     5);
+    ck_assert_uint_eq(oa__scene_checksum(&room->run.world->scene),
+                      oa__scene_checksum(&pair_room(&p, OLD)->run.world->scene));
+    ck_assert_uint_eq(oa__component_info_of(room->run.world, LATE_COMPONENT).id, 0);
+    for (uint64_t last = oa_world_tick(room->run.world) + 10; oa_world_tick(room->run.world) < last;) {
         pair_step(&p);
     }
-    ck_assert_uint_eq(oa__component_info_of(room->world, LATE_COMPONENT).owner, OWNER); // The batch has landed.
+    ck_assert_uint_eq(oa__component_info_of(room->run.world, LATE_COMPONENT).owner, OWNER); // The batch has landed.
     oa__writer_release(&w);
     pair_close(&p);
 }

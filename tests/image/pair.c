@@ -37,7 +37,7 @@ void pair_open(pair *p, uint32_t components, oa_settings settings) {
     REQUIRE(oa_room_start_world(room, 60) == NULL);
     for (uint64_t id = 1; id <= components; id++) {
         oa_command spawn = oa_command_for(OA_COMMAND_SPAWN, id);
-        oa_world_apply(room->world, &spawn);
+        oa_world_apply(room->run.world, &spawn);
     }
     pair_step(p); // For the subscriptions.
 }
@@ -55,7 +55,7 @@ void pair_close(pair *p) {
 
 oa_room *pair_room(const pair *p, uint32_t node) {
     oa_room *room = oa_room_find(p->nodes[node].shard, "w");
-    return room != NULL && room->world != NULL ? room : NULL;
+    return room != NULL && room->run.world != NULL ? room : NULL;
 }
 
 static bool gets_through(pair *p) {

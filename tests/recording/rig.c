@@ -19,7 +19,7 @@ TEST(a_recording_sought_to_any_tick_gives_the_pose_that_was_live) {
     for (int tick = 0; tick < TICKS; tick++) {
         studio_apply(&s, 1, play_character_command(&play));
         studio_step(&s);
-        REACT(oa_world_pose_rig, s.room->world, 1, rig, skeleton, r);
+        REACT(oa_world_pose_rig, s.room->run.world, 1, rig, skeleton, r);
         live[tick] = hash_of_reaction(&r);
     }
     t->reel_count = studio_close(&s, t->reels, TAKE_REELS_MAX);

@@ -23,9 +23,9 @@ static void play_tick(studio *s, random_play *play, uint64_t *random) {
         studio_apply(s, owner, play_command(play));
     }
     switch (oa__random_below(random, 200)) {
-    case 0: oa_room_release_owned(s->room, owner); break;
-    case 1: oa_room_reset_owned(s->room, 3); break;
-    case 2: oa_room_trim(s->room); break;
+    case 0: oa_run_release_owned(&s->room->run, owner); break;
+    case 1: oa_run_reset_owned(&s->room->run, 3); break;
+    case 2: oa_run_trim(&s->room->run); break;
     default: break;
     }
 }
@@ -49,7 +49,7 @@ take *take_record(take_plan plan) {
             play_tick(&s, &play, &plan.seed);
         }
         studio_step(&s);
-        t->digests[tick] = digest((oa_source){.world = s.room->world});
+        t->digests[tick] = digest((oa_source){.world = s.room->run.world});
     }
     t->reel_count = studio_close(&s, t->reels, TAKE_REELS_MAX);
     oa_replica_def def = oa_replica_def_default();

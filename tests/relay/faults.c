@@ -44,7 +44,7 @@ TEST_EACH(lost_messages_are_followed_by_an_announced_snapshot, more, 4) {
 
 TEST_EACH(a_viewer_stays_through_the_end_of_its_world_and_its_restart_on_any_node, at, NODES) {
     peer *viewer = open_with_viewer();
-    room_at(0)->is_closing = true;
+    room_at(0)->run.is_closing = true;
     run_ticks(2);
     REQUIRE(viewer->world_ends == 1 && !viewer->status.has_stream);
     run_ticks(600);
@@ -102,7 +102,7 @@ TEST(a_node_that_stops_sends_its_viewers_to_another_relay) {
 
 static void hit_for_ticks(int count) {
     for (int i = 0; i < count; i++) {
-        command(oa_command_for(OA_COMMAND_HIT, 1 + oa_world_tick(room_at(owner)->world) % 16));
+        command(oa_command_for(OA_COMMAND_HIT, 1 + oa_world_tick(room_at(owner)->run.world) % 16));
         run_ticks(1);
     }
 }

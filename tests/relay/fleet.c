@@ -254,11 +254,11 @@ oa_room *room_at(int at) {
 void start_world(int at) {
     owner = at;
     greet(new_peer(), at, OA_ROLE(AUTHORITY), NULL, NULL);
-    REQUIRE(room_at(at)->world != NULL);
+    REQUIRE(room_at(at)->run.world != NULL);
 }
 
 void command(oa_command what) {
-    oa_world_apply(room_at(owner)->world, &what);
+    oa_world_apply(room_at(owner)->run.world, &what);
 }
 
 void fleet_open(void) {
@@ -312,10 +312,10 @@ void require_exact(const peer *who, uint64_t last_id) {
     message.ping = &ping;
     say((peer *)who, &message);
     who->session->has_pinged = false; // It need not keep pinging.
-    REQUIRE(who->status.complete_tick + 1 == oa_world_tick(room->world));
+    REQUIRE(who->status.complete_tick + 1 == oa_world_tick(room->run.world));
     for (uint64_t id = 1; id <= last_id; id++) {
         static oa_silhouette ours, theirs;
-        REQUIRE(oa_world_silhouette(room->world, id, &ours) == oa_replica_silhouette(who->replica, id, &theirs));
+        REQUIRE(oa_world_silhouette(room->run.world, id, &ours) == oa_replica_silhouette(who->replica, id, &theirs));
         REQUIRE(ours.region_count == theirs.region_count && ours.contact_count == theirs.contact_count);
         REQUIRE(same_bytes(ours.regions, theirs.regions, ours.region_count * sizeof ours.regions[0]));
         REQUIRE(same_bytes(ours.contacts, theirs.contacts, ours.contact_count * sizeof ours.contacts[0]));

@@ -196,7 +196,7 @@ TEST(anchors_are_in_the_relaying_nodes_clock_and_a_stall_is_announced) {
     run_ticks(10);
     for (int stalls = 0; stalls < 2; stalls++) {
         require_exact(viewer, 0);
-        REQUIRE(viewer->anchors == stalls && viewer->anchor_tick == oa_world_tick(room_at(0)->world));
+        REQUIRE(viewer->anchors == stalls && viewer->anchor_tick == oa_world_tick(room_at(0)->run.world));
         REQUIRE(viewer->anchor_ns == now_ns + oa__step_ns(TICK_RATE));
         now_ns += 30 * oa__step_ns(TICK_RATE);
         run_ticks(10);

@@ -52,7 +52,7 @@ static double long_layer(const oa_world *world, const oa__layers *layers) {
 }
 
 static double value_of(const oa_room *room, uint64_t id, field f) {
-    const oa_world *world = room->world;
+    const oa_world *world = room->run.world;
     if (id == 0) {
         const oa_profile_def *profile = oa__world_profile_by_key(world, oa__name_key("sent"));
         return (double[FIELDS]){profile != NULL ? profile->impact.max_gameplay_damage : 0, world->is_paused,
@@ -77,9 +77,9 @@ static void add(const oa_room *room, uint32_t run, uint64_t id, uint32_t life, f
         fail("there are too many changes to remember");
     }
     changes[change_count++] =
-        (change){id, oa_world_tick(room->world), life, epoch_index(room->news.epoch), run, f, value};
+        (change){id, oa_world_tick(room->run.world), life, epoch_index(room->news.epoch), run, f, value};
     note("run %u sets the %s of %d (life %u) to %g in tick %d of epoch %u", run, field_names[f], (int)id, life, value,
-         (int)oa_world_tick(room->world), epoch_index(room->news.epoch));
+         (int)oa_world_tick(room->run.world), epoch_index(room->news.epoch));
 }
 
 static uint32_t fields_set_by(const oa_command *c) {
@@ -98,7 +98,7 @@ static uint32_t fields_set_by(const oa_command *c) {
 // The run whose command is landing.
 static uint32_t run_of(const oa_room *room, uint32_t owner) {
     uint64_t instance = 0;
-    OA_EACH(oa_authority, authority, &room->authorities, links) {
+    OA_EACH(oa_authority, authority, &room->run.authorities, links) {
         instance = authority->owner == owner ? authority->instance : instance;
     }
     uint32_t run = sim.run_count - 1;
@@ -109,18 +109,19 @@ static uint32_t run_of(const oa_room *room, uint32_t owner) {
 }
 
 // NOLINTBEGIN(bugprone-reserved-identifier, cert-dcl37-c, cert-dcl51-cpp): the linker chooses these names.
-oa__applied __real_oa_room_apply(oa_room *room, uint32_t owner, const Overanim__V1__Command *message);
-oa__applied __wrap_oa_room_apply(oa_room *room, uint32_t owner, const Overanim__V1__Command *message);
-void __real_oa_room_reset_owned(oa_room *room, uint32_t owner);
-void __wrap_oa_room_reset_owned(oa_room *room, uint32_t owner);
+oa__applied __real_oa_run_apply(oa_run *hosted, uint32_t owner, const Overanim__V1__Command *message);
+oa__applied __wrap_oa_run_apply(oa_run *hosted, uint32_t owner, const Overanim__V1__Command *message);
+void __real_oa_run_reset_owned(oa_run *hosted, uint32_t owner);
+void __wrap_oa_run_reset_owned(oa_run *hosted, uint32_t owner);
 
-oa__applied __wrap_oa_room_apply(oa_room *room, uint32_t owner, const Overanim__V1__Command *message) {
+oa__applied __wrap_oa_run_apply(oa_run *hosted, uint32_t owner, const Overanim__V1__Command *message) {
+    const oa_room *room = hosted->room;
     oa_command command;
     oa_convert_command(&room->shard->arena, message, &command);
     uint64_t id = command.component;
-    uint32_t before = life_in(room->world, id);
-    oa__applied applied = __real_oa_room_apply(room, owner, message);
-    uint32_t life = life_in(room->world, id);
+    uint32_t before = life_in(room->run.world, id);
+    oa__applied applied = __real_oa_run_apply(hosted, owner, message);
+    uint32_t life = life_in(room->run.world, id);
     sim.has_lived[life] = true;
     uint32_t fields = applied.outcome.result == OA_RESULT_APPLIED ? fields_set_by(&command) : 0;
     if (before != 0 && life != before) {
@@ -135,15 +136,16 @@ oa__applied __wrap_oa_room_apply(oa_room *room, uint32_t owner, const Overanim__
     return applied;
 }
 
-void __wrap_oa_room_reset_owned(oa_room *room, uint32_t owner) {
+void __wrap_oa_run_reset_owned(oa_run *hosted, uint32_t owner) {
+    const oa_room *room = hosted->room;
     uint32_t run = run_of(room, owner);
     uint32_t lives[COMPONENTS + 1];
     for (uint64_t id = 1; id <= COMPONENTS; id++) {
-        lives[id] = life_in(room->world, id);
+        lives[id] = life_in(room->run.world, id);
     }
-    __real_oa_room_reset_owned(room, owner);
+    __real_oa_run_reset_owned(hosted, owner);
     for (uint64_t id = 1; id <= COMPONENTS; id++) {
-        if (lives[id] != life_in(room->world, id)) {
+        if (lives[id] != life_in(room->run.world, id)) {
             add(room, run, id, lives[id], ALIVE, 0);
         }
     }
@@ -209,7 +211,7 @@ static const char *describe(const char *what, uint64_t id, field f, double value
 const char *history_disagreement(void) {
     const oa_room *room = oa_room_find(sim.shard, "default");
     for (uint64_t id = 0; id <= COMPONENTS; id++) {
-        uint32_t life = life_in(room->world, id);
+        uint32_t life = life_in(room->run.world, id);
         if (id != 0 && life_owed(id) != 0 && life_owed(id) != life) {
             return describe("and not the last that was spawned", id, ALIVE, life);
         }
@@ -226,12 +228,12 @@ static double remembered[COMPONENTS + 1][FIELDS];
 
 // With a component's life go its generation, and the holder and the strength of each of its states.
 static double whole_value_of(const oa_room *room, uint64_t id, field f) {
-    const oa__scene *scene = &room->world->scene;
+    const oa__scene *scene = &room->run.world->scene;
     uint32_t slot = oa__scene_find(scene, id);
     if (f != ALIVE || slot == OA__NONE) {
         return value_of(room, id, f);
     }
-    uint32_t sum = TAGS_MAX * scene->components.items[slot].generation + life_in(room->world, id);
+    uint32_t sum = TAGS_MAX * scene->components.items[slot].generation + life_in(room->run.world, id);
     OA__EACH_RESPONSE(scene, slot, index) {
         const oa__response *response = &scene->responses.items[index];
         sum += oa__response_is_held(response)

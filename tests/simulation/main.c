@@ -121,8 +121,8 @@ static const char *calm_disagreement(void) {
     }
     const oa_room *room = oa_room_find(sim.shard, "default");
     int absent = 0;
-    for (uint32_t i = 0; i < room->owners.count; i++) {
-        absent += room->owners.items[i].fate <= OA_FATE_AWAITED;
+    for (uint32_t i = 0; i < room->run.owners.count; i++) {
+        absent += room->run.owners.items[i].fate <= OA_FATE_AWAITED;
     }
     for (const game *g = sim.games; g < sim.games + GAMES; g++) {
         if (g->peer.client != NULL && !has_heard_everything(g)) {

@@ -15,7 +15,7 @@ static oa_room *the_room(void) {
 void move_begin(void) {
     oa_room *room = the_room();
     bool is_too_soon = sim.is_calm && sim.now_ns < sim.move_ns + 500 * MS; // Pulses could expire in two moves together.
-    if (room != NULL && room->schedule.state == OA_ROOM_RUNNING && !is_too_soon) {
+    if (room != NULL && room->run.schedule.state == OA_ROOM_RUNNING && !is_too_soon) {
         oa_room_halt(room);
     }
 }
@@ -52,7 +52,7 @@ static void check_clocks(const oa_room *room) {
     for (const game *g = sim.games; g < sim.games + GAMES && g->has_started; g++) {
         uint64_t tick;
         if (g->peer.client != NULL && oa_client_next_tick(g->peer.client, sim.now_ns, &tick) == OA_OK) {
-            double ahead_s = ((double)tick - (double)oa_world_tick(room->world)) / room->news.tick_rate;
+            double ahead_s = ((double)tick - (double)oa_world_tick(room->run.world)) / room->news.tick_rate;
             if (fabs(ahead_s) > 0.25) {
                 fail("game %u takes the daemon's clock to be %.3f s further than it is", g->index, ahead_s);
             }
@@ -62,10 +62,10 @@ static void check_clocks(const oa_room *room) {
 
 void move_run(void) {
     oa_room *room = the_room();
-    if (room != NULL && sim.is_calm && room->schedule.state == OA_ROOM_RUNNING) {
+    if (room != NULL && sim.is_calm && room->run.schedule.state == OA_ROOM_RUNNING) {
         check_clocks(room);
     }
-    if (room == NULL || room->schedule.state != OA_ROOM_HALTED) {
+    if (room == NULL || room->run.schedule.state != OA_ROOM_HALTED) {
         return;
     }
     if (image.count == 0) {

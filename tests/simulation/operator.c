@@ -30,8 +30,8 @@ static void apply(oa_room *room, oa_command command) {
     oa__span bytes;
     oa__next_message(&(oa__span){encoded.items, encoded.count}, SIZE_MAX, &bytes);
     oa_arena_reset(&sim.shard->arena);
-    oa_room_apply(room, OA_OWNER_HTTP,
-                  oa_arena_unpack(&sim.shard->arena, &overanim__v1__command__descriptor, bytes.bytes, bytes.size));
+    oa_run_apply(&room->run, OA_OWNER_HTTP,
+                 oa_arena_unpack(&sim.shard->arena, &overanim__v1__command__descriptor, bytes.bytes, bytes.size));
     oa__writer_release(&stored);
     oa__writer_release(&encoded);
     totals.operated++;

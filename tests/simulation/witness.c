@@ -103,8 +103,8 @@ uint32_t epoch_index(uint64_t epoch) {
 
 void witness_attach(void) {
     const oa_room *room = sim.world == NULL ? oa_room_find(sim.shard, "default") : NULL;
-    if (room != NULL && room->world != NULL) {
-        sim.world = room->world;
+    if (room != NULL && room->run.world != NULL) {
+        sim.world = room->run.world;
         epoch_index(room->news.epoch);
         hub = sim.world->scene.listener;
         sim.world->scene.listener = (oa__listener){hear, NULL};

@@ -50,13 +50,13 @@ oa_outcome studio_apply(studio *s, uint32_t owner, oa_command command) {
     NEED(message != NULL);
     oa__writer_release(&profile);
     oa__writer_release(&encoded);
-    return oa_room_apply(s->room, owner, message).outcome;
+    return oa_run_apply(&s->room->run, owner, message).outcome;
 }
 
 void studio_step(studio *s) {
-    oa_room_step(s->room);
-    if (oa_world_tick(s->room->world) % 16 == 0) {
-        oa_recorder_flush(s->room->recorder);
+    oa_run_step(&s->room->run);
+    if (oa_world_tick(s->room->run.world) % 16 == 0) {
+        oa_recorder_flush(s->room->run.recorder);
     }
 }
 

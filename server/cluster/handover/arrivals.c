@@ -57,7 +57,7 @@ static const char *take_offer(oa_arrivals *arrivals, const oa_handover_request *
         reply->has_thread = reply->has_is_referral = reply->is_referral = true;
         return "it belongs on another thread";
     }
-    if (room != NULL && room->world != NULL) {
+    if (room != NULL && room->run.world != NULL) {
         return "it runs a world of that name";
     }
     oa_arrival *a = room != NULL ? oa__allocate_zeroed(shard->allocator, sizeof *a) : NULL;
@@ -91,7 +91,7 @@ static const char *take_part(oa_shard *shard, oa_arrival *a, const oa_handover_r
 }
 
 static const char *start(oa_shard *shard, oa_arrival *a, const oa_handover_request *request) {
-    if (a->image.world == NULL || a->room->world != NULL) {
+    if (a->image.world == NULL || a->room->run.world != NULL) {
         return "its image is not whole, or a world of its name has started";
     }
     oa_cluster_room *room = oa_cluster_room_of(a->room);

@@ -114,7 +114,7 @@ static void go_on_here(oa_departure *d, const char *cause) {
     oa_target *known = note_target(d->all, d->target.id);
     known->worlds -= known->worlds > 0;
     known->avoided_until_ns = shard->now_ns + AVOID_MS * OA__NS_PER_MS;
-    if (room->schedule.state == OA_ROOM_HALTED) {
+    if (room->run.schedule.state == OA_ROOM_HALTED) {
         oa_cluster_room_of(room)->halts++;
         oa_cluster_room_of(room)->retry_ns = shard->now_ns + RETRY_MS * OA__NS_PER_MS;
     }
@@ -154,7 +154,7 @@ static void leave(oa_departure *d) {
                    "world \"%s\" has been handed to node %s, in %" PRIu64 " bytes", room->name, target.name,
                    d->request.image_size);
     finish(d);
-    oa_recorder_finish(room->recorder, true);
+    oa_recorder_finish(room->run.recorder, true);
     oa_room_redirect(room, &target);
 }
 
@@ -291,7 +291,7 @@ static bool begin(oa_departures *all, oa_room *room) {
 
 static bool may_leave(const oa_room *room) {
     const oa_cluster_room *past = oa_cluster_room_of(room);
-    return room->world != NULL && !room->is_moving && room->schedule.state == OA_ROOM_RUNNING &&
+    return room->run.world != NULL && !room->is_moving && room->run.schedule.state == OA_ROOM_RUNNING &&
            past->halts < HALTS_MAX && room->shard->now_ns >= past->retry_ns;
 }
 

@@ -80,7 +80,7 @@ static bool has_only(oa_arena *arena, oa__span messages, bool (*is_right)(oa_are
 }
 
 static void archive_authority(oa__archive *a, oa_authority *authority) {
-    oa_shard *shard = authority->room->shard;
+    oa_shard *shard = authority->run->shard;
     oa_copy *copy = &authority->copy;
     OA__ARCHIVE_U32S(a, &authority->owner, &authority->attempt);
     OA__ARCHIVE_U64S(a, &authority->instance, &authority->last_batch, &authority->lost_through, &copy->number,
@@ -106,7 +106,7 @@ static bool follows(oa__archive *a, bool is_so) {
 }
 
 static void save_lists(oa__archive *a, const oa_room *room) {
-    OA_EACH(oa_authority, authority, &room->authorities, links) {
+    OA_EACH(oa_authority, authority, &room->run.authorities, links) {
         oa_authority saved = *authority;
         saved.detached_ns = authority->peer == NULL ? authority->detached_ns : room->shard->now_ns;
         // A client that is redirected says its goodbye again, and must be able to resume for that.
@@ -128,8 +128,8 @@ static void save_lists(oa__archive *a, const oa_room *room) {
         }
     }
     follows(a, false);
-    for (uint32_t i = 0; i < room->held_states.firsts.capacity; i++) {
-        OA_EACH_HELD_STATE(state, room, room->held_states.firsts.entries[i].key) {
+    for (uint32_t i = 0; i < room->run.held_states.firsts.capacity; i++) {
+        OA_EACH_HELD_STATE(state, &room->run, room->run.held_states.firsts.entries[i].key) {
             follows(a, true);
             oa_archive_state(a, &(oa_kept_state){state->id, state->owner, {state->command, state->size}});
         }
@@ -140,17 +140,17 @@ static void save_lists(oa__archive *a, const oa_room *room) {
 static void restore_authorities(oa__archive *a, oa_room *room) {
     for (uint32_t count = 0; follows(a, false); count++) {
         oa__archive_check(a, count < room->shard->limits->authorities, "it has more authorities than a world may");
-        oa_authority *authority = oa_authority_create(room, 0);
+        oa_authority *authority = oa_authority_create(&room->run, 0);
         if (oa__archive_check(a, authority != NULL, no_memory)) {
             archive_authority(a, authority);
-            authority->copy.profile_serial = room->origins.profile_serial;
+            authority->copy.profile_serial = room->run.origins.profile_serial;
             authority->copy.forgotten_through = authority->copy.number;
         }
     }
     // The image has the list's order, in which waiting batches land, and each that is created goes to the front.
-    OA_EACH(oa_authority, authority, &room->authorities, links) {
+    OA_EACH(oa_authority, authority, &room->run.authorities, links) {
         LIST_REMOVE(authority, links);
-        LIST_INSERT_HEAD(&room->authorities, authority, links);
+        LIST_INSERT_HEAD(&room->run.authorities, authority, links);
     }
 }
 
@@ -178,14 +178,14 @@ static void restore_lists(oa__archive *a, oa_room *room) {
     while (follows(a, false)) {
         oa_kept_state state = {0};
         oa_archive_state(a, &state);
-        if (oa__archive_check(a, oa_held_state_reserve(room), no_memory)) {
-            oa_held_state_put(room, state.id, state.owner, state.command);
+        if (oa__archive_check(a, oa_held_state_reserve(&room->run), no_memory)) {
+            oa_held_state_put(&room->run, state.id, state.owner, state.command);
         }
     }
 }
 
 static void archive_origins(oa__archive *a, oa_room *room) {
-    oa_origins *origins = &room->origins;
+    oa_origins *origins = &room->run.origins;
     OA__ARCHIVE_UP_TO(a, origins->era, OA_ERA_MAX + 1);
     OA__ARCHIVE_U32S(a, &origins->generation_floor);
     oa_archive_lineage(a, &origins->ancestors);
@@ -193,30 +193,30 @@ static void archive_origins(oa__archive *a, oa_room *room) {
         oa_origin origin = a->is_reading ? (oa_origin){0} : origins->components.items[i];
         oa_archive_origin(a, &origin);
         if (a->is_reading && a->fault == NULL) {
-            oa__archive_check(a, oa_origin_put(room, origin) != NULL, no_memory);
+            oa__archive_check(a, oa_origin_put(&room->run, origin) != NULL, no_memory);
         }
     }
     OA__EACH_ARCHIVED(a, i, origins->profiles.count, OA_PROFILES_MAX) {
         oa_sent_profile sent = a->is_reading ? (oa_sent_profile){0} : origins->profiles.items[i];
         OA__ARCHIVE_U64S(a, &sent.key, &sent.revision);
         if (a->is_reading &&
-            oa__archive_check(a, oa__world_profile_by_key(room->world, sent.key) != NULL, "a profile is missing") &&
-            oa__archive_check(a, oa_sent_profile_reserve(room), no_memory)) {
-            oa_sent_profile_put(room, sent.key, sent.revision);
+            oa__archive_check(a, oa__world_profile_by_key(room->run.world, sent.key) != NULL, "a profile is missing") &&
+            oa__archive_check(a, oa_sent_profile_reserve(&room->run), no_memory)) {
+            oa_sent_profile_put(&room->run, sent.key, sent.revision);
         }
     }
 }
 
 static void archive_room(oa__archive *a, oa_room *room) {
-    archive_moment(a, room->shard, &room->attended_ns);
-    oa_archive_settings(a, &room->settings);
+    archive_moment(a, room->shard, &room->run.attended_ns);
+    oa_archive_settings(a, &room->run.settings);
     archive_origins(a, room);
     archive_map(a, room->shard, &room->visibility.list_owners);
-    OA__EACH_ARCHIVED(a, i, room->owners.count, UINT32_MAX) {
+    OA__EACH_ARCHIVED(a, i, room->run.owners.count, UINT32_MAX) {
         oa_known_owner owner =
-            a->is_reading ? (oa_known_owner){.awaited_ns = room->shard->now_ns} : room->owners.items[i];
+            a->is_reading ? (oa_known_owner){.awaited_ns = room->shard->now_ns} : room->run.owners.items[i];
         oa_archive_owner(a, &owner);
-        oa__archive_check(a, !a->is_reading || OA__PUSH(room->shard->allocator, room->owners, owner), no_memory);
+        oa__archive_check(a, !a->is_reading || OA__PUSH(room->shard->allocator, room->run.owners, owner), no_memory);
     }
     if (follows(a, oa_visibility_is_used(room)) && a->is_reading) {
         oa_visibility_begin(room);
@@ -228,7 +228,7 @@ static void save_records(oa__archive *a, void *value) {
     oa_adoption adoption = {.epoch = room->news.epoch,
                             .dropped_ns = room->news.anchor.dropped_ns,
                             .peer_count = room->remote_peers,
-                            .series = oa_recorder_series(room->recorder)};
+                            .series = oa_recorder_series(room->run.recorder)};
     OA_EACH(oa_peer, peer, &room->peers, room_links) {
         adoption.peer_count++;
     }
@@ -246,7 +246,7 @@ static void save_world(oa__archive *a, void *world) {
 }
 
 void oa_image_save(oa__writer *w, const oa_room *room) {
-    oa_put_archive(w, OA_IMAGE_WORLD, save_world, room->world);
+    oa_put_archive(w, OA_IMAGE_WORLD, save_world, room->run.world);
     oa_put_archive(w, OA_IMAGE_RECORDS, save_records, (void *)room);
 }
 

@@ -23,18 +23,18 @@ static bool is_cut_off(const oa_shard *shard) {
 // Whether the room has a world that may be commanded without asking who owns it.
 static bool is_sure(const oa_room *room) {
     const oa_shard *shard = room->shard;
-    return room->world != NULL && (!is_cut_off(shard) || !LIST_EMPTY(&room->authorities) ||
-                                   !oa_has_waited(shard, room->attended_ns, shard->limits->resume_ms));
+    return room->run.world != NULL && (!is_cut_off(shard) || !LIST_EMPTY(&room->run.authorities) ||
+                                       !oa_has_waited(shard, room->run.attended_ns, shard->limits->resume_ms));
 }
 
 // An authority may come back to a world that it has left, but meanwhile it may be playing in another copy.
 static bool may_be_viewed(const oa_room *room) {
-    int64_t heard_ns = LIST_EMPTY(&room->authorities) ? room->attended_ns : 0;
-    OA_EACH(oa_authority, authority, &room->authorities, links) {
+    int64_t heard_ns = LIST_EMPTY(&room->run.authorities) ? room->run.attended_ns : 0;
+    OA_EACH(oa_authority, authority, &room->run.authorities, links) {
         const oa_peer *peer = authority->peer;
         heard_ns = OA__MAX(heard_ns, peer != NULL ? peer->type->heard_ns(peer) : authority->detached_ns);
     }
-    return room->world != NULL && (!is_cut_off(room->shard) || room->shard->now_ns - heard_ns < SILENCE_NS);
+    return room->run.world != NULL && (!is_cut_off(room->shard) || room->shard->now_ns - heard_ns < SILENCE_NS);
 }
 
 static void on_answer(void *context, const oa_letter *letter) {
@@ -94,7 +94,7 @@ void oa_locate_housekeep(oa_room *room) {
                 oa_peer_refuse(peer, OA_REFUSAL(UNAVAILABLE), OA_UNPLACED, OA_OUT_OF_TOUCH);
             }
         }
-    } else if (room->world == NULL && oa_has_waited(room->shard, placed->asked_ns, ASK_AGAIN_MS)) {
+    } else if (room->run.world == NULL && oa_has_waited(room->shard, placed->asked_ns, ASK_AGAIN_MS)) {
         ask_for_viewers(room);
     }
 }
@@ -107,7 +107,7 @@ void oa_locate_take_letter(void *shard, const oa_letter *letter) {
     }
     if (letter->kind == OA_LETTER_LOST) {
         oa_room_redirect(room, &oa_answer_of(letter)->node);
-    } else if (room->world == NULL && placed->mirror == NULL) {
+    } else if (room->run.world == NULL && placed->mirror == NULL) {
         ask_for_viewers(room);
     }
 }

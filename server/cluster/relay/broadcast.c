@@ -289,7 +289,7 @@ void oa_broadcast_tick(oa_broadcast *b, const oa__hub_news *news) {
         begin_snapshot(b);
     }
     Overanim__V1__RelayTick tick = OVERANIM__V1__RELAY_TICK__INIT;
-    OA_FILL(tick, tick, oa_world_tick(b->room->world) - 1);
+    OA_FILL(tick, tick, oa_world_tick(b->room->run.world) - 1);
     OA_FILL(tick, viewers, b->room->remote_viewers);
     tick.has_dropped_ns = (tick.dropped_ns = news->anchor.dropped_ns) != 0;
     tick.has_game_time = news->has_game_time;

@@ -324,7 +324,7 @@ bool oa_mirror_begin(oa_room *room, const oa_cluster_node *owner) {
     if (oa_cluster_room_of(room)->mirror != NULL) {
         return true;
     }
-    if (room->world != NULL || !shard->directory->settings.cluster.may_relay ||
+    if (room->run.world != NULL || !shard->directory->settings.cluster.may_relay ||
         !oa_shard_cluster(shard)->is_bus_connected ||
         !oa_count_in(&oa_shard_cluster(shard)->mirrors, shard->limits->worlds)) {
         return false;
