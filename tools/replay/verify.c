@@ -105,11 +105,10 @@ static uint32_t kind_of(oa__span event) {
 // Moves repeat commands, in an order that means nothing. A refusal for a limit repeats a result, which may be that of a
 // command that was left out.
 static bool is_compared(oa__span event) {
-    enum { REFUSE_RESULT = 3 };
     oa__field kind = {0};
     oa__next_field(&event, &kind);
     for (oa__field field; kind.number == OVERANIM__V1__EVENT__KIND_REFUSE && oa__next_field(&kind.span, &field);) {
-        if (field.number == REFUSE_RESULT && field.value == OA_RESULT_OVER_LIMIT) {
+        if (field.number == OA__FIELD(Refuse, result) && field.value == OA_RESULT_OVER_LIMIT) {
             return false;
         }
     }
