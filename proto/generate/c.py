@@ -3,7 +3,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from layout import NAME_BYTES, PUBLIC, TEXT_BYTES, Layout, Member, flagged, leaves
+from layout import NAME_BYTES, PUBLIC, TEXT_BYTES, VECTORS, Layout, Member, flagged, leaves
 from schema import Field, Schema
 
 C_TYPES = {"uint32": "uint32_t", "fixed32": "uint32_t", "sint32": "int32_t", "uint64": "uint64_t",
@@ -70,18 +70,16 @@ def row(schema: Schema, layout: Layout, member: Member) -> str:
 
 def table(schema: Schema, layouts: dict[str, Layout], message: str) -> Iterator[str]:
     layout = layouts[message]
-    parts = []
-    if layout.members:
-        yield f"static const oa__schema_member members_{message}[] = {{"
-        yield from (row(schema, layout, member) for member in layout.members)
-        yield "};"
-        parts.append(f".members = members_{message}, .count = {len(layout.members)}")
+    yield f"static const oa__schema_member members_{message}[] = {{"
+    yield from [row(schema, layout, member) for member in layout.members] or ["    {0},"]
+    yield "};"
+    parts = [f".members = members_{message}, .count = {len(layout.members)}"]
     if not layout.prefix and layout.struct != "oa_command":
         size = [f".struct_size = sizeof({layout.struct})"] if layout.struct.endswith("_def") else []
         values = ", ".join(size + defaults(schema, layouts, message))
         yield f"static const {layout.struct} defaults_{message}" + (f" = {{{values}}};" if values else " = {0};")
         parts.append(f".defaults = &defaults_{message}, .size = sizeof defaults_{message}")
-    yield f"const oa__schema oa__schema_{message} = {{{', '.join(parts) or 0}}};\n"
+    yield f"const oa__schema oa__schema_{message} = {{{', '.join(parts)}}};\n"
 
 
 def faults(schema: Schema, member: Member) -> Iterator[tuple[str, str]]:
@@ -130,7 +128,7 @@ def core_header(schema: Schema, layouts: dict[str, Layout]) -> Iterator[str]:
     for choice in "timing", "module":
         names = [field.name for field in schema.messages["Rule"] if field.choice == choice]
         yield f'#define OA__{choice.upper()}_NAMES "{", ".join(names[:-1])} or {names[-1]}"'
-    for message in list(PUBLIC)[3:]:
+    for message in [message for message in PUBLIC if message not in VECTORS]:
         yield macro(f"OA__EACH_MEMBER_{PUBLIC[message]}(X)", [f"X({path})" for path in leaves(layouts, message)])
     yield macro("OA__EACH_FLAGGED(X)", [f"X({path})" for path in flagged()])
     yield macro("OA__EACH_COMMAND_NAME(X)",

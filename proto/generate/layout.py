@@ -10,6 +10,7 @@ from schema import ROOT, Field, Schema
 PUBLIC = {"Vec3": "oa_vec3", "Position": "oa_position", "Quat": "oa_quat", "TimeSettings": "oa_time_settings",
           "Region": "oa_region_def", "Rule": "oa_rule_def", "Profile": "oa_profile_def",
           "RegionMotion": "oa_region_motion", "Command": "oa_command"}
+VECTORS = {"Vec3", "Position", "Quat"}
 RENAMED = {
     r"Spawn\.profile": "profile_name",
     r"Configure\.(?!component|generation)(.*)": r"time.\1",
@@ -100,7 +101,7 @@ def leaves(layouts: dict[str, Layout], message: str, prefix: str = "") -> dict[s
     found: dict[str, Member] = {}
     for member in layouts[message].members:
         inner = member.field.type_name
-        if member.type == "message" and member.presence != "list" and inner not in ("Vec3", "Position", "Quat"):
+        if member.type == "message" and member.presence != "list" and inner not in VECTORS:
             found.update(leaves(layouts, inner, member.path + "." if inner in PUBLIC else ""))
         elif member.presence != "list":
             found[prefix + member.path] = member

@@ -6,15 +6,28 @@
 static bool take_message(oa_arena *arena, const oa__schema *schema, const void *message, void *out);
 
 // `from` is a value as protobuf-c holds it.
-static bool take_value(oa_arena *arena, const oa__schema_member *member, const void *from, void *to) {
+static inline bool take_value(oa_arena *arena, const oa__schema_member *member, const void *from, void *to) {
     switch (member->type) {
-    case OA__VALUE_MESSAGE: return take_message(arena, member->schema, *(const void *const *)from, to);
+    case OA__VALUE_MESSAGE: // Every hit has vectors, and walking their tables would double its cost here.
+        if (member->schema == &oa__schema_Vec3) {
+            const Overanim__V1__Vec3 *v = *(const void *const *)from;
+            *(oa_vec3 *)to = (oa_vec3){v->x, v->y, v->z};
+        } else if (member->schema == &oa__schema_Position) {
+            *(oa_position *)to = oa_convert_position(*(const void *const *)from);
+        } else {
+            return take_message(arena, member->schema, *(const void *const *)from, to);
+        }
+        break;
     case OA__VALUE_NAME: *(const char **)to = oa_arena_text(*(char *const *)from); break;
     case OA__VALUE_BOOL: *(bool *)to = *(const protobuf_c_boolean *)from; break;
     case OA__VALUE_FLOAT: // Where a def has 0 for absence, a 0 that is written out must stay out of range.
         *(float *)to = *(const float *)from == 0 && oa__member_is_zero_if_absent(member) ? -1 : *(const float *)from;
         break;
-    default: member->size == sizeof(uint64_t) ? memcpy(to, from, sizeof(uint64_t)) : memcpy(to, from, sizeof(uint32_t));
+    case OA__VALUE_UINT64:
+    case OA__VALUE_INT64:
+    case OA__VALUE_FIXED64:
+    case OA__VALUE_DOUBLE: memcpy(to, from, sizeof(uint64_t)); break;
+    default: memcpy(to, from, sizeof(uint32_t));
     }
     return true;
 }

@@ -62,7 +62,7 @@ static bool is_whole_set(uint64_t whole) {
 // clang-format on
 
 const oa_command *oa__command_read(const oa_command *given, oa_command *copy) {
-#define LACKS_FLAG(member) || (IS_SET(given->member) && !given->has.member)
+#define LACKS_FLAG(member) || (!given->has.member && IS_SET(given->member))
     if (given == NULL || given->struct_size != sizeof *given OA__EACH_FLAGGED(LACKS_FLAG)) {
         oa_command own = oa_command_for_world(OA_COMMAND_NONE);
         if (oa__sized_read(given, OA__SIZE_THROUGH(oa_command, strength), &own, sizeof own) != OA_OK) {

@@ -372,7 +372,10 @@ static const oa__schema_member members_Transform[] = {
 };
 const oa__schema oa__schema_Transform = {.members = members_Transform, .count = 4};
 
-const oa__schema oa__schema_Close = {0};
+static const oa__schema_member members_Close[] = {
+    {0},
+};
+const oa__schema oa__schema_Close = {.members = members_Close, .count = 0};
 
 static const oa__schema_member members_Skeleton[] = {
     {.name = "component", .number = 1, .type = OA__VALUE_UINT64, .presence = OA__PRESENCE_FLAGGED, .offset = offsetof(oa_command, component), .size = sizeof(((oa_command *)0)->component), .marker = offsetof(oa_command, has.component)},

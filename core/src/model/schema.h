@@ -8,7 +8,7 @@
 #include <overanim/command.h>
 #include <string.h>
 
-// Protobuf's types, with a string as one of three.
+// Protobuf's types, in the order of their wire types. A string is one of three.
 typedef enum oa__value_type {
     OA__VALUE_BOOL,
     OA__VALUE_ENUM,
@@ -26,7 +26,7 @@ typedef enum oa__value_type {
     OA__VALUE_MESSAGE,
 } oa__value_type;
 
-// How a struct tells whether it has a field, or how many of it.
+// How a struct tells whether it has a field, or from OA__PRESENCE_VECTOR on, how many of it.
 typedef enum oa__presence {
     OA__PRESENCE_ALWAYS,
     OA__PRESENCE_NONZERO,

@@ -7,83 +7,90 @@ static uint32_t wire_type(oa__value_type type) {
                                       : OA__LENGTH;
 }
 
-// Appends a number without a tag.
-static void write_number(oa__writer *w, const oa__schema_member *member, const void *value) {
+// Stores a number without a tag, in at most OA__VARINT_BYTES_MAX bytes.
+static inline uint8_t *store_number(uint8_t *at, oa__value_type type, const void *value) {
     uint64_t bits;
-    switch (member->type) {
-    case OA__VALUE_BOOL: bits = *(const bool *)value; break;
-    case OA__VALUE_ENUM: bits = (uint64_t)(int32_t)oa__word_at(value, 0); break;
-    case OA__VALUE_SINT32: bits = oa__zigzag(oa__word_at(value, 0)); break;
-    case OA__VALUE_UINT32:
+    switch (type) {
+    case OA__VALUE_BOOL: return oa__store_varint(at, *(const bool *)value);
+    case OA__VALUE_ENUM: return oa__store_varint(at, (uint64_t)(int32_t)oa__word_at(value, 0));
+    case OA__VALUE_UINT32: return oa__store_varint(at, oa__word_at(value, 0));
+    case OA__VALUE_SINT32: return oa__store_varint(at, oa__zigzag(oa__word_at(value, 0)));
     case OA__VALUE_FIXED32:
-    case OA__VALUE_FLOAT: bits = oa__word_at(value, 0); break;
-    default: memcpy(&bits, value, sizeof bits);
-    }
-    uint8_t *at = oa__room(w, OA__VARINT_BYTES_MAX);
-    if (at != NULL && wire_type(member->type) == OA__VARINT) {
-        oa__done(w, oa__store_varint(at, bits));
-    } else if (at != NULL) {
-        oa__store_fixed32(oa__store_fixed32(at, (uint32_t)bits), (uint32_t)(bits >> 32));
-        oa__done(w, at + member->size);
+    case OA__VALUE_FLOAT: return oa__store_fixed32(at, oa__word_at(value, 0));
+    default:
+        memcpy(&bits, value, sizeof bits);
+        return wire_type(type) == OA__VARINT
+                   ? oa__store_varint(at, bits)
+                   : oa__store_fixed32(oa__store_fixed32(at, (uint32_t)bits), (uint32_t)(bits >> 32));
     }
 }
 
-static void put_value(oa__writer *w, const oa__schema_member *member, const void *value) {
-    if (member->type == OA__VALUE_MESSAGE) {
+static inline void put_value(oa__writer *w, const oa__schema_member *member, const void *value) {
+    if (member->type < OA__VALUE_NAME) {
+        uint8_t *at = oa__tag(w, member->number, wire_type(member->type), OA__VARINT_BYTES_MAX);
+        if (at != NULL) {
+            oa__done(w, store_number(at, member->type, value));
+        }
+    } else if (member->type == OA__VALUE_MESSAGE) {
         oa__encode(w, member->number, member->schema, value);
     } else if (member->type == OA__VALUE_BYTES) {
         const oa__span *span = value;
         oa__put_bytes(w, member->number, span->bytes, span->size);
-    } else if (wire_type(member->type) == OA__LENGTH) {
+    } else {
         const char *text = member->type == OA__VALUE_NAME ? *(const char *const *)value : value;
         oa__put_text(w, member->number, text != NULL ? text : "");
-    } else {
-        uint8_t *at = oa__tag(w, member->number, wire_type(member->type), 0);
-        if (at != NULL) {
-            oa__done(w, at);
-            write_number(w, member, value);
-        }
     }
 }
 
-static void put_values(oa__writer *w, const oa__schema_member *member, const char *values, uint32_t count) {
-    bool is_packed = wire_type(member->type) != OA__LENGTH;
+static void put_values(oa__writer *w, const oa__schema_member *member, const char *values, size_t count) {
     if (values == NULL || count == 0) {
         return;
     }
-    uint32_t start = is_packed ? oa__open(w, member->number) : 0;
-    for (size_t i = 0; i < count; i++) {
-        (is_packed ? write_number : put_value)(w, member, values + i * member->size);
+    if (member->type >= OA__VALUE_NAME) {
+        for (size_t i = 0; i < count; i++) {
+            put_value(w, member, values + i * member->size);
+        }
+        return;
     }
-    if (is_packed) {
-        oa__close(w, start);
+    uint32_t start = oa__open(w, member->number);
+    uint8_t *at = oa__room(w, count * OA__VARINT_BYTES_MAX);
+    for (size_t i = 0; at != NULL && i < count; i++) {
+        at = store_number(at, member->type, values + i * member->size);
+        oa__done(w, at);
     }
+    oa__close(w, start);
 }
 
-static bool is_zero(const oa__schema_member *member, const void *value) {
-    if (member->schema == &oa__schema_Vec3) { // Turning a zero vector to our axes may give it a sign.
-        const oa_vec3 *v = value;
-        return v->x == 0 && v->y == 0 && v->z == 0;
+// Of a bool, or of whole words.
+static inline bool has_bits(const char *value, size_t size) {
+    uint32_t any = (uint8_t)value[0];
+    for (size_t at = 0; at + sizeof any <= size; at += sizeof any) {
+        any |= oa__word_at(value, at);
     }
-    return oa__is_zero(value, member->size);
+    return any != 0;
+}
+
+static inline bool is_nonzero(const oa__schema_member *member, const char *value) {
+    if (member->schema == &oa__schema_Vec3) { // Turning a zero vector to our axes may give it a sign.
+        const oa_vec3 *v = &OA__AT(const oa_vec3, value, 0);
+        return v->x != 0 || v->y != 0 || v->z != 0;
+    }
+    return member->size == sizeof(uint32_t) ? oa__word_at(value, 0) != 0 : has_bits(value, member->size);
 }
 
 void oa__encode_members(oa__writer *w, const oa__schema *schema, const void *message) {
     OA__EACH_MEMBER(schema, member) {
         const char *value = (const char *)message + member->offset;
-        switch (member->presence) {
-        case OA__PRESENCE_VECTOR:
-            put_values(w, member, value, oa__is_zero(value, (size_t)member->count * member->size) ? 0 : member->count);
-            break;
-        case OA__PRESENCE_ARRAY: put_values(w, member, value, oa__word_at(message, member->marker)); break;
-        case OA__PRESENCE_LIST:
-            put_values(w, member, OA__AT(const char *const, value, 0), oa__word_at(message, member->marker));
-            break;
-        default:
-            if (member->presence == OA__PRESENCE_NONZERO ? !is_zero(member, value)
+        if (member->presence < OA__PRESENCE_VECTOR) {
+            if (member->presence == OA__PRESENCE_NONZERO ? is_nonzero(member, value)
                                                          : oa__member_is_marked(member, message)) {
                 put_value(w, member, value);
             }
+        } else if (member->presence == OA__PRESENCE_VECTOR) {
+            put_values(w, member, value, has_bits(value, (size_t)member->count * member->size) ? member->count : 0);
+        } else {
+            put_values(w, member, member->presence == OA__PRESENCE_LIST ? OA__AT(const char *const, value, 0) : value,
+                       oa__word_at(message, member->marker));
         }
     }
 }
