@@ -65,14 +65,15 @@ static bool is_for_lost_component(const oa_authority *authority, const Overanim_
 
 // One that is sent again after a lost session has `restore` and no generation. It may have made the component that is
 // there, but only if that is this authority's.
-static oa__applied spawn(oa_authority *authority, const Overanim__V1__Spawn *given) {
+static oa__applied spawn(oa_authority *authority, Overanim__V1__Command message) {
     oa_run *run = authority->run;
-    Overanim__V1__Spawn spawn = *given;
+    Overanim__V1__Spawn spawn = *message.spawn;
+    message.spawn = &spawn;
     oa__component_info holder = oa__component_info_of(run->world, spawn.component);
     bool is_too_late = authority->copy.is_kept && spawn.restore && !spawn.has_generation && holder.id != 0 &&
                        holder.owner != authority->owner;
     spawn.restore &= !is_too_late;
-    oa__applied applied = oa_run_apply(run, authority->owner, OA_COMMAND_MESSAGE(SPAWN, spawn, &spawn));
+    oa__applied applied = oa_run_apply(run, authority->owner, &message);
     if (is_too_late && applied.outcome.result == OA_RESULT_EXISTS) {
         oa_authority_lose(authority, spawn.component, 0);
     } else {
@@ -84,7 +85,7 @@ static oa__applied spawn(oa_authority *authority, const Overanim__V1__Spawn *giv
 static void apply(oa_authority *authority, const Overanim__V1__Command *message) {
     oa__applied applied = {.outcome.result = OA_RESULT_UNKNOWN_COMPONENT};
     if (message->kind_case == OVERANIM__V1__COMMAND__KIND_SPAWN) {
-        applied = spawn(authority, message->spawn);
+        applied = spawn(authority, *message);
     } else if (!is_for_lost_component(authority, message)) {
         applied = oa_run_apply(authority->run, authority->owner, message);
     }

@@ -45,7 +45,8 @@ static bool would_despawn(const oa_world *world, const oa_command *command) {
     return target.id != 0 && (!command->has.generation || command->generation == target.generation);
 }
 
-static oa__applied apply(oa_run *run, const oa_command *command, const Overanim__V1__Command *message, bool is_sent) {
+// `message` is NULL for a command that the daemon has made or changed.
+static oa__applied apply(oa_run *run, const oa_command *command, const Overanim__V1__Command *message) {
     if ((oa_command_holds(command) && !oa_held_state_reserve(run)) ||
         (command->kind == OA_COMMAND_PROFILE && !oa_sent_profile_reserve(run))) {
         return (oa__applied){.outcome = oa__out_of_memory()};
@@ -57,7 +58,7 @@ static oa__applied apply(oa_run *run, const oa_command *command, const Overanim_
     oa_result result = applied.outcome.result;
     oa_counter_add(&run->shard->counters->results[result], 1);
     run->pending_count += result == OA_RESULT_PENDING;
-    oa_recorder_add_command(run->recorder, command->owner, message, &applied.outcome);
+    oa_recorder_add_command(run->recorder, command, message, &applied.outcome);
     if (result != OA_RESULT_APPLIED && result != OA_RESULT_PENDING) {
         return applied;
     }
@@ -66,24 +67,17 @@ static oa__applied apply(oa_run *run, const oa_command *command, const Overanim_
         oa_copies_note_component(run, command->component, OA_ASPECT_ALL, 0);
         oa_copies_note_part(run, OA_ENTRY_LINEAGE);
     } else if (oa_command_holds(command)) {
-        oa_held_state_note(run, command, message, applied.pending);
+        oa_held_state_note(run, command, applied.pending);
     } else if (command->has.component && aspects_of(command) != 0) {
-        uint32_t mover = is_sent && command->kind == OA_COMMAND_TRANSFORM ? command->owner : 0;
+        uint32_t mover = command->kind == OA_COMMAND_TRANSFORM ? command->owner : 0;
         oa_copies_note_component(run, command->component, aspects_of(command), mover);
     }
     return applied;
 }
 
-static bool convert(oa_run *run, uint32_t owner, const Overanim__V1__Command *message, oa_command *command) {
-    bool has_memory = oa_convert_command(&run->shard->arena, message, command);
-    command->owner = owner;
-    return has_memory;
-}
-
-oa__applied oa_run_put(oa_run *run, uint32_t owner, const Overanim__V1__Command *message) {
-    oa_command command;
-    return convert(run, owner, message, &command) ? apply(run, &command, message, false)
-                                                  : (oa__applied){.outcome = oa__out_of_memory()};
+oa__applied oa_run_put(oa_run *run, uint32_t owner, oa_command command) {
+    command.owner = owner;
+    return apply(run, &command, NULL);
 }
 
 static bool is_sound_spawn(const oa_run *run, const oa_command *command) {
@@ -92,23 +86,21 @@ static bool is_sound_spawn(const oa_run *run, const oa_command *command) {
             oa__profile_builtin(command->profile_name, OA_SIMULATION_VERSION) != NULL);
 }
 
-static oa__applied spawn(oa_run *run, oa_command *command, const Overanim__V1__Command *message) {
+static oa__applied spawn(oa_run *run, oa_command *command) {
     oa__component_info holder = oa__component_info_of(run->world, command->component);
     bool is_free = holder.id == 0;
     if (!is_free && !command->restore && oa_owner_is_dead(run, holder.owner) && is_sound_spawn(run, command)) {
-        oa_run_put_despawn(run, command->owner, command->component);
+        oa_run_put(run, command->owner, oa_command_despawn(command->component));
         is_free = true;
     }
     bool is_sent_again = command->restore && !command->has.generation;
     // A command that names the generation of a component in an earlier world must not reach this one.
-    Overanim__V1__Spawn later = *message->spawn;
     if (is_free && oa__world_info_of(run->world).last_generation < run->origins.generation_floor &&
         !(command->restore && command->has.generation)) {
-        OA_FILL(later, restore, command->restore = true);
+        command->restore = true;
         OA_SET(*command, generation, run->origins.generation_floor + 1);
-        OA_FILL(later, generation, command->generation);
     }
-    oa__applied applied = apply(run, command, OA_COMMAND_MESSAGE(SPAWN, spawn, &later), true);
+    oa__applied applied = apply(run, command, NULL);
     // It may have been applied in an earlier world too, and a copy of that must not bring a second.
     if (is_sent_again && is_free && applied.outcome.result == OA_RESULT_APPLIED &&
         run->origins.components.count < run->shard->limits->components) {
@@ -143,57 +135,29 @@ static void note_change(oa_run *run, const oa_command *command) {
 
 oa__applied oa_run_apply(oa_run *run, uint32_t owner, const Overanim__V1__Command *message) {
     oa_command command;
-    if (!convert(run, owner, message, &command)) {
+    if (!oa_convert_command(&run->shard->arena, message, &command)) {
         return (oa__applied){.outcome = oa__out_of_memory()};
     }
-    oa__applied applied =
-        command.kind == OA_COMMAND_SPAWN ? spawn(run, &command, message) : apply(run, &command, message, true);
+    command.owner = owner;
+    oa__applied applied = command.kind == OA_COMMAND_SPAWN ? spawn(run, &command) : apply(run, &command, message);
     if (applied.outcome.result == OA_RESULT_APPLIED || applied.outcome.result == OA_RESULT_PENDING) {
         note_change(run, &command);
     }
     return applied;
 }
 
-oa_outcome oa_run_put_despawn(oa_run *run, uint32_t owner, uint64_t id) {
-    Overanim__V1__Target target = OVERANIM__V1__TARGET__INIT;
-    OA_FILL(target, component, id);
-    return oa_run_put(run, owner, OA_COMMAND_MESSAGE(DESPAWN, despawn, &target)).outcome;
-}
-
-oa_outcome oa_run_put_switch(oa_run *run, uint32_t owner, uint64_t id, bool is_enabled) {
-    Overanim__V1__Enable enable = OVERANIM__V1__ENABLE__INIT;
-    enable.has_component = id != 0;
-    enable.component = id;
-    OA_FILL(enable, enabled, is_enabled);
-    return oa_run_put(run, owner, OA_COMMAND_MESSAGE(ENABLE, enable, &enable)).outcome;
-}
-
-// With a `duration_s` of 0, the scale is the base.
-static oa_outcome dilate(oa_run *run, uint32_t owner, uint64_t id, float scale, float duration_s, bool cancels) {
-    Overanim__V1__Dilation dilation = OVERANIM__V1__DILATION__INIT;
-    dilation.has_component = id != 0;
-    dilation.component = id;
-    dilation.has_duration = duration_s > 0;
-    dilation.duration = duration_s;
-    dilation.has_cancel_timed = dilation.cancel_timed = cancels;
-    OA_FILL(dilation, scale, scale);
-    return oa_run_put(run, owner, OA_COMMAND_MESSAGE(DILATION, dilation, &dilation)).outcome;
-}
-
-oa_outcome oa_run_put_scale(oa_run *run, uint32_t owner, uint64_t id, float scale) {
-    return dilate(run, owner, id, scale, 0, false);
-}
-
 oa_outcome oa_run_put_layers(oa_run *run, uint32_t owner, uint64_t id, const oa__layers *layers) {
     oa__world_info world = oa__world_info_of(run->world);
-    if (layers->count == 0) {
-        float base = id != 0 ? oa__component_info_of(run->world, id).base_scale : world.base_scale;
-        return dilate(run, owner, id, base, 0, true);
-    }
-    oa_outcome outcome = oa__outcome(OA_RESULT_APPLIED);
+    oa_command command = id != 0 ? oa_command_scale(id, oa__component_info_of(run->world, id).base_scale)
+                                 : oa_command_world_scale(world.base_scale);
+    command.cancel_timed = true;
+    oa_outcome outcome = layers->count == 0 ? oa_run_put(run, owner, command).outcome : oa__outcome(OA_RESULT_APPLIED);
     for (uint32_t i = 0; i < layers->count && outcome.result == OA_RESULT_APPLIED; i++) {
         double left_s = (double)(layers->items[i].runs_out_ns - world.unpaused_ns + OA__ALLOWANCE_NS) / 1e9;
-        outcome = dilate(run, owner, id, layers->items[i].scale, OA__MIN((float)left_s, OA_DURATION_MAX_S), i == 0);
+        command.scale = layers->items[i].scale;
+        command.cancel_timed = i == 0;
+        OA_SET(command, duration, OA__MIN((float)left_s, OA_DURATION_MAX_S));
+        outcome = oa_run_put(run, owner, command).outcome;
     }
     return outcome;
 }

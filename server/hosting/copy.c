@@ -94,7 +94,7 @@ typedef struct changes_writer {
 
 static void open_message(changes_writer *t) {
     t->message = oa__open(t->w, 0);
-    t->changes = oa__open(t->w, OVERANIM__V1__SERVER_MESSAGE__KIND_CHANGES);
+    t->changes = oa__open(t->w, OA__FIELD(ServerMessage, changes));
     oa__put_varint(t->w, OA__FIELD(Changes, tick), oa_world_tick(t->run->world));
     oa__put_varint(t->w, OA__FIELD(Changes, revision), oa_revision_now(t->run));
     oa__put_nonzero(t->w, OA__FIELD(Changes, paused), oa__world_info_of(t->run->world).is_paused);

@@ -216,7 +216,8 @@ static void put_holder(oa__writer *w, const oa_run *run, const oa__component_inf
     const oa_origin *origin = oa_origin_of_holder(run, component->id);
     uint64_t revision = origin != NULL ? origin->revisions.of[0] : OA_CHANGED_HERE;
     oa__put_varint(w, OA__FIELD(Entry, revision), oa_revision_or(revision, oa_revision_now(run)));
-    oa__encode_transform(w, OA__FIELD(Entry, position), OA__FIELD(Entry, rotation), component->transform);
+    OA__ENCODE(w, OA__FIELD(Entry, position), Position, &component->transform->position);
+    OA__ENCODE(w, OA__FIELD(Entry, rotation), Quat, &component->transform->rotation);
     if (aspects != OA_ASPECT_TRANSFORM) {
         oa__put_varint(w, OA__FIELD(Entry, generation), component->generation);
         put_state(w, run, component, reader);

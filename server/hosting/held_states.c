@@ -3,11 +3,12 @@
 #include "hosting/copy.h"
 #include "hosting/room.h"
 #include "model/command.h"
+#include "stream/encode.h"
 
-// In `updates`, the command's bytes follow each.
+// In `updates`, a length-delimited Command follows each.
 typedef struct update {
     oa__state_id id;
-    uint32_t owner, pending, size;
+    uint32_t owner, pending;
 } update;
 
 void oa_held_states_release(oa_held_states *states, const oa_allocator *allocator) {
@@ -66,19 +67,29 @@ void oa_held_state_put(oa_run *run, oa__state_id id, uint32_t owner, oa__span co
     oa_copies_note_states(run, owner, id.component);
 }
 
-void oa_held_state_note(oa_run *run, const oa_command *command, const Overanim__V1__Command *message,
-                        uint32_t pending) {
-    uint8_t bytes[OA_HELD_COMMAND_BYTES];
-    if (overanim__v1__command__get_packed_size(message) > sizeof bytes) {
-        return; // It has fields of a later release, with which this one could not restore it.
-    }
-    update next = {oa__state_id_of(run->world, command), command->owner, pending,
-                   (uint32_t)overanim__v1__command__pack(message, bytes)};
-    if (command->kind == OA_COMMAND_STAGE || find(run, next.id) == NULL) {
-        oa_held_state_put(run, next.id, next.owner, (oa__span){bytes, next.size});
-    } else {
-        oa__write(&run->held_states.updates, &next, sizeof next);
-        oa__write(&run->held_states.updates, bytes, next.size);
+// Takes the next update off the front.
+static update next_update(oa__span *updates, oa__span *command) {
+    update next;
+    memcpy(&next, updates->bytes, sizeof next);
+    *updates = (oa__span){updates->bytes + sizeof next, updates->size - sizeof next};
+    oa__next_message(updates, SIZE_MAX, command);
+    return next;
+}
+
+void oa_held_state_note(oa_run *run, const oa_command *command, uint32_t pending) {
+    oa__writer *updates = &run->held_states.updates;
+    uint32_t start = updates->count;
+    update next = {oa__state_id_of(run->world, command), command->owner, pending};
+    oa__write(updates, &next, sizeof next);
+    oa__encode_command(updates, 0, command, (oa__span){0});
+    if (updates->has_failed || updates->count - start > sizeof next + OA_HELD_COMMAND_BYTES) {
+        updates->has_failed = false;
+        updates->count = start;
+    } else if (command->kind == OA_COMMAND_STAGE || find(run, next.id) == NULL) {
+        oa__span bytes;
+        next_update(&(oa__span){updates->items + start, updates->count - start}, &bytes);
+        oa_held_state_put(run, next.id, next.owner, bytes);
+        updates->count = start;
     }
 }
 
@@ -86,14 +97,11 @@ static void take_updates(oa_run *run) {
     oa__writer *updates = &run->held_states.updates;
     size_t count;
     const oa_outcome *outcomes = oa_world_outcomes(run->world, &count);
-    for (uint32_t at = 0; at < updates->count;) {
-        update next;
-        memcpy(&next, updates->items + at, sizeof next);
-        at += sizeof next;
+    for (oa__span rest = {updates->items, updates->count}, bytes; rest.size > 0;) {
+        update next = next_update(&rest, &bytes);
         if (outcomes[next.pending].result == OA_RESULT_APPLIED) {
-            oa_held_state_put(run, next.id, next.owner, (oa__span){updates->items + at, next.size});
+            oa_held_state_put(run, next.id, next.owner, bytes);
         }
-        at += next.size;
     }
     updates->count = 0;
 }

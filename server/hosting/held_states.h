@@ -4,7 +4,6 @@
 #define OA_HOSTING_HELD_STATES_H
 
 #include "base/map.h"
-#include "overanim/v1/command.pb-c.h"
 #include "stream/wire.h"
 #include "world/host.h"
 
@@ -40,7 +39,7 @@ bool oa_held_state_reserve(oa_run *run);
 void oa_held_state_put(oa_run *run, oa__state_id id, uint32_t owner, oa__span command);
 
 // After such a command has been applied, or has become pending at that place in the world's outcomes.
-void oa_held_state_note(oa_run *run, const oa_command *command, const Overanim__V1__Command *message, uint32_t pending);
+void oa_held_state_note(oa_run *run, const oa_command *command, uint32_t pending);
 
 // Over a component's states, with those that are pending.
 #define OA_EACH_HELD_STATE(state, run, component) \

@@ -54,7 +54,7 @@ static void finish(oa_authority *authority) {
         const oa_origin *origin = &run->origins.components.items[i];
         if (origin->presence == OA_ORIGIN_ALIVE && oa_lineage_reaches(&merge->lineage, origin->birth) &&
             oa__map_get(&merge->named, origin->component) == OA__NONE) {
-            oa_run_put_despawn(run, authority->owner, origin->component);
+            oa_run_put(run, authority->owner, oa_command_despawn(origin->component));
         }
     }
     for (uint32_t i = merge->lineage.count; i-- > 0;) {

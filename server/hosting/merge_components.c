@@ -1,79 +1,65 @@
 // Merges a component's entry: decides whether it is to be there, and then brings each aspect that is later.
+#include "host/convert.h"
 #include "hosting/merger.h"
-#include "model/time_policy.h"
 
 static oa__component_info holder(const oa_merger *m) {
     return oa__component_info_of(m->run->world, m->entry->component);
 }
 
-// Spawns it, or gives the one that is there its transform and its owner.
-static bool place(oa_merger *m) {
-    Overanim__V1__Spawn spawn = OVERANIM__V1__SPAWN__INIT;
-    OA_FILL(spawn, component, m->entry->component);
-    OA_FILL(spawn, generation, m->kept.birth.generation);
-    OA_FILL(spawn, restore, true);
-    spawn.position = m->entry->position;
-    spawn.rotation = m->entry->rotation;
-    spawn.profile = oa_arena_string(&m->run->shard->arena, m->kept.profile, strlen(m->kept.profile));
-    return oa_merger_report(m, OA_COMMAND_SPAWN, m->kept.profile,
-                            spawn.profile != NULL
-                                ? oa_run_put(m->run, m->kept.owner, OA_COMMAND_MESSAGE(SPAWN, spawn, &spawn)).outcome
-                                : oa__out_of_memory());
+// Returns whether it was applied.
+static bool put(oa_merger *m, oa_command command) {
+    return oa_merger_report(m, command.kind, command.profile_name, oa_run_put(m->run, m->kept.owner, command).outcome);
 }
 
-static void merge_time_settings(oa_merger *m) {
-    const oa_time_settings *present = holder(m).settings;
-    Overanim__V1__Configure configure = OVERANIM__V1__CONFIGURE__INIT;
-    bool differs = false;
-#define SET(field) \
-    configure.has_##field = present->field != m->kept.time.field; \
-    memcpy(&configure.field, &m->kept.time.field, sizeof configure.field); \
-    differs |= configure.has_##field;
-    OA__EACH_TIME_SETTING(SET)
-#undef SET
-    OA_FILL(configure, component, m->entry->component);
-    if (differs) {
-        oa_merger_report(
-            m, OA_COMMAND_CONFIGURE, NULL,
-            oa_run_put(m->run, m->kept.owner, OA_COMMAND_MESSAGE(CONFIGURE, configure, &configure)).outcome);
-    }
+// Spawns it, or gives the one that is there its transform and its owner.
+static bool place(oa_merger *m) {
+    const Overanim__V1__Quat *q = m->entry->rotation;
+    oa_command spawn = oa_command_spawn(m->entry->component, m->kept.profile);
+    spawn.restore = true;
+    OA_SET(spawn, generation, m->kept.birth.generation);
+    OA_SET(spawn, position, oa_convert_position(m->entry->position));
+    OA_SET(spawn, rotation, (q != NULL ? (oa_quat){q->x, q->y, q->z, q->w} : (oa_quat){.w = 1}));
+    return put(m, spawn);
+}
+
+// False after it has reported why.
+static bool convert(oa_merger *m, const Overanim__V1__Command *message, oa_command *command) {
+    return oa_convert_command(&m->run->shard->arena, message, command) ||
+           oa_merger_report(m, (oa_command_kind)message->kind_case, NULL, oa__out_of_memory());
 }
 
 static void merge_skeleton(oa_merger *m) {
     oa__span bytes = {m->entry->skeleton.data, m->entry->skeleton.len};
-    Overanim__V1__Skeleton *skeleton =
-        oa_merger_unpack(m, OA_COMMAND_SKELETON, &overanim__v1__skeleton__descriptor, bytes);
-    if (skeleton != NULL) {
-        OA_FILL(*skeleton, component, m->entry->component);
-        oa_merger_report(m, OA_COMMAND_SKELETON, NULL,
-                         oa_run_put(m->run, m->kept.owner, OA_COMMAND_MESSAGE(SKELETON, skeleton, skeleton)).outcome);
+    Overanim__V1__Command message = OVERANIM__V1__COMMAND__INIT;
+    message.kind_case = OVERANIM__V1__COMMAND__KIND_SKELETON;
+    message.skeleton = oa_merger_unpack(m, OA_COMMAND_SKELETON, &overanim__v1__skeleton__descriptor, bytes);
+    oa_command command;
+    if (message.skeleton != NULL && convert(m, &message, &command)) {
+        put(m, oa_command_skeleton(m->entry->component, command.skeleton));
     }
 }
 
 // Applies the update or the stage in `bytes`, or else its end. A component that is not active holds nothing anyway.
 static void put_state(oa_merger *m, uint32_t owner, oa__span bytes, bool ends) {
-    Overanim__V1__Command *command = oa_merger_unpack(m, OA_COMMAND_SIGNAL, &overanim__v1__command__descriptor, bytes);
-    if (command == NULL) {
+    const Overanim__V1__Command *message =
+        oa_merger_unpack(m, OA_COMMAND_SIGNAL, &overanim__v1__command__descriptor, bytes);
+    oa_command command;
+    if (message == NULL || !convert(m, message, &command)) {
         return;
     }
-    if (command->kind_case == OVERANIM__V1__COMMAND__KIND_SIGNAL) {
-        OA_FILL(*command->signal, restore, true);
-        OA_FILL(*command->signal, lifecycle,
-                ends ? OVERANIM__V1__LIFECYCLE__LIFECYCLE_STATE_END : OVERANIM__V1__LIFECYCLE__LIFECYCLE_STATE_UPDATE);
-        command->signal->has_key = false;
-        command->signal->key = 0;
-    } else if (command->kind_case == OVERANIM__V1__COMMAND__KIND_STAGE) {
-        OA_FILL(*command->stage, restore, true);
-        command->stage->phase = ends ? OVERANIM__V1__MOTION_PHASE__MOTION_PHASE_STABLE : command->stage->phase;
-    } else {
+    if (command.kind != OA_COMMAND_SIGNAL && command.kind != OA_COMMAND_STAGE) {
         oa_merger_report(m, OA_COMMAND_SIGNAL, NULL, oa__invalid("state", "has a command that holds nothing"));
         return;
     }
+    command.restore = true;
+    command.key = 0;
+    command.lifecycle = ends ? OA_LIFECYCLE_STATE_END : OA_LIFECYCLE_STATE_UPDATE;
+    command.phase = ends ? OA_PHASE_STABLE : command.phase;
     oa__applied applied = oa_run_put(m->run, owner, command);
     if (applied.outcome.result == OA_RESULT_PENDING && !ends) {
         oa__results_add_pending_restore(&m->authority->results, m->entry->component, applied.pending);
     } else if (applied.outcome.result != OA_RESULT_NOT_ACCEPTING && !ends) {
-        oa_merger_report(m, (oa_command_kind)command->kind_case, NULL, applied.outcome);
+        oa_merger_report(m, command.kind, NULL, applied.outcome);
     }
 }
 
@@ -103,15 +89,15 @@ static void merge_aspects(oa_merger *m, uint32_t aspects) {
     if ((aspects & OA_ASPECT_TRANSFORM) != 0) {
         place(m);
     }
-    if ((aspects & OA_ASPECT_TIME) != 0) {
-        merge_time_settings(m);
+    // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): a -0 only makes it set them again.
+    if ((aspects & OA_ASPECT_TIME) != 0 && memcmp(holder(m).settings, &m->kept.time, sizeof m->kept.time) != 0) {
+        put(m, oa_command_configure(id, m->kept.time));
     }
-    oa__component_info present = holder(m);
-    if ((aspects & OA_ASPECT_SWITCH) != 0 && present.is_enabled != m->kept.is_enabled) {
-        oa_merger_report(m, OA_COMMAND_ENABLE, NULL, oa_run_put_switch(m->run, m->kept.owner, id, m->kept.is_enabled));
+    if ((aspects & OA_ASPECT_SWITCH) != 0 && holder(m).is_enabled != m->kept.is_enabled) {
+        put(m, oa_command_enable(id, m->kept.is_enabled));
     }
-    if ((aspects & OA_ASPECT_SCALE) != 0 && present.base_scale != m->kept.base_scale) {
-        oa_merger_report(m, OA_COMMAND_DILATION, NULL, oa_run_put_scale(m->run, m->kept.owner, id, m->kept.base_scale));
+    if ((aspects & OA_ASPECT_SCALE) != 0 && holder(m).base_scale != m->kept.base_scale) {
+        put(m, oa_command_scale(id, m->kept.base_scale));
     }
     if ((aspects & OA_ASPECT_LAYERS) != 0 && (m->kept.layers.count > 0 || holder(m).layers->count > 0)) {
         oa_merger_report(m, OA_COMMAND_DILATION, NULL, oa_run_put_layers(m->run, m->kept.owner, id, &m->kept.layers));
@@ -168,7 +154,7 @@ static void bring_back(oa_merger *m) {
     bool is_wanted = !has_been_despawned(m);
     const oa_origin *rival = oa_origin_of_holder(run, id);
     if (is_wanted && rival != NULL && supersedes(m, rival)) {
-        oa_run_put_despawn(run, m->authority->owner, id);
+        oa_run_put(run, m->authority->owner, oa_command_despawn(id));
     }
     oa__component_info present = holder(m);
     oa_presence_here presence = present.id != 0 ? OA_ORIGIN_DESPAWNED : OA_ORIGIN_FAILED;

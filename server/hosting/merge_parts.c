@@ -1,4 +1,5 @@
 // Merges the entries that are for the world as a whole: owners, settings, lineage and profiles.
+#include "host/convert.h"
 #include "hosting/merger.h"
 #include "stream/encode.h"
 
@@ -79,17 +80,17 @@ static void merge_profile(oa_merger *m) {
     if (profile == NULL) {
         return;
     }
+    const oa_profile_def *def = oa_convert_profile(&m->run->shard->arena, profile);
     uint64_t key = oa__profile_key(oa_arena_text(profile->name));
     const oa_sent_profile *sent = oa_sent_profile_find(m->run, key);
     if (sent != NULL && sent->revision >= m->revision) {
         return;
     }
     // Applied again, it would release the states that others have restored.
-    oa_outcome outcome =
-        !oa_sent_profile_reserve(m->run) ? oa__out_of_memory()
-        : is_in_world(m, key, bytes)
-            ? oa__outcome(OA_RESULT_APPLIED)
-            : oa_run_put(m->run, m->authority->owner, OA_COMMAND_MESSAGE(PROFILE, profile, profile)).outcome;
+    oa_outcome outcome = def == NULL || !oa_sent_profile_reserve(m->run) ? oa__out_of_memory()
+                         : is_in_world(m, key, bytes)
+                             ? oa__outcome(OA_RESULT_APPLIED)
+                             : oa_run_put(m->run, m->authority->owner, oa_command_profile(def)).outcome;
     if (oa_merger_report(m, OA_COMMAND_PROFILE, profile->name, outcome)) {
         oa_sent_profile_put(m->run, key, m->revision);
     }

@@ -21,17 +21,16 @@ void oa_profiles_release(oa_profile_set *set) {
     }
 }
 
-static bool make_command(oa_shared_profile *profile, const oa_allocator *allocator) {
+static bool encode(oa_shared_profile *profile, const oa_allocator *allocator) {
     oa__writer w = {.allocator = allocator};
     oa__encode_profile(&w, OVERANIM__V1__COMMAND__KIND_PROFILE, profile->def);
-    profile->arena.limit += 2 * OA_PROFILE_ARENA_BYTES;
+    profile->arena.limit += OA_PROFILE_ARENA_BYTES;
     uint8_t *bytes = w.has_failed ? NULL : oa_arena_allocate(&profile->arena, w.count);
     if (bytes != NULL) {
         profile->encoded = (oa__span){memcpy(bytes, w.items, w.count), w.count};
-        profile->command = oa_arena_unpack(&profile->arena, &overanim__v1__command__descriptor, bytes, w.count);
     }
     oa__writer_release(&w);
-    return profile->command != NULL;
+    return bytes != NULL;
 }
 
 static oa_shared_profile *read_file(const oa_allocator *allocator, const char *path, oa_file_error *error) {
@@ -40,7 +39,7 @@ static oa_shared_profile *read_file(const oa_allocator *allocator, const char *p
     if (profile != NULL) {
         *profile = (oa_shared_profile){.holders = 1, .arena.limit = OA_PROFILE_ARENA_BYTES};
         profile->def = oa_profile_file_load(&profile->arena, path, error);
-        if (profile->def != NULL && make_command(profile, allocator)) {
+        if (profile->def != NULL && encode(profile, allocator)) {
             return profile;
         }
     }
@@ -98,7 +97,7 @@ static void give_to_worlds(oa_shard *shard, const oa_shared_profile *profile) {
             continue;
         }
         oa_arena_reset(&shard->arena);
-        oa_outcome outcome = oa_run_put(&room->run, OA_OWNER_DAEMON, profile->command).outcome;
+        oa_outcome outcome = oa_run_put(&room->run, OA_OWNER_DAEMON, oa_command_profile(profile->def)).outcome;
         if (outcome.result != OA_RESULT_APPLIED) {
             OA_SHARD_EVENT(shard, OA_LOG_ERROR, OA_EVENT("profile_refused", .world = room->name),
                            "world \"%s\" cannot take the new profile \"%s\": %s", room->name, profile->def->name,

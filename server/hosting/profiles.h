@@ -13,8 +13,7 @@ typedef struct oa_shared_profile {
     atomic_uint holders;
     oa_arena arena;
     const oa_profile_def *def;
-    const Overanim__V1__Command *command; // That gives it to a world,
-    oa__span encoded;                     // and its bytes.
+    oa__span encoded; // To compare it with another.
 } oa_shared_profile;
 
 typedef enum oa_profile_outcome { OA_PROFILE_CHANGED, OA_PROFILE_SAME, OA_PROFILE_BAD } oa_profile_outcome;

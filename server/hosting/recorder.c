@@ -120,18 +120,29 @@ static void close_change(oa_recorder *recorder, uint32_t start) {
     }
 }
 
-void oa_recorder_add_command(oa_recorder *recorder, uint32_t owner, const Overanim__V1__Command *message,
-                             const oa_outcome *outcome) {
-    if (!is_taking_ticks(recorder)) {
-        return;
-    }
-    oa__writer *w = &recorder->changes;
-    uint32_t start = open_change(w, owner);
+static void put_message(oa__writer *w, const Overanim__V1__Command *message) {
     size_t size = overanim__v1__command__get_packed_size(message);
-    uint8_t *at = oa__tag(w, OVERANIM__V1__CHANGE__KIND_COMMAND, OA__LENGTH, OA__VARINT_BYTES_MAX + size);
+    uint8_t *at = oa__tag(w, OA__FIELD(Change, command), OA__LENGTH, OA__VARINT_BYTES_MAX + size);
     if (at != NULL) {
         at = oa__store_varint(at, size);
         oa__done(w, at + overanim__v1__command__pack(message, at));
+    }
+}
+
+void oa_recorder_add_command(oa_recorder *recorder, const oa_command *command, const Overanim__V1__Command *message,
+                             const oa_outcome *outcome) {
+    // A profile or a skeleton that is not sound can be written only as it was sent. It has changed nothing.
+    bool is_unwritable = message == NULL && outcome->result == OA_RESULT_INVALID &&
+                         (command->profile != NULL || command->skeleton != NULL);
+    if (!is_taking_ticks(recorder) || is_unwritable) {
+        return;
+    }
+    oa__writer *w = &recorder->changes;
+    uint32_t start = open_change(w, command->owner);
+    if (message != NULL) {
+        put_message(w, message);
+    } else {
+        oa__encode_command(w, OA__FIELD(Change, command), command, (oa__span){0});
     }
     if (outcome->result != OA_RESULT_PENDING) {
         oa__put_outcome(w, CHANGE_RESULT, outcome);

@@ -22,7 +22,8 @@ bool oa_recorder_is_running(const oa_recorder *recorder);
 // Ends the recording at the last step. Call it before the hub goes. It `goes_on` if another node has adopted the world.
 void oa_recorder_finish(oa_recorder *recorder, bool goes_on);
 
-void oa_recorder_add_command(oa_recorder *recorder, uint32_t owner, const Overanim__V1__Command *message,
+// `message` is NULL for a command that the daemon has made or changed.
+void oa_recorder_add_command(oa_recorder *recorder, const oa_command *command, const Overanim__V1__Command *message,
                              const oa_outcome *outcome);
 
 // For the kinds of change that carry nothing but the owner.

@@ -84,17 +84,11 @@ static void undo(oa_setting *setting, int index) {
 static void put_in_force(oa_run *run, int index) {
     const oa_setting *setting = &run->settings.values[index];
     float value = setting->is_lifted ? defaults[index] : setting->value;
-    if (value == value_in(run->world, index)) {
-        return;
-    }
-    if (index == OA_SETTING_SWITCH) {
-        oa_run_put_switch(run, setting->owner, 0, value != 0);
-    } else if (index == OA_SETTING_SCALE) {
-        oa_run_put_scale(run, setting->owner, 0, value);
-    } else {
-        Overanim__V1__Pause pause = OVERANIM__V1__PAUSE__INIT;
-        OA_FILL(pause, paused, value != 0);
-        oa_run_put(run, setting->owner, OA_COMMAND_MESSAGE(PAUSE, pause, &pause));
+    if (value != value_in(run->world, index)) {
+        oa_run_put(run, setting->owner,
+                   index == OA_SETTING_SWITCH  ? oa_command_world_enable(value != 0)
+                   : index == OA_SETTING_SCALE ? oa_command_world_scale(value)
+                                               : oa_command_pause(value != 0));
     }
 }
 

@@ -1,7 +1,6 @@
 #include "cluster/handover/image.h"
 
 #include "hosting/authority.h"
-#include "hosting/changes.h"
 #include "hosting/visibility.h"
 #include "image/pair.h"
 #include "image/play.h"
@@ -22,7 +21,10 @@ static void give_waiting_batch(oa_authority *authority) {
     OA_FILL(batch, number, 1);
     OA_FILL(batch, tick, oa_world_tick(authority->run->world) + 5);
     batch.n_commands = 1;
-    batch.commands = (Overanim__V1__Command *[]){OA_COMMAND_MESSAGE(SPAWN, spawn, &spawn)};
+    Overanim__V1__Command command = OVERANIM__V1__COMMAND__INIT;
+    command.kind_case = OVERANIM__V1__COMMAND__KIND_SPAWN;
+    command.spawn = &spawn;
+    batch.commands = (Overanim__V1__Command *[]){&command};
     Overanim__V1__ClientMessage message = OVERANIM__V1__CLIENT_MESSAGE__INIT;
     message.kind_case = OVERANIM__V1__CLIENT_MESSAGE__KIND_BATCH;
     message.batch = &batch;

@@ -84,14 +84,14 @@ static oa_status take_entry(oa__copy *copy, oa__span bytes) {
     entry->revision = m.revision;
     entry->generation = m.has_generation ? m.generation : entry->generation;
     entry->transform = (oa_transform){m.position, m.rotation};
-    oa__field field;
-    OA__EACH_FIELD(bytes, field) {
-        if (field.number == OA__FIELD(Entry, state) || field.number == OA__FIELD(Entry, skeleton)) {
-            oa__writer *kept = field.number == OA__FIELD(Entry, state) ? &entry->state : &entry->skeleton;
-            oa__writer_clear(kept);
-            oa__write(kept, field.span.bytes, field.span.size);
-            entry->written_ns = kept == &entry->state ? copy->unpaused_ns : entry->written_ns;
-        }
+    if (m.has_state) {
+        oa__writer_clear(&entry->state);
+        oa__write(&entry->state, m.state.bytes, m.state.size);
+        entry->written_ns = copy->unpaused_ns;
+    }
+    if (m.has_skeleton) {
+        oa__writer_clear(&entry->skeleton);
+        oa__write(&entry->skeleton, m.skeleton.bytes, m.skeleton.size);
     }
     return entry->state.has_failed || entry->skeleton.has_failed ? OA_ERR_MEMORY : OA_OK;
 }

@@ -1,17 +1,14 @@
-// Commands and profiles on the SDK's side of the wire.
+// Profiles on the SDK's side of the wire.
 #ifndef OA_CODEC_CODEC_H
 #define OA_CODEC_CODEC_H
 
 #include "model/profile.h"
-#include "stream/codec.h"
+#include "stream/encode.h"
 
 #include <overanim/command.h>
 
 // The longest that a daemon sends: the results of a full batch, or a component with many retired rules.
 #define OA__SERVER_MESSAGE_BYTES_MAX ((size_t)4 << 20)
-
-// Appends a Command as field `field`. Its profile or its skeleton comes, already encoded, from `payload`.
-void oa__encode_command(oa__writer *w, uint32_t field, const oa_command *command, oa__span payload);
 
 // Decodes a Profile, and calls `use` with it. The def lasts for that call, and has not been checked.
 // Returns what `use` does, or OA_ERR_PROTOCOL or OA_ERR_MEMORY.

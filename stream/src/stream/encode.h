@@ -29,13 +29,13 @@ void oa__encode_event(oa__writer *w, uint32_t field, const oa__scene *scene, con
 // An Event that brings a component as it now is.
 void oa__encode_enter(oa__writer *w, uint32_t field, const oa__scene *scene, uint32_t slot, bool with_transform);
 
-// A Position, and unless it is none, a Quat.
-void oa__encode_transform(oa__writer *w, uint32_t position, uint32_t rotation, const oa_transform *transform);
-
 void oa__encode_time_class(oa__writer *w, uint32_t field, const oa__scene *scene, const oa__pace *pace);
 void oa__encode_component(oa__writer *w, uint32_t field, const oa__scene *scene, uint32_t slot, bool with_values);
 
 // `def` need not be valid, but must have passed oa__profile_def_read().
 void oa__encode_profile(oa__writer *w, uint32_t field, const oa_profile_def *def);
+
+// Its profile or its skeleton must be sound, or else NULL, and then comes from `payload`, already encoded.
+void oa__encode_command(oa__writer *w, uint32_t field, const oa_command *command, oa__span payload);
 
 #endif

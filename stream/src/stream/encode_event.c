@@ -119,7 +119,7 @@ static void put_pace(oa__writer *w, uint32_t field, const oa__scene *scene, cons
     oa__close(w, start);
 }
 
-void oa__encode_transform(oa__writer *w, uint32_t position, uint32_t rotation, const oa_transform *transform) {
+static void put_transform(oa__writer *w, uint32_t position, uint32_t rotation, const oa_transform *transform) {
     uint32_t start = oa__open(w, position);
     oa__put_double(w, OA__FIELD(Position, x), transform->position.x);
     oa__put_double(w, OA__FIELD(Position, y), transform->position.y);
@@ -171,7 +171,7 @@ void oa__encode_enter(oa__writer *w, uint32_t field, const oa__scene *scene, uin
     oa__put_nonzero(w, OA__FIELD(Enter, profile), component->profile);
     put_pace(w, OA__FIELD(Enter, pace), scene, oa__scene_pace(scene, slot));
     if (with_transform) {
-        oa__encode_transform(w, OA__FIELD(Enter, position), OA__FIELD(Enter, rotation), &component->transform);
+        put_transform(w, OA__FIELD(Enter, position), OA__FIELD(Enter, rotation), &component->transform);
     }
     OA__EACH_RESPONSE(scene, slot, index) {
         oa__running running = oa__response_running(scene, index);
@@ -209,7 +209,7 @@ void oa__encode_event(oa__writer *w, uint32_t field, const oa__scene *scene, con
         break;
     case OA__EVENT_MOVE:
         message = open_for(w, field, OA__FIELD(Event, move), event->component);
-        oa__encode_transform(w, OA__FIELD(Move, position), OA__FIELD(Move, rotation), &event->move);
+        put_transform(w, OA__FIELD(Move, position), OA__FIELD(Move, rotation), &event->move);
         break;
     case OA__EVENT_PROFILE:
         message = open_event(w, field, OA__FIELD(Event, profile));
