@@ -112,7 +112,7 @@ static bool land(oa_authority *authority, const Overanim__V1__Batch *batch) {
     if (authority->lost.count > 0 && batch->results_seen >= authority->lost_through) {
         oa__map_clear(&authority->lost);
     }
-    if (!oa__batch_land(&head, &verdict, &authority->results, &run->room->news)) {
+    if (!oa__batch_land(&head, &verdict, &authority->results, &run->room->stream_info)) {
         oa_counter_add(&run->shard->counters->results[verdict.result], batch->n_commands);
         return true;
     }

@@ -185,9 +185,9 @@ void oa_run_trim(oa_run *run) {
 }
 
 void oa_run_step(oa_run *run) {
-    oa__hub_news news = run->room->news;
+    oa__stream_info stream_info = run->room->stream_info;
     oa_world_step(run->world);
-    oa_room_notify(run->room, (oa_notice){OA_WORLD_STEPPED, .news = &news});
+    oa_room_notify(run->room, (oa_notice){OA_WORLD_STEPPED, .stream_info = &stream_info});
     size_t count;
     const oa_outcome *outcomes = oa_world_outcomes(run->world, &count);
     for (size_t i = 0; i < count; i++) {

@@ -71,7 +71,7 @@ void oa_merge_part(oa_authority *authority, const Overanim__V1__Restore *part) {
     if (part->first && authority->copy.is_awaited) {
         oa_merge_release(merge, run->shard->allocator);
         merge->has_begun = true;
-        merge->is_of_this_world = part->epoch == run->room->news.epoch;
+        merge->is_of_this_world = part->epoch == run->room->stream_info.epoch;
     }
     if (!merge->has_begun) { // It is left from an attempt that a lost connection cut short.
         return;

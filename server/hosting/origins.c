@@ -40,7 +40,8 @@ void oa_lineage_add(oa_lineage *lineage, oa_ancestor ancestor) {
 
 oa_lineage oa_lineage_of(const oa_run *run) {
     oa_lineage lineage = run->origins.ancestors;
-    oa_lineage_add(&lineage, (oa_ancestor){run->room->news.epoch, oa__world_info_of(run->world).last_generation});
+    oa_lineage_add(&lineage,
+                   (oa_ancestor){run->room->stream_info.epoch, oa__world_info_of(run->world).last_generation});
     return lineage;
 }
 
@@ -56,7 +57,7 @@ oa_origin *oa_origin_of_holder(const oa_run *run, uint64_t component) {
 
 oa_ancestor oa_birth_of(const oa_run *run, uint64_t component) {
     const oa_origin *origin = oa_origin_of_holder(run, component);
-    return (oa_ancestor){origin != NULL ? origin->birth.epoch : run->room->news.epoch,
+    return (oa_ancestor){origin != NULL ? origin->birth.epoch : run->room->stream_info.epoch,
                          oa__component_info_of(run->world, component).generation};
 }
 

@@ -81,7 +81,7 @@ typedef enum oa_notice_kind {
     OA_WORLD_COMING, // Whatever else the room had to view must go.
     OA_WORLD_BEGAN,
     OA_WORLD_GATHERED, // It has been adopted, and its first tick here is about to run.
-    OA_WORLD_STEPPED,  // With `news`, as it was before the step.
+    OA_WORLD_STEPPED,  // With `stream_info`, as it was before the step.
     OA_WORLD_GRANTED,  // With `viewer`, and its `ids` or NULL.
     OA_WORLD_HALTED,
     OA_WORLD_ENDING, // With `has_moved`. Its hub is still there.
@@ -90,7 +90,7 @@ typedef enum oa_notice_kind {
 typedef struct oa_notice {
     oa_notice_kind kind;
     oa_room *room; // NULL for a shard's.
-    const oa__hub_news *news;
+    const oa__stream_info *stream_info;
     const char *viewer;
     const oa__map *ids;
     bool has_moved;

@@ -223,10 +223,10 @@ oa_recorder *oa_recorder_start(oa_run *run, oa_series series) {
     }
     *recorder = (oa_recorder){.run = run,
                               .archive = directory->archive,
-                              .header = {.epoch = run->room->news.epoch,
+                              .header = {.epoch = run->room->stream_info.epoch,
                                          .part = series.part,
                                          .start_unix_ms = series.start_unix_ms,
-                                         .tick_rate = run->room->news.tick_rate,
+                                         .tick_rate = run->room->stream_info.tick_rate,
                                          .simulation_version = OA_SIMULATION_VERSION,
                                          .components_max = settings->limits.components,
                                          .view = {.transform_rate = settings->record.transform_rate,

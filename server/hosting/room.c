@@ -39,10 +39,10 @@ oa_listing oa_room_listing(const oa_room *room) {
     memcpy(listing.name, room->name, sizeof listing.name);
     if (room->run.world != NULL) {
         oa__world_info info = oa__world_info_of(room->run.world);
-        listing.epoch = room->news.epoch;
+        listing.epoch = room->stream_info.epoch;
         listing.tick = oa_world_tick(room->run.world);
-        listing.tick_rate = room->news.tick_rate;
-        listing.dropped_ns = room->news.anchor.dropped_ns;
+        listing.tick_rate = room->stream_info.tick_rate;
+        listing.dropped_ns = room->stream_info.anchor.dropped_ns;
         listing.load = room->run.schedule.load;
         listing.time_scale = info.base_scale;
         listing.is_paused = info.is_paused;

@@ -27,7 +27,7 @@ struct oa_room {
 
     // What its peers view. Where no world runs, the placement may provide it.
     oa__hub *hub; // NULL while there is nothing to view.
-    oa__hub_news news;
+    oa__stream_info stream_info;
     oa_visibility visibility;
     uint32_t remote_peers, remote_viewers; // Other nodes that relay it, and their viewers as they last said.
 

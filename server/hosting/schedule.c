@@ -8,8 +8,8 @@
 
 oa__anchor oa_room_anchor(const oa_room *room) {
     // A mirror's anchor is its latest tick.
-    uint64_t tick = room->run.world != NULL ? oa_world_tick(room->run.world) : room->news.anchor.tick + 1;
-    return oa__anchor_at(room->news.anchor, tick, oa__step_ns(room->news.tick_rate));
+    uint64_t tick = room->run.world != NULL ? oa_world_tick(room->run.world) : room->stream_info.anchor.tick + 1;
+    return oa__anchor_at(room->stream_info.anchor, tick, oa__step_ns(room->stream_info.tick_rate));
 }
 
 int64_t oa_room_due_ns(const oa_room *room) {
@@ -51,7 +51,7 @@ static void end_gathering(oa_room *room) {
                    OA_EVENT("world_received", .world = room->name, .quantity = "late_ms", .amount = late_ms),
                    "world \"%s\" has come from another node, and goes on %.0f ms late", room->name, late_ms);
     oa_room_notify(room, (oa_notice){.kind = OA_WORLD_GATHERED});
-    room->news.has_anchor = true;
+    room->stream_info.has_anchor = true;
     room->run.schedule.warned_ns = shard->now_ns; // That line has said it.
     oa_room_resume(room);
 }
@@ -65,15 +65,15 @@ static bool may_warn(oa_room *room) {
 }
 
 static void drop_stall(oa_room *room) {
-    int64_t dropped_ns = oa__drop_stall(&room->news, oa_world_tick(room->run.world), oa_world_step_ns(room->run.world),
-                                        room->shard->now_ns);
+    int64_t dropped_ns = oa__drop_stall(&room->stream_info, oa_world_tick(room->run.world),
+                                        oa_world_step_ns(room->run.world), room->shard->now_ns);
     oa_counter_add(&room->shard->counters->dropped_ns, (uint64_t)dropped_ns);
     if (dropped_ns > 0 && may_warn(room)) {
         OA_SHARD_EVENT(
             room->shard, OA_LOG_WARNING,
             OA_EVENT("fell_behind", .world = room->name, .quantity = "dropped_ms", .amount = (double)dropped_ns / 1e6),
             "world \"%s\" fell behind, and dropped %.0f ms (%.0f ms in all)", room->name, (double)dropped_ns / 1e6,
-            (double)room->news.anchor.dropped_ns / 1e6);
+            (double)room->stream_info.anchor.dropped_ns / 1e6);
     }
 }
 
@@ -84,7 +84,7 @@ static void tick(oa_room *room) {
         oa_authority_report(authority);
     }
     if (room->run.is_closing) {
-        oa_directory_note_closed(room->shard->directory, room->news.epoch);
+        oa_directory_note_closed(room->shard->directory, room->stream_info.epoch);
         oa_room_end_world(room, "it was closed", false);
     } else if (room->run.schedule.state == OA_ROOM_HALTING) {
         room->run.schedule.state = OA_ROOM_HALTED;

@@ -12,9 +12,9 @@
 #define GATHERING_NS (200 * OA__NS_PER_MS)
 
 static void count_snapshots(oa_room *room) {
-    for (size_t i = 0; i < OA__COUNT_OF(room->news.snapshots); i++) {
-        oa_counter_add(&room->shard->counters->snapshots[i], room->news.snapshots[i]);
-        room->news.snapshots[i] = 0;
+    for (size_t i = 0; i < OA__COUNT_OF(room->stream_info.snapshots); i++) {
+        oa_counter_add(&room->shard->counters->snapshots[i], room->stream_info.snapshots[i]);
+        room->stream_info.snapshots[i] = 0;
     }
 }
 
@@ -46,9 +46,9 @@ static bool make_world(oa_room *room, uint32_t tick_rate) {
         command.profile = room->shard->profiles.items[i]->def;
         is_whole = oa_world_apply(room->run.world, &command).result == OA_RESULT_APPLIED;
     }
-    room->hub = is_whole
-                    ? oa__hub_create(oa__world_scene(room->run.world), &room->news, settings->limits.viewer_queue_bytes)
-                    : NULL;
+    room->hub = is_whole ? oa__hub_create(oa__world_scene(room->run.world), &room->stream_info,
+                                          settings->limits.viewer_queue_bytes)
+                         : NULL;
     return room->hub != NULL;
 }
 
@@ -74,7 +74,7 @@ const char *oa_room_start_world(oa_room *room, uint32_t tick_rate) {
     int64_t step_ns = oa_world_step_ns(room->run.world);
     uint64_t epoch;
     oa_fill_unguessably(&epoch, sizeof epoch);
-    room->news = (oa__hub_news){
+    room->stream_info = (oa__stream_info){
         .epoch = epoch | 1, .tick_rate = tick_rate, .anchor.time_ns = (shard->now_ns / step_ns + 1) * step_ns};
     oa_settings_begin(&room->run);
     room->run.attended_ns = shard->now_ns;
@@ -102,11 +102,12 @@ const char *oa_room_adopt_world(oa_room *room, const oa_adoption *adoption) {
     // This node's clock has another origin. The next tick is due as long ago as it was there, to the nearest step.
     int64_t step_ns = oa_world_step_ns(room->run.world);
     int64_t due_ns = OA__MAX(shard->now_ns - adoption->overdue_ns + step_ns / 2, 0) / step_ns * step_ns;
-    room->news = (oa__hub_news){.epoch = adoption->epoch,
-                                .tick_rate = oa__tick_rate(step_ns),
-                                .anchor = {oa_world_tick(room->run.world), due_ns, adoption->dropped_ns}};
+    room->stream_info = (oa__stream_info){.epoch = adoption->epoch,
+                                          .tick_rate = oa__tick_rate(step_ns),
+                                          .anchor = {oa_world_tick(room->run.world), due_ns, adoption->dropped_ns}};
     if (oa__journal_start(room->run.world, shard->directory->settings.recent_signals)) {
-        room->hub = oa__hub_create(oa__world_scene(room->run.world), &room->news, shard->limits->viewer_queue_bytes);
+        room->hub =
+            oa__hub_create(oa__world_scene(room->run.world), &room->stream_info, shard->limits->viewer_queue_bytes);
     }
     bool has_hub = room->hub != NULL && oa__hub_take_up(room->hub);
     const char *limit = has_hub ? adoption->restore_room(room, adoption->context) : "memory";

@@ -177,9 +177,9 @@ static void welcome(oa_session *session, bool is_resumed) {
     OA_FILL(welcome, simulation_version, OA_SIMULATION_VERSION);
     const oa_room *room = session->peer.room;
     if (room != NULL && room->hub != NULL) {
-        OA_FILL(welcome, epoch, room->news.epoch);
+        OA_FILL(welcome, epoch, room->stream_info.epoch);
         OA_FILL(welcome, tick, oa_room_anchor(room).tick);
-        OA_FILL(welcome, tick_rate, room->news.tick_rate);
+        OA_FILL(welcome, tick_rate, room->stream_info.tick_rate);
     }
     oa_authority *authority = session->peer.authority;
     if (authority != NULL) {
@@ -236,7 +236,7 @@ void oa_session_greet(oa_session *session, const Overanim__V1__Hello *hello) {
         oa_peer_reply_bytes(peer, (oa__span){results->unseen.items, results->unseen.count});
     }
     oa_peer_begin_view(peer);
-    if (is_resumed || hello->last_epoch == room->news.epoch) {
+    if (is_resumed || hello->last_epoch == room->stream_info.epoch) {
         oa_room_count_arrival(room);
     }
     if (room->run.schedule.state == OA_ROOM_GATHERING && peer->view.viewer != NULL) {

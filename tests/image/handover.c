@@ -23,7 +23,7 @@ static uint64_t drain(int seconds) {
         const oa_room *old = pair_room(&p, OLD);
         const oa_room *new = pair_room(&p, NEW);
         old_ticks = old != NULL ? oa_world_tick(old->run.world) : old_ticks;
-        first_new_tick = new != NULL ? OA__MIN(first_new_tick, new->news.anchor.tick) : first_new_tick;
+        first_new_tick = new != NULL ? OA__MIN(first_new_tick, new->stream_info.anchor.tick) : first_new_tick;
         ticks = new != NULL ? oa_world_tick(new->run.world) : old_ticks;
         REQUIRE(first_new_tick == UINT64_MAX || first_new_tick == old_ticks);
     }
@@ -32,13 +32,13 @@ static uint64_t drain(int seconds) {
 
 TEST(handover_keeps_the_epoch_and_drops_no_time) {
     pair_open(&p, TWO_PARTS, oa_settings_default());
-    uint64_t epoch = pair_room(&p, OLD)->news.epoch;
+    uint64_t epoch = pair_room(&p, OLD)->stream_info.epoch;
     ck_assert(oa_handovers_are_pending(oa_cluster_of(&p.nodes[OLD].directory)));
     ck_assert_uint_ge(drain(2), 2 * 60 - 2);
     ck_assert_uint_eq(p.message_count, MESSAGES);
     ck_assert_ptr_null(pair_room(&p, OLD));
-    ck_assert_uint_eq(pair_room(&p, NEW)->news.epoch, epoch);
-    ck_assert_int_eq(pair_room(&p, NEW)->news.anchor.dropped_ns, 0);
+    ck_assert_uint_eq(pair_room(&p, NEW)->stream_info.epoch, epoch);
+    ck_assert_int_eq(pair_room(&p, NEW)->stream_info.anchor.dropped_ns, 0);
     ck_assert_uint_eq(oa_world_components(pair_room(&p, NEW)->run.world, NULL, 0), TWO_PARTS);
     ck_assert(!oa_handovers_are_pending(oa_cluster_of(&p.nodes[OLD].directory)));
     pair_close(&p);

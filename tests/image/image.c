@@ -44,7 +44,7 @@ static oa_room *busy_room(void) {
     }
     player_release(&playing);
     room->run.world->scene.listener = hub;
-    room->news.epoch = 0x1234567;
+    room->stream_info.epoch = 0x1234567;
     room->run.origins.era = 1000;
     oa_authority *authority = oa_authority_create(&room->run, OWNER);
     memcpy(authority->token, "sixteen bytes..!", OA_RESUME_TOKEN_BYTES);
@@ -102,7 +102,7 @@ TEST(room_that_is_made_from_an_image_has_all_of_it_and_runs) {
     ck_assert_pstr_eq(oa_image_open(&image, room->shard, (oa__span){w.items, w.count}), NULL);
     ck_assert_pstr_eq(oa_image_install(&image, room, 0), NULL);
     const oa_authority *authority = LIST_FIRST(&room->run.authorities);
-    ck_assert_uint_eq(room->news.epoch, 0x1234567);
+    ck_assert_uint_eq(room->stream_info.epoch, 0x1234567);
     ck_assert_uint_eq(room->run.settings.values[OA_SETTING_PAUSE].owner, OWNER);
     ck_assert_uint_eq(authority->last_batch, 1);
     ck_assert_mem_eq(authority->token, "sixteen bytes..!", OA_RESUME_TOKEN_BYTES);

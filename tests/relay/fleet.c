@@ -305,7 +305,7 @@ static bool same_bytes(const void *a, const void *b, size_t size) {
 void require_exact(const peer *who, uint64_t last_id) {
     const oa_room *room = room_at(owner);
     REQUIRE(who->session != NULL && who->status.is_ready && who->status.checksum_failures == 0);
-    REQUIRE(who->status.epoch == room->news.epoch);
+    REQUIRE(who->status.epoch == room->stream_info.epoch);
     Overanim__V1__Ping ping = OVERANIM__V1__PING__INIT; // Its answer says how far the stream is complete.
     Overanim__V1__ClientMessage message = OVERANIM__V1__CLIENT_MESSAGE__INIT;
     message.kind_case = OVERANIM__V1__CLIENT_MESSAGE__KIND_PING;

@@ -33,8 +33,8 @@ static void play_ticks(random_play *play, int count) {
         oa_transform bones[MANNEQUIN_BONES];
         if (i % 3 != 0) {
             command(mannequin_pose(WALKER, mannequin_punching((double)(now_ns % 2200000000) / 1e9), bones));
-            room->news.has_game_time = true;
-            room->news.game_time = (double)now_ns;
+            room->stream_info.has_game_time = true;
+            room->stream_info.game_time = (double)now_ns;
         }
         while (play_between(play, 0, 1) < 0.6f) {
             command(play_command(play));

@@ -77,9 +77,9 @@ static void add(const oa_room *room, uint32_t run, uint64_t id, uint32_t life, f
         fail("there are too many changes to remember");
     }
     changes[change_count++] =
-        (change){id, oa_world_tick(room->run.world), life, epoch_index(room->news.epoch), run, f, value};
+        (change){id, oa_world_tick(room->run.world), life, epoch_index(room->stream_info.epoch), run, f, value};
     note("run %u sets the %s of %d (life %u) to %g in tick %d of epoch %u", run, field_names[f], (int)id, life, value,
-         (int)oa_world_tick(room->run.world), epoch_index(room->news.epoch));
+         (int)oa_world_tick(room->run.world), epoch_index(room->stream_info.epoch));
 }
 
 static uint32_t fields_set_by(const oa_command *c) {
@@ -151,7 +151,7 @@ void __wrap_oa_run_reset_owned(oa_run *hosted, uint32_t owner) {
     }
     for (uint32_t earlier = 1; earlier < run; earlier++) {
         if (sim.runs[earlier].game == RESTARTED_GAME && sim.runs[run].game == RESTARTED_GAME) {
-            sim.runs[earlier].reset_epoch = epoch_index(room->news.epoch);
+            sim.runs[earlier].reset_epoch = epoch_index(room->stream_info.epoch);
         }
     }
 }

@@ -52,7 +52,7 @@ static void check_clocks(const oa_room *room) {
     for (const game *g = sim.games; g < sim.games + GAMES && g->has_started; g++) {
         uint64_t tick;
         if (g->peer.client != NULL && oa_client_next_tick(g->peer.client, sim.now_ns, &tick) == OA_OK) {
-            double ahead_s = ((double)tick - (double)oa_world_tick(room->run.world)) / room->news.tick_rate;
+            double ahead_s = ((double)tick - (double)oa_world_tick(room->run.world)) / room->stream_info.tick_rate;
             if (fabs(ahead_s) > 0.25) {
                 fail("game %u takes the daemon's clock to be %.3f s further than it is", g->index, ahead_s);
             }

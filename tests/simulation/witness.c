@@ -105,7 +105,7 @@ void witness_attach(void) {
     const oa_room *room = sim.world == NULL ? oa_room_find(sim.shard, "default") : NULL;
     if (room != NULL && room->run.world != NULL) {
         sim.world = room->run.world;
-        epoch_index(room->news.epoch);
+        epoch_index(room->stream_info.epoch);
         hub = sim.world->scene.listener;
         sim.world->scene.listener = (oa__listener){hear, NULL};
     }

@@ -17,7 +17,7 @@ void oa_verifier_take_header(oa_verifier *v, const oa__recording_header *header)
 }
 
 bool oa_verifier_init(oa_verifier *v, const oa__recording_header *header) {
-    *v = (oa_verifier){.news = {.epoch = header->epoch, .tick_rate = header->tick_rate},
+    *v = (oa_verifier){.stream_info = {.epoch = header->epoch, .tick_rate = header->tick_rate},
                        .outbox.buffer.allocator = &oa_heap,
                        .recorded_events.allocator = &oa_heap,
                        .events.allocator = &oa_heap};
@@ -26,7 +26,7 @@ bool oa_verifier_init(oa_verifier *v, const oa__recording_header *header) {
     def.components_max = header->components_max != 0 ? header->components_max : def.components_max;
     if (oa_world_create(&def, &v->world) == OA_OK) {
         oa_verifier_take_header(v, header);
-        v->hub = oa__hub_create(&v->world->scene, &v->news, BACKLOG_BYTES);
+        v->hub = oa__hub_create(&v->world->scene, &v->stream_info, BACKLOG_BYTES);
     }
     v->viewer = v->hub != NULL ? oa__hub_add(v->hub, &header->view, NULL, &v->outbox, OA_SNAPSHOT_JOIN) : NULL;
     return v->viewer != NULL;

@@ -13,7 +13,7 @@ typedef struct oa_verifier {
 
     oa_world *world;
     oa__hub *hub;
-    oa__hub_news news;
+    oa__stream_info stream_info;
     oa__viewer *viewer;
     oa__outbox outbox;
     oa__writer recorded_events, events;

@@ -10,7 +10,7 @@
 struct oa__hosted {
     oa_world *world;
     oa__hub *hub;
-    oa__hub_news news;
+    oa__stream_info stream_info;
     oa__viewer *viewer;
     oa__outbox outbox;
     bool is_running;
@@ -36,9 +36,9 @@ oa_status oa_client_host(oa_client *client) {
         oa__results_init(&hosted->results, &client->def.allocator);
     }
     if (is_whole && client->replica != NULL) {
-        hosted->news = (oa__hub_news){.epoch = client->instance | 1, .tick_rate = def.tick_rate};
+        hosted->stream_info = (oa__stream_info){.epoch = client->instance | 1, .tick_rate = def.tick_rate};
         hosted->outbox.buffer.allocator = &client->def.allocator;
-        hosted->hub = oa__hub_create(oa__world_scene(hosted->world), &hosted->news, (size_t)4 << 20);
+        hosted->hub = oa__hub_create(oa__world_scene(hosted->world), &hosted->stream_info, (size_t)4 << 20);
         if (hosted->hub != NULL) {
             hosted->viewer =
                 oa__hub_add(hosted->hub, &client->view, interest_of(client), &hosted->outbox, OA_SNAPSHOT_JOIN);
@@ -74,7 +74,8 @@ void oa__hosted_destroy(oa_client *client) {
 
 int64_t oa__hosted_next_tick_ns(const oa_client *client) {
     const oa__hosted *hosted = client->hosted;
-    return oa__anchor_at(hosted->news.anchor, oa_world_tick(hosted->world), oa_world_step_ns(hosted->world)).time_ns;
+    return oa__anchor_at(hosted->stream_info.anchor, oa_world_tick(hosted->world), oa_world_step_ns(hosted->world))
+        .time_ns;
 }
 
 // A command whose profile or skeleton exists only during a callback.
@@ -128,7 +129,7 @@ static bool land_batches(oa_client *client) {
         if (verdict.result == OA_RESULT_PENDING) {
             break;
         }
-        bool is_sound = oa__batch_land(&head, &verdict, &hosted->results, &hosted->news);
+        bool is_sound = oa__batch_land(&head, &verdict, &hosted->results, &hosted->stream_info);
         size_t end = oa__queue_batch_end(queue, queue->unsent);
         oa__stored *stored;
         OA__EACH_STORED(&queue->records, queue->unsent, end, stored) {
@@ -173,10 +174,10 @@ static void feed_replica(oa_client *client) {
 void oa__hosted_update(oa_client *client) {
     oa__hosted *hosted = client->hosted;
     if (!hosted->is_running) {
-        hosted->news.anchor.time_ns = client->now_ns;
+        hosted->stream_info.anchor.time_ns = client->now_ns;
         hosted->is_running = true;
     }
-    oa__drop_stall(&hosted->news, oa_world_tick(hosted->world), oa_world_step_ns(hosted->world), client->now_ns);
+    oa__drop_stall(&hosted->stream_info, oa_world_tick(hosted->world), oa_world_step_ns(hosted->world), client->now_ns);
     while (oa__hosted_next_tick_ns(client) <= client->now_ns && client->status.state != OA_CLIENT_CLOSED) {
         bool closes = land_batches(client);
         oa_world_step(hosted->world);

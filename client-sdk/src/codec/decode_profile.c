@@ -20,13 +20,13 @@ oa_status oa__with_profile(const oa_allocator *allocator, oa__span bytes,
     return with_decoded(allocator, &oa__schema_Profile, bytes, &def, &def, use, context);
 }
 
-typedef struct receipt {
+typedef struct destination {
     const oa_allocator *allocator;
     oa__profile **profile;
-} receipt;
+} destination;
 
 static oa_status receive(void *context, const oa_profile_def *def) {
-    const receipt *to = context;
+    const destination *to = context;
     oa_profile_error error;
     if (!oa__profile_check_received(def, &error)) {
         return OA_ERR_PROTOCOL;
@@ -36,7 +36,7 @@ static oa_status receive(void *context, const oa_profile_def *def) {
 }
 
 oa_status oa__receive_profile(const oa_allocator *allocator, oa__span bytes, oa__profile **out_profile) {
-    return oa__with_profile(allocator, bytes, receive, &(receipt){allocator, out_profile});
+    return oa__with_profile(allocator, bytes, receive, &(destination){allocator, out_profile});
 }
 
 oa_status oa__receive_rule(const oa_allocator *allocator, oa__span bytes, oa__profile **out_profile) {
@@ -45,5 +45,6 @@ oa_status oa__receive_rule(const oa_allocator *allocator, oa__span bytes, oa__pr
     def.name = "retired";
     def.rules = &only;
     def.rule_count = 1;
-    return with_decoded(allocator, &oa__schema_Rule, bytes, &only, &def, receive, &(receipt){allocator, out_profile});
+    return with_decoded(allocator, &oa__schema_Rule, bytes, &only, &def, receive,
+                        &(destination){allocator, out_profile});
 }

@@ -26,9 +26,9 @@ static void tell_presence(const oa_replica *replica, const oa__event *event) {
 }
 
 static void tell_start(oa_replica *replica, uint64_t component, const oa__cause *cause, const oa__rule *rule,
-                       bool is_news) {
+                       bool is_new) {
     bool was_predicted = cause->key != 0 && oa__predictions_answer(replica, component, cause->key, rule->name_key);
-    if (replica->def.on_response_start != NULL && !was_predicted && is_news) {
+    if (replica->def.on_response_start != NULL && !was_predicted && is_new) {
         oa_response_start start = {component, replica->scene.tick, rule->def->name, cause->key, cause->tag, cause->gain,
                                    false};
         replica->def.on_response_start(replica->def.context, &start);

@@ -23,7 +23,7 @@ static void drift(oa_replica *replica) {
 
 // With `tick_rate` 0 there is no world.
 void oa__replica_empty(oa_replica *replica, uint32_t tick_rate, uint64_t tick) {
-    replica->news = (oa__hub_news){.tick_rate = tick_rate};
+    replica->stream_info = (oa__stream_info){.tick_rate = tick_rate};
     replica->has_scene = tick_rate != 0;
     replica->is_ready = replica->has_drifted = replica->wants_resync = false;
     replica->returning_until = 0;
@@ -45,7 +45,7 @@ void oa__replica_begin_snapshot(oa_replica *replica, oa__span frame, uint64_t ti
     }
     oa__missed_begin(replica, tick);
     oa__replica_empty(replica, snapshot.tick_rate, tick);
-    replica->news.epoch = snapshot.epoch;
+    replica->stream_info.epoch = snapshot.epoch;
     replica->stream = snapshot.stream == overanim_v1_Stream_STREAM_EVENTS ? OA_STREAM_EVENTS : OA_STREAM_STATE;
     replica->reached_tick = tick - (tick > 0);
     replica->snapshots++;
@@ -94,7 +94,7 @@ void oa__replica_apply_before(oa_replica *replica, oa__span frame, uint64_t tick
 void oa__replica_apply_after(oa_replica *replica, oa__span frame) {
     apply_list(replica, frame, OA__FIELD(Frame, after));
     apply_list(replica, frame, OA__FIELD(Frame, motions));
-    oa__hub_news *news = &replica->news;
+    oa__stream_info *stream_info = &replica->stream_info;
     overanim_v1_Anchor anchor;
     oa__field field;
     OA__EACH_FIELD(frame, field) {
@@ -105,11 +105,11 @@ void oa__replica_apply_after(oa_replica *replica, oa__span frame) {
                 drift(replica);
             }
         } else if (field.number == OA__FIELD(Frame, game_time)) {
-            news->has_game_time = true;
-            memcpy(&news->game_time, &field.value, sizeof news->game_time);
+            stream_info->has_game_time = true;
+            memcpy(&stream_info->game_time, &field.value, sizeof stream_info->game_time);
         } else if (field.number == OA__FIELD(Frame, anchor) && OA__DECODE(Anchor, field.span, &anchor)) {
-            news->has_anchor = true;
-            news->anchor = (oa__anchor){anchor.tick, anchor.time_ns, anchor.dropped_ns};
+            stream_info->has_anchor = true;
+            stream_info->anchor = (oa__anchor){anchor.tick, anchor.time_ns, anchor.dropped_ns};
         }
     }
 }

@@ -31,7 +31,7 @@ void oa__missed_begin(oa_replica *replica, uint64_t snapshot_tick) {
     const oa__scene *scene = &replica->scene;
     uint64_t from_tick = OA__MAX(scene->tick, replica->missed.from_tick);
     // Another node may be a little behind the last. Much further back, the world has started again.
-    bool is_known = replica->is_ready && from_tick <= snapshot_tick + replica->news.tick_rate;
+    bool is_known = replica->is_ready && from_tick <= snapshot_tick + replica->stream_info.tick_rate;
     oa__map_clear(&replica->missed.known);
     for (uint32_t i = 0; is_known && i < scene->responses.count; i++) {
         const oa__response *response = &scene->responses.items[i];

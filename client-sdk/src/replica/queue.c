@@ -105,7 +105,7 @@ double oa_replica_advance(oa_replica *replica, double position) {
     replica->revision += target != before && OA__MIN(before, target) <= (double)replica->returning_until;
     if (replica->predictions.count > 0) {
         // A snapshot may jump by any amount, and a prediction's clock should not.
-        double most = snapshots != replica->snapshots ? replica->news.tick_rate / 10.0 : OA__AHEAD_MAX;
+        double most = snapshots != replica->snapshots ? replica->stream_info.tick_rate / 10.0 : OA__AHEAD_MAX;
         oa__predictions_advance(replica, oa__clamp_double(target - before, 0, most));
     }
     return target;

@@ -9,8 +9,8 @@ enum { BACKLOG_BYTES = 1 << 20 };
 struct oa_relay {
     oa__scene *scene;
     oa__hub *hub;
-    const oa__hub_news *news;
-    oa__hub_news own_news; // For a world.
+    const oa__stream_info *stream_info;
+    oa__stream_info own_info; // For a world.
     oa_convention convention;
     oa_relay_viewer *viewers;
 };
@@ -24,7 +24,7 @@ struct oa_relay_viewer {
     uint64_t spoke_tick; // The scene's, when it last released any.
 };
 
-static oa_status create(oa__scene *scene, oa__hub_news *news, oa_relay **out_relay) {
+static oa_status create(oa__scene *scene, oa__stream_info *stream_info, oa_relay **out_relay) {
     *out_relay = NULL;
     if (scene->listener.hear != NULL) {
         return OA_ERR_FULL;
@@ -33,8 +33,9 @@ static oa_status create(oa__scene *scene, oa__hub_news *news, oa_relay **out_rel
     if (relay == NULL) {
         return OA_ERR_MEMORY;
     }
-    news = news != NULL ? news : &relay->own_news;
-    *relay = (oa_relay){.scene = scene, .news = news, .hub = oa__hub_create(scene, news, BACKLOG_BYTES)};
+    stream_info = stream_info != NULL ? stream_info : &relay->own_info;
+    *relay = (oa_relay){
+        .scene = scene, .stream_info = stream_info, .hub = oa__hub_create(scene, stream_info, BACKLOG_BYTES)};
     if (relay->hub == NULL) {
         oa_relay_destroy(relay);
         return OA_ERR_MEMORY;
@@ -48,7 +49,7 @@ oa_status oa_relay_create(oa_replica *replica, oa_relay **out_relay) {
         *out_relay = NULL;
         return OA_ERR_ARGUMENT;
     }
-    oa_status status = create(&replica->scene, &replica->news, out_relay);
+    oa_status status = create(&replica->scene, &replica->stream_info, out_relay);
     if (status == OA_OK) {
         (*out_relay)->convention = replica->def.convention;
     }
@@ -60,7 +61,7 @@ oa_status oa_relay_create_for_world(oa_world *world, uint64_t epoch, oa_relay **
     if (status == OA_OK) {
         // The step is rounded up, by too little to hide the rate.
         uint32_t tick_rate = (uint32_t)((1000000000 + world->scene.step_ns / 2) / world->scene.step_ns);
-        (*out_relay)->own_news = (oa__hub_news){.epoch = epoch, .tick_rate = tick_rate};
+        (*out_relay)->own_info = (oa__stream_info){.epoch = epoch, .tick_rate = tick_rate};
     }
     return status;
 }
@@ -130,7 +131,8 @@ static void release_more(oa_relay_viewer *viewer) {
     const oa_relay *relay = viewer->relay;
     oa__outbox *outbox = &viewer->outbox;
     oa__viewer_catch_up(viewer->viewer);
-    bool is_quiet = relay->news->tick_rate != 0 && relay->scene->tick - viewer->spoke_tick >= relay->news->tick_rate;
+    bool is_quiet =
+        relay->stream_info->tick_rate != 0 && relay->scene->tick - viewer->spoke_tick >= relay->stream_info->tick_rate;
     if (is_quiet && oa__outbox_size(outbox) == 0 && OA__RESERVE(outbox->buffer.allocator, outbox->buffer, 32)) {
         oa__write_heartbeat(outbox, viewer->viewer);
     }

@@ -57,7 +57,7 @@ void oa_replica_get_status(const oa_replica *replica, oa_replica_status *out_sta
     uint32_t tick_rate = replica->arrived.tick_rate;
     *out_status = (oa_replica_status){
         .epoch = replica->arrived.epoch,
-        .shown_epoch = replica->news.epoch,
+        .shown_epoch = replica->stream_info.epoch,
         .complete_tick = replica->arrived.complete_tick,
         .position = replica->position,
         .delay_s = tick_rate != 0 ? oa__playback_delay_ns(&replica->playback, oa__step_ns(tick_rate)) / 1e9 : 0,

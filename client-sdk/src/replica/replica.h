@@ -46,7 +46,7 @@ typedef struct oa__value_table {
 struct oa_replica {
     oa_replica_def def;
     oa__scene scene;
-    oa__hub_news news; // Of the scene. A relay reads it.
+    oa__stream_info stream_info; // Of the scene. A relay reads it.
     oa_stream stream;
     bool has_scene, is_ready;
     double position;

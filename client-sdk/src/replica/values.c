@@ -2,16 +2,16 @@
 #include "maths/vector.h"
 #include "replica/replica.h"
 
-typedef struct heading {
+typedef struct plain_fields {
     oa_component_state state;
     uint32_t profile, time_class;
     bool has_values;
-} heading;
+} plain_fields;
 
 // Reads a TimeClass, or the plain fields of a ComponentState, whose numbers agree. This runs for every component in
 // every frame, so it does without the tables.
-static bool read_heading(oa__span bytes, heading *h) {
-    *h = (heading){.state = {.active = true, .accepting = true, .time_scale = 1, .blend_weight = 1}};
+static bool read_plain_fields(oa__span bytes, plain_fields *h) {
+    *h = (plain_fields){.state = {.active = true, .accepting = true, .time_scale = 1, .blend_weight = 1}};
     oa__field field;
     while (oa__next_field(&bytes, &field)) {
         uint32_t value = (uint32_t)field.value;
@@ -41,8 +41,8 @@ static void set_class(oa_replica *replica, uint32_t clock, const oa_component_st
 }
 
 oa_status oa__values_take_class(oa_replica *replica, oa__span bytes) {
-    heading h;
-    if (!read_heading(bytes, &h)) {
+    plain_fields h;
+    if (!read_plain_fields(bytes, &h)) {
         return OA_ERR_PROTOCOL;
     }
     uint32_t clock = oa__map_get(&replica->scene.clock_slots, h.time_class);
@@ -70,7 +70,7 @@ void oa__values_forget(oa_replica *replica, uint32_t slot) {
     }
 }
 
-static oa_status keep(oa_replica *replica, uint32_t slot, const heading *h, oa__span bytes) {
+static oa_status keep(oa_replica *replica, uint32_t slot, const plain_fields *h, oa__span bytes) {
     oa__value_table *table = &replica->values;
     if (table->places.items[slot] == OA__NONE) {
         if (table->busy_count == table->busy.count &&
@@ -112,8 +112,8 @@ static bool fit_scene(oa_replica *replica) {
 }
 
 oa_status oa__values_take_component(oa_replica *replica, oa__span bytes) {
-    heading h;
-    if (!read_heading(bytes, &h)) {
+    plain_fields h;
+    if (!read_plain_fields(bytes, &h)) {
         return OA_ERR_PROTOCOL;
     }
     oa__scene *scene = &replica->scene;

@@ -225,8 +225,8 @@ static void archive_room(oa__archive *a, oa_room *room) {
 
 static void save_records(oa__archive *a, void *value) {
     oa_room *room = value;
-    oa_adoption adoption = {.epoch = room->news.epoch,
-                            .dropped_ns = room->news.anchor.dropped_ns,
+    oa_adoption adoption = {.epoch = room->stream_info.epoch,
+                            .dropped_ns = room->stream_info.anchor.dropped_ns,
                             .peer_count = room->remote_peers,
                             .series = oa_recorder_series(room->run.recorder)};
     OA_EACH(oa_peer, peer, &room->peers, room_links) {

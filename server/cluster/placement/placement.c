@@ -109,8 +109,8 @@ static bool notify(oa_shard *shard, const oa_notice *notice) {
     case OA_ROOM_CLOSING: close_room(placed); break;
     case OA_WORLD_COMING: oa_mirror_end(placed->mirror); break;
     case OA_WORLD_BEGAN: return begin_world(placed);
-    case OA_WORLD_GATHERED: oa_broadcast_tick(placed->broadcast, &placed->room.news); break;
-    case OA_WORLD_STEPPED: oa_broadcast_tick(placed->broadcast, notice->news); break;
+    case OA_WORLD_GATHERED: oa_broadcast_tick(placed->broadcast, &placed->room.stream_info); break;
+    case OA_WORLD_STEPPED: oa_broadcast_tick(placed->broadcast, notice->stream_info); break;
     case OA_WORLD_GRANTED: oa_broadcast_grant(placed->broadcast, notice->viewer, notice->ids); break;
     case OA_WORLD_HALTED: oa_departure_send(placed->departure); break;
     case OA_WORLD_ENDING: end_world(placed, notice->has_moved); break;

@@ -273,7 +273,7 @@ static void end_snapshot(oa_broadcast *b) {
     b->is_in_snapshot = false;
 }
 
-void oa_broadcast_tick(oa_broadcast *b, const oa__hub_news *news) {
+void oa_broadcast_tick(oa_broadcast *b, const oa__stream_info *stream_info) {
     if (b->room->remote_viewers == 0) {
         return;
     }
@@ -291,9 +291,9 @@ void oa_broadcast_tick(oa_broadcast *b, const oa__hub_news *news) {
     Overanim__V1__RelayTick tick = OVERANIM__V1__RELAY_TICK__INIT;
     OA_FILL(tick, tick, oa_world_tick(b->room->run.world) - 1);
     OA_FILL(tick, viewers, b->room->remote_viewers);
-    tick.has_dropped_ns = (tick.dropped_ns = news->anchor.dropped_ns) != 0;
-    tick.has_game_time = news->has_game_time;
-    tick.game_time = news->game_time;
+    tick.has_dropped_ns = (tick.dropped_ns = stream_info->anchor.dropped_ns) != 0;
+    tick.has_game_time = stream_info->has_game_time;
+    tick.game_time = stream_info->game_time;
     if (b->is_in_snapshot && continue_snapshot(b)) {
         end_snapshot(b);
         OA_FILL(tick, snapshot_end, true);

@@ -13,9 +13,9 @@ bool oa_broadcast_begin(oa_room *room);
 // Tells the nodes that follow, and frees it. Call it while the hub is there.
 void oa_broadcast_end(oa_broadcast *broadcast, bool has_moved);
 
-// After each step. `news` is the room's as it was before that. Also once before an adopted world's first tick, to begin
-// the snapshot that followers have asked for.
-void oa_broadcast_tick(oa_broadcast *broadcast, const oa__hub_news *news);
+// After each step. `stream_info` is the room's as it was before that. Also once before an adopted world's first tick,
+// to begin the snapshot that followers have asked for.
+void oa_broadcast_tick(oa_broadcast *broadcast, const oa__stream_info *stream_info);
 
 // A viewer's grant has changed: to `ids`, or with NULL to none. `broadcast` may be NULL.
 void oa_broadcast_grant(oa_broadcast *broadcast, const char *viewer, const oa__map *ids);

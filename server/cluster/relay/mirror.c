@@ -148,7 +148,8 @@ static const char *begin_copy(oa_mirror *m, const Overanim__V1__RelaySnapshot *s
     def.allocator = *room->shard->allocator;
     // The hub listens from the start, to know which time classes are returning.
     if (oa_replica_create(&def, &m->replica) == OA_OK) {
-        m->hub = oa__hub_create(oa__replica_scene(m->replica), &room->news, room->shard->limits->viewer_queue_bytes);
+        m->hub =
+            oa__hub_create(oa__replica_scene(m->replica), &room->stream_info, room->shard->limits->viewer_queue_bytes);
     }
     m->needs_motion = snapshot->motion;
     m->phase = JOINING;
@@ -169,25 +170,26 @@ static bool take_grants(oa_mirror *m, Overanim__V1__SetVisibility **grants, size
 
 // Here a tick runs when it arrives. The earliest arrivals are the least delayed, so they set the clock.
 static void keep_time(oa_mirror *m, const Overanim__V1__RelayTick *tick) {
-    oa__hub_news *news = &m->room->news;
+    oa__stream_info *stream_info = &m->room->stream_info;
     int64_t step_ns = oa__replica_scene(m->replica)->step_ns;
     int64_t time_ns = m->room->shard->now_ns;
     if (m->phase == LIVE) {
-        int64_t stall_ns = tick->dropped_ns - news->anchor.dropped_ns;
-        time_ns = OA__MIN(time_ns, news->anchor.time_ns + step_ns + step_ns / DRIFT_SHARE + OA__MAX(stall_ns, 0));
-        news->has_anchor = stall_ns != 0;
+        int64_t stall_ns = tick->dropped_ns - stream_info->anchor.dropped_ns;
+        time_ns =
+            OA__MIN(time_ns, stream_info->anchor.time_ns + step_ns + step_ns / DRIFT_SHARE + OA__MAX(stall_ns, 0));
+        stream_info->has_anchor = stall_ns != 0;
     }
-    news->anchor = (oa__anchor){tick->tick, time_ns, tick->dropped_ns};
-    news->has_game_time = tick->has_game_time && isfinite(tick->game_time);
-    news->game_time = tick->game_time;
+    stream_info->anchor = (oa__anchor){tick->tick, time_ns, tick->dropped_ns};
+    stream_info->has_game_time = tick->has_game_time && isfinite(tick->game_time);
+    stream_info->game_time = tick->game_time;
 }
 
 static void go_live(oa_mirror *m, const oa_replica_status *status) {
     oa_room *room = m->room;
     m->phase = LIVE;
     room->hub = m->hub;
-    room->news.epoch = status->epoch;
-    room->news.tick_rate = status->tick_rate;
+    room->stream_info.epoch = status->epoch;
+    room->stream_info.tick_rate = status->tick_rate;
     oa_room_begin_views(room);
     oa_room_catch_up(room);
 }
@@ -200,7 +202,7 @@ static bool take_tick(oa_mirror *m, const Overanim__V1__RelayTick *tick) {
         return !tick->snapshot_end;
     }
     if (!status.has_stream || status.complete_tick != tick->tick || tick->dropped_ns < 0 ||
-        tick->dropped_ns > INT64_MAX / 4 || (m->phase == LIVE && tick->tick != room->news.anchor.tick + 1)) {
+        tick->dropped_ns > INT64_MAX / 4 || (m->phase == LIVE && tick->tick != room->stream_info.anchor.tick + 1)) {
         return false;
     }
     uint32_t snapshots = status.snapshots;

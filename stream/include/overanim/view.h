@@ -15,7 +15,7 @@ typedef enum oa_stream OA_ENUM32 {
     OA_STREAM_STATE = 1,  ///< Values, tick by tick. Far more bytes; no prediction and no relay.
 } oa_stream;
 
-/// All zero is the events stream, without transforms, as soon as there is news.
+/// All zero is the events stream, without transforms, as soon as anything changes.
 typedef struct oa_view {
     oa_stream stream;
     uint32_t transform_rate; ///< Send transforms, at most this often a second. 0 sends none.

@@ -3,23 +3,23 @@
 #include "stream/encode.h"
 
 // An Event and the message of its kind, which close together.
-typedef struct nest {
+typedef struct open_messages {
     uint32_t outer, inner;
-} nest;
+} open_messages;
 
-static nest open_event(oa__writer *w, uint32_t field, uint32_t kind) {
+static open_messages open_event(oa__writer *w, uint32_t field, uint32_t kind) {
     uint32_t outer = oa__open(w, field);
-    return (nest){outer, oa__open(w, kind)};
+    return (open_messages){outer, oa__open(w, kind)};
 }
 
 // Every event about a component begins as Start does.
-static nest open_for(oa__writer *w, uint32_t field, uint32_t kind, uint64_t component) {
-    nest event = open_event(w, field, kind);
+static open_messages open_for(oa__writer *w, uint32_t field, uint32_t kind, uint64_t component) {
+    open_messages event = open_event(w, field, kind);
     oa__put_varint(w, OA__FIELD(Start, component), component);
     return event;
 }
 
-static void close_event(oa__writer *w, nest event) {
+static void close_event(oa__writer *w, open_messages event) {
     oa__close(w, event.inner);
     oa__close(w, event.outer);
 }
@@ -80,7 +80,7 @@ void oa__encode_start(oa__writer *w, uint32_t field, const oa__start_group *grou
     while (regions > 1 && group->regions[regions - 1] == group->regions[regions - 2]) {
         regions--;
     }
-    nest event = open_for(w, field, OA__FIELD(Event, start), group->component);
+    open_messages event = open_for(w, field, OA__FIELD(Event, start), group->component);
     oa__put_varints(w, OA__FIELD(Start, rules), group->rules, group->count);
     oa__put_floats(w, OA__FIELD(Start, gains), group->gains, gains);
     if (regions > 1 || group->regions[0] != 0) {
@@ -166,7 +166,7 @@ static void put_running(oa__writer *w, uint32_t field, const oa__running *runnin
 
 void oa__encode_enter(oa__writer *w, uint32_t field, const oa__scene *scene, uint32_t slot, bool with_transform) {
     const oa__component *component = &scene->components.items[slot];
-    nest event = open_for(w, field, OA__FIELD(Event, enter), component->id);
+    open_messages event = open_for(w, field, OA__FIELD(Event, enter), component->id);
     oa__put_varint(w, OA__FIELD(Enter, generation), component->generation);
     oa__put_nonzero(w, OA__FIELD(Enter, profile), component->profile);
     put_pace(w, OA__FIELD(Enter, pace), scene, oa__scene_pace(scene, slot));
@@ -181,7 +181,7 @@ void oa__encode_enter(oa__writer *w, uint32_t field, const oa__scene *scene, uin
 }
 
 void oa__encode_event(oa__writer *w, uint32_t field, const oa__scene *scene, const oa__event *event) {
-    nest message;
+    open_messages message;
     switch (event->kind) {
     case OA__EVENT_RETARGET:
         message = open_for(w, field, OA__FIELD(Event, retarget), event->component);

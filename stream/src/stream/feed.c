@@ -181,7 +181,7 @@ void oa__encode_anchor(oa__writer *w, uint32_t field, const oa__anchor *anchor) 
 }
 
 void oa__feed_finish(oa__hub *hub, oa__feed *feed) {
-    const oa__hub_news *news = hub->news;
+    const oa__stream_info *stream_info = hub->stream_info;
     uint64_t tick = hub->published_tick;
     feed->needs_checksum |= feed->parts.is_open && feed->view.stream == OA_STREAM_EVENTS;
     if (feed->moved.count > 0) {
@@ -190,18 +190,18 @@ void oa__feed_finish(oa__hub *hub, oa__feed *feed) {
     if (feed->view.motion_rate > 0 && hub->scene->figures.count > 0) {
         write_motions(hub, feed);
     }
-    // A checksum rides with a frame once a second. It costs a write of its own only once, after the last news.
-    uint64_t wait = feed->parts.is_open ? news->tick_rate : 2 * (uint64_t)news->tick_rate;
+    // A checksum rides with a frame once a second. It costs a write of its own only once, after the last change.
+    uint64_t wait = feed->parts.is_open ? stream_info->tick_rate : 2 * (uint64_t)stream_info->tick_rate;
     if (feed->needs_checksum && tick - feed->checksum_tick >= wait) {
         oa__put_fixed64(oa__parts_next(&feed->parts, tick), OA__FIELD(Frame, checksum), checksum_of(hub, feed));
         feed->checksum_tick = tick;
         feed->needs_checksum = false;
     }
-    if (news->has_anchor) {
-        oa__encode_anchor(oa__parts_next(&feed->parts, tick), OA__FIELD(Frame, anchor), &news->anchor);
+    if (stream_info->has_anchor) {
+        oa__encode_anchor(oa__parts_next(&feed->parts, tick), OA__FIELD(Frame, anchor), &stream_info->anchor);
     }
-    if (news->has_game_time && feed->parts.is_open) {
-        oa__put_double(&feed->bytes, OA__FIELD(Frame, game_time), news->game_time);
+    if (stream_info->has_game_time && feed->parts.is_open) {
+        oa__put_double(&feed->bytes, OA__FIELD(Frame, game_time), stream_info->game_time);
     }
     oa__parts_finish(&feed->parts);
 }

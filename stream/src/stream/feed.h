@@ -51,8 +51,8 @@ typedef struct oa__feed {
 typedef enum oa__viewer_state {
     OA__VIEWER_STALLED,  // Its backlog was dropped, and it has not read since.
     OA__VIEWER_WAITING,  // Its snapshot begins when a tick ends.
-    OA__VIEWER_PROFILES, // It is being sent the profiles, and no news yet.
-    OA__VIEWER_FILLING,  // It gets the news, and the components that it lacks.
+    OA__VIEWER_PROFILES, // It is being sent the profiles, and no changes yet.
+    OA__VIEWER_FILLING,  // It gets the changes, and the components that it lacks.
     OA__VIEWER_LIVE,
 } oa__viewer_state;
 
@@ -77,7 +77,7 @@ typedef struct oa__watch {
 
 struct oa__hub {
     oa__scene *scene;
-    oa__hub_news *news;
+    oa__stream_info *stream_info;
     size_t backlog_max;
     oa__viewer *viewers;
     oa__feed *shared_feeds, *filtered_feeds;
@@ -106,7 +106,8 @@ static inline const oa_allocator *oa__hub_allocator(const oa__hub *hub) {
 
 // Which of so many windows a second the last tick is in. A rate cap allows one of something in each.
 static inline uint64_t oa__hub_window(const oa__hub *hub, uint32_t rate) {
-    return hub->published_tick / ((hub->news->tick_rate + (uint64_t)rate - 1) / rate + (hub->news->tick_rate == 0));
+    return hub->published_tick /
+           ((hub->stream_info->tick_rate + (uint64_t)rate - 1) / rate + (hub->stream_info->tick_rate == 0));
 }
 
 // The field of Frame for what tells how things stand: the state stream has it before its values.

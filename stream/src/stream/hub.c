@@ -12,15 +12,15 @@ enum { REPLY_ROOM_BYTES = 256 };
 
 #define CATCH_UP_NS INT64_C(100000000)
 
-int64_t oa__drop_stall(oa__hub_news *news, uint64_t tick, int64_t step_ns, int64_t now_ns) {
-    oa__anchor due = oa__anchor_at(news->anchor, tick, step_ns);
+int64_t oa__drop_stall(oa__stream_info *stream_info, uint64_t tick, int64_t step_ns, int64_t now_ns) {
+    oa__anchor due = oa__anchor_at(stream_info->anchor, tick, step_ns);
     int64_t excess_ns = now_ns - due.time_ns - CATCH_UP_NS;
     if (excess_ns <= 0) {
         return 0;
     }
     int64_t dropped_ns = (excess_ns + step_ns - 1) / step_ns * step_ns;
-    news->anchor = (oa__anchor){tick, due.time_ns + dropped_ns, due.dropped_ns + dropped_ns};
-    news->has_anchor = true;
+    stream_info->anchor = (oa__anchor){tick, due.time_ns + dropped_ns, due.dropped_ns + dropped_ns};
+    stream_info->has_anchor = true;
     return dropped_ns;
 }
 
@@ -70,11 +70,11 @@ static void write_snapshot_head(const oa__viewer *viewer, oa__parts *parts) {
     const oa__hub *hub = viewer->hub;
     oa__writer *w = oa__parts_next(parts, hub->published_tick);
     uint32_t start = oa__open(w, OA__FIELD(Frame, snapshot));
-    oa__put_fixed64(w, OA__FIELD(Snapshot, epoch), hub->news->epoch);
-    oa__put_varint(w, OA__FIELD(Snapshot, tick_rate), hub->news->tick_rate);
+    oa__put_fixed64(w, OA__FIELD(Snapshot, epoch), hub->stream_info->epoch);
+    oa__put_varint(w, OA__FIELD(Snapshot, tick_rate), hub->stream_info->tick_rate);
     oa__put_varint(w, OA__FIELD(Snapshot, simulation_version), OA_SIMULATION_VERSION);
     oa__put_varint(w, OA__FIELD(Snapshot, reason), viewer->reason);
-    hub->news->snapshots[viewer->reason]++;
+    hub->stream_info->snapshots[viewer->reason]++;
     oa__put_varint(w, OA__FIELD(Snapshot, stream), viewer->feed->view.stream == OA_STREAM_EVENTS);
     oa__close(w, start);
 }
@@ -82,8 +82,8 @@ static void write_snapshot_head(const oa__viewer *viewer, oa__parts *parts) {
 static void write_snapshot_end(const oa__hub *hub, oa__parts *parts) {
     oa__writer *w = oa__parts_next(parts, hub->published_tick);
     oa__put_varint(w, OA__FIELD(Frame, snapshot_end), true);
-    if (hub->news->anchor.dropped_ns != 0) { // The frame that announced it may have gone by without this viewer.
-        oa__encode_anchor(w, OA__FIELD(Frame, anchor), &hub->news->anchor);
+    if (hub->stream_info->anchor.dropped_ns != 0) { // The frame that announced it may have gone by without this viewer.
+        oa__encode_anchor(w, OA__FIELD(Frame, anchor), &hub->stream_info->anchor);
     }
 }
 
@@ -197,7 +197,7 @@ static void publish(oa__hub *hub) {
     for (oa__feed *feed = hub->shared_feeds; feed != NULL; feed = feed->next) {
         oa__writer_clear(&feed->bytes);
     }
-    hub->news->has_anchor = hub->news->has_game_time = false;
+    hub->stream_info->has_anchor = hub->stream_info->has_game_time = false;
     hub->is_mid_tick = hub->has_moved = hub->has_lost_changes = false;
 }
 
@@ -227,12 +227,12 @@ static void hear(void *context, const oa__event *event, uint32_t slot) {
     }
 }
 
-oa__hub *oa__hub_create(oa__scene *scene, oa__hub_news *news, size_t backlog_max) {
+oa__hub *oa__hub_create(oa__scene *scene, oa__stream_info *stream_info, size_t backlog_max) {
     oa__hub *hub = oa__allocate_zeroed(&scene->allocator, sizeof *hub);
     if (hub != NULL) {
         // The scene may be in the middle of a tick, of which this hub has heard nothing.
         *hub = (oa__hub){.scene = scene,
-                         .news = news,
+                         .stream_info = stream_info,
                          .backlog_max = backlog_max,
                          .is_mid_tick = true,
                          .scratch.allocator = &scene->allocator,

@@ -18,7 +18,7 @@ typedef struct oa__anchor {
 } oa__anchor;
 
 // What is known of the stream beyond the scene. The hub's owner keeps it up to date.
-typedef struct oa__hub_news {
+typedef struct oa__stream_info {
     uint64_t epoch;
     uint32_t tick_rate; // 0 while there is no world, and then viewers wait.
     // The next frame carries these, and clears the flags.
@@ -26,7 +26,7 @@ typedef struct oa__hub_news {
     double game_time;
     oa__anchor anchor;
     uint32_t snapshots[OA_SNAPSHOT_RESTART + 1]; // The hub counts those that it begins here, by their reason.
-} oa__hub_news;
+} oa__stream_info;
 
 // When `tick` runs, going by `anchor`.
 static inline oa__anchor oa__anchor_at(oa__anchor anchor, uint64_t tick, int64_t step_ns) {
@@ -35,11 +35,12 @@ static inline oa__anchor oa__anchor_at(oa__anchor anchor, uint64_t tick, int64_t
 
 // For whoever runs a world, before running `tick`. Ticks never skip: after a stall the world catches up by 0.1 s at
 // most, and its anchor moves later by the rest, in whole steps so that it stays in phase. Returns the time so dropped.
-int64_t oa__drop_stall(oa__hub_news *news, uint64_t tick, int64_t step_ns, int64_t now_ns);
+int64_t oa__drop_stall(oa__stream_info *stream_info, uint64_t tick, int64_t step_ns, int64_t now_ns);
 
 // Becomes the scene's listener, and publishes whenever a tick ends. NULL if there is no memory.
-// `news` must outlive it. A viewer that has `backlog_max` bytes waiting is dropped behind and later resynchronised.
-oa__hub *oa__hub_create(oa__scene *scene, oa__hub_news *news, size_t backlog_max);
+// `stream_info` must outlive it. A viewer that has `backlog_max` bytes waiting is dropped behind and later
+// resynchronised.
+oa__hub *oa__hub_create(oa__scene *scene, oa__stream_info *stream_info, size_t backlog_max);
 
 // For a new hub on a scene that has run before, and is between two ticks. False if there is no memory.
 bool oa__hub_take_up(oa__hub *hub);

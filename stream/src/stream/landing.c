@@ -72,15 +72,16 @@ oa_outcome oa__batch_judge(const oa__batch_head *batch, const oa_world *world) {
     return oa__outcome(batch->tick > oa_world_tick(world) ? OA_RESULT_PENDING : OA_RESULT_APPLIED);
 }
 
-bool oa__batch_land(const oa__batch_head *batch, const oa_outcome *verdict, oa__results *results, oa__hub_news *news) {
+bool oa__batch_land(const oa__batch_head *batch, const oa_outcome *verdict, oa__results *results,
+                    oa__stream_info *stream_info) {
     oa__landed_batch landed = {batch->number, results->items.count, 0, batch->failures_only};
     results->has_failed |= !OA__PUSH(results->known.allocator, results->batches, landed);
     if (verdict->result != OA_RESULT_APPLIED) {
         put_result(&results->known, OA__FIELD(Results, rejection), 0, verdict, NULL);
         add_item(results, 0, OA__NONE, 0);
     } else if (batch->has_game_time) {
-        news->has_game_time = true;
-        news->game_time = batch->game_time;
+        stream_info->has_game_time = true;
+        stream_info->game_time = batch->game_time;
     }
     return verdict->result == OA_RESULT_APPLIED;
 }

@@ -52,7 +52,8 @@ void oa__results_release(oa__results *results);
 oa_outcome oa__batch_judge(const oa__batch_head *batch, const oa_world *world);
 
 // For any verdict but to wait. Returns whether to apply its commands, each of which the second is then told of.
-bool oa__batch_land(const oa__batch_head *batch, const oa_outcome *verdict, oa__results *results, oa__hub_news *news);
+bool oa__batch_land(const oa__batch_head *batch, const oa_outcome *verdict, oa__results *results,
+                    oa__stream_info *stream_info);
 void oa__results_add(oa__results *results, const oa_world *world, const oa__applied *applied);
 
 // Something in the batch's Restore. `profile` may be NULL.

@@ -22,7 +22,7 @@ void oa__encode_motion(oa__writer *w, uint32_t field, const oa__scene *scene, co
 
 // Applies a Motion message to its component's figure, or skips it if the scene lacks that component.
 // Fails with OA_ERR_PROTOCOL or OA_ERR_MEMORY.
-// `tick` is the next that a hub on the scene will publish, so that it passes the news on just once.
+// `tick` is the next that a hub on the scene will publish, so that it passes the change on just once.
 oa_status oa__decode_motion(oa__scene *scene, oa__span message, uint64_t tick);
 
 #endif
