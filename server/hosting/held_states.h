@@ -43,7 +43,7 @@ void oa_held_state_note(oa_run *run, const oa_command *command, uint32_t pending
 
 // Over a component's states, with those that are pending.
 #define OA_EACH_HELD_STATE(state, run, component) \
-    for (const oa_held_state *state = oa_held_state_at(run, oa__map_get(&(run)->held_states.firsts, component)); \
+    for (const oa_held_state *(state) = oa_held_state_at(run, oa__map_get(&(run)->held_states.firsts, component)); \
          (state) != NULL; (state) = oa_held_state_at(run, (state)->next))
 oa_held_state *oa_held_state_at(const oa_run *run, uint32_t place); // NULL for OA__NONE.
 

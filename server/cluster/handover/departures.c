@@ -263,7 +263,7 @@ static void on_reply(void *context, const oa_letter *letter) {
 // False if there is nowhere to send its world.
 static bool begin(oa_departures *all, oa_room *room) {
     oa_shard *shard = room->shard;
-    oa_cluster_node target;
+    oa_cluster_node target = {0};
     // Outside the worlds' memory, so that a full node can say why its worlds stay.
     oa_departure *d = choose_target(all, shard, &target) ? malloc(sizeof *d) : NULL;
     if (d == NULL) {
