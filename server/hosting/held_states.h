@@ -42,9 +42,11 @@ void oa_held_state_put(oa_run *run, oa__state_id id, uint32_t owner, oa__span co
 void oa_held_state_note(oa_run *run, const oa_command *command, uint32_t pending);
 
 // Over a component's states, with those that are pending.
+// NOLINTBEGIN(bugprone-macro-parentheses): it declares `state`.
 #define OA_EACH_HELD_STATE(state, run, component) \
     for (const oa_held_state *(state) = oa_held_state_at(run, oa__map_get(&(run)->held_states.firsts, component)); \
          (state) != NULL; (state) = oa_held_state_at(run, (state)->next))
+// NOLINTEND(bugprone-macro-parentheses)
 oa_held_state *oa_held_state_at(const oa_run *run, uint32_t place); // NULL for OA__NONE.
 
 // After a step: takes the updates that were applied, and forgets those that have ended, whatever ended them.

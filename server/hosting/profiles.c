@@ -96,7 +96,6 @@ static void give_to_worlds(oa_shard *shard, const oa_shared_profile *profile) {
                            "world \"%s\" keeps the profile \"%s\" that it was sent", room->name, profile->def->name);
             continue;
         }
-        oa_arena_reset(&shard->arena);
         oa_outcome outcome = oa_run_put(&room->run, OA_OWNER_DAEMON, oa_command_profile(profile->def)).outcome;
         if (outcome.result != OA_RESULT_APPLIED) {
             OA_SHARD_EVENT(shard, OA_LOG_ERROR, OA_EVENT("profile_refused", .world = room->name),

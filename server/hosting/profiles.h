@@ -23,7 +23,7 @@ typedef enum oa_profile_outcome { OA_PROFILE_CHANGED, OA_PROFILE_SAME, OA_PROFIL
 oa_profile_outcome oa_profiles_load(oa_directory *directory, uint32_t slot, const char *path, oa_file_error *error);
 
 // Takes up whatever has been loaded since the last call, and gives it to the shard's worlds, but for those that have
-// been sent a profile of that name. With nothing new, this is one atomic read. It resets the shard's arena.
+// been sent a profile of that name. With nothing new, this is one atomic read.
 void oa_profiles_catch_up(oa_shard *shard);
 
 void oa_profiles_release(oa_profile_set *set);

@@ -4,6 +4,8 @@
 #include "core/fixture.h"
 #include "support/random_play.h"
 
+#include <stdio.h>
+
 static uint8_t bytes[256 * 1024];
 static size_t size;
 
@@ -66,7 +68,7 @@ TEST(saved_bytes_are_the_same_on_every_platform) {
     for (size_t i = 0; i < size; i++) {
         hash = oa__hash_add(hash, bytes[i]);
     }
-    ck_assert_uint_eq(hash, UINT64_C(0xd26367e0ded60602)); // If their form changes, raise OA__SAVED_VERSION.
+    REQUIRE(hash == UINT64_C(0xe85e72aa1b47b0ed)); // If their form changes, raise OA__SAVED_VERSION.
     end();
 }
 
@@ -100,6 +102,35 @@ TEST(responses_of_many_replaced_profiles_survive) {
     end();
 }
 
+TEST(profile_at_every_limit_survives) {
+    static char names[OA_BONES_MAX][8];
+    static const char *bones[OA_BONES_MAX];
+    static oa_region_def regions[OA_REGIONS_MAX];
+    static oa_rule_def rules[OA_RULES_MAX];
+    for (int i = 0; i < OA_BONES_MAX; i++) {
+        snprintf(names[i], sizeof names[i], "n%d", i);
+        bones[i] = names[i];
+    }
+    for (size_t i = 0; i < OA_REGIONS_MAX; i++) {
+        regions[i] = oa_region_def_default();
+        regions[i].name = i > 0 ? names[i] : "body";
+        regions[i].bone_count = OA_BONES_MAX / OA_REGIONS_MAX;
+        regions[i].bones = bones + i * regions[i].bone_count;
+    }
+    for (int i = 0; i < OA_RULES_MAX; i++) {
+        rules[i] = envelope_rule(names[i], 0, 1, 1);
+    }
+    oa_profile_def profile = profile_of(rules, OA_RULES_MAX);
+    profile.regions = regions;
+    profile.region_count = OA_REGIONS_MAX;
+    begin_with(profile);
+    save();
+    REQUIRE(restore(size, NULL) == OA_OK && oa_world_profile(world, 1, &profile, sizeof profile) == OA_OK);
+    REQUIRE(profile.rule_count == OA_RULES_MAX);
+    REQUIRE(oa_world_bone_region(world, 1, bones[OA_BONES_MAX - 1]) == OA_REGIONS_MAX - 1);
+    end();
+}
+
 TEST(saving_needs_room_and_no_pending_signal_and_allocates_nothing) {
     begin();
     size_t held = heap.requests;
@@ -118,17 +149,17 @@ TEST(bytes_that_are_damaged_or_of_another_release_are_refused) {
     begin();
     REQUIRE(resolve(hit_of(1)) == OA_RESULT_APPLIED);
     save();
-    const char *cause;
+    const char *cause = "";
     for (size_t at = 0; at < size; at++) {
         bytes[at] ^= (uint8_t)(1U << at % 8);
         REQUIRE(restore(size, &cause) == OA_ERR_PROTOCOL);
         bytes[at] ^= (uint8_t)(1U << at % 8);
         REQUIRE(restore(at, &cause) == OA_ERR_PROTOCOL);
     }
-    ck_assert_str_eq(cause, "it is damaged or cut short");
+    REQUIRE(strcmp(cause, "it is damaged or cut short") == 0);
     bytes[0]++;
     oa__seal(bytes, size);
     REQUIRE(restore(size, &cause) == OA_ERR_VERSION);
-    ck_assert_str_eq(cause, "it was saved by another release");
+    REQUIRE(strcmp(cause, "it was saved by another release") == 0);
     end();
 }

@@ -34,8 +34,6 @@ COUNT(oa__analysis, S, S, 0, 0, 0, 0);
 COUNT(oa__analyzer, S, 0, 0, 0, 0, 0, 0, 0, S, 0, 0, 0, 0);
 COUNT(oa__track, S, 0, 0, 0, S, S, 0, S, S, S, S, S, 0, 0);
 COUNT(oa__stages, S, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0);
-COUNT(oa_profile_def, 0, 0, 0, S, S, S, 0, 0, 0, 0);
-COUNT(oa_region_def, 0, 0, 0, 0, S, S, 0, S, 0, 0);
 COUNT(oa_time_settings, 0, 0, 0, 0, 0, 0, 0, 0, S);
 COUNT(oa_motion_features, S, S, S, S, S, 0, 0, S, S);
 COUNT(oa_motion_phase_snapshot, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, S, 0, 0, 0, S);

@@ -17,7 +17,8 @@ static oa__writer saved(const oa_world *world) {
     oa__writer w = {.allocator = &heap};
     size_t size;
     REQUIRE(oa_world_save(world, NULL, 0, &size) == OA_ERR_FULL);
-    REQUIRE(oa_world_save(world, oa__room(&w, size), size, &size) == OA_OK);
+    REQUIRE(oa__room(&w, size) != NULL);
+    REQUIRE(oa_world_save(world, w.items, size, &size) == OA_OK);
     w.count = (uint32_t)size;
     return w;
 }

@@ -100,12 +100,6 @@ void oa__archive_doubles(oa__archive *a, double *const *places) {
     }
 }
 
-void oa__archive_words(oa__archive *a, void *first, const void *end) {
-    for (uint8_t *word = first; word < (const uint8_t *)end; word += sizeof(uint32_t)) {
-        archive_bits(a, word, sizeof(uint32_t), UINT64_MAX, true);
-    }
-}
-
 void oa__archive_bytes(oa__archive *a, const uint8_t **bytes, size_t *size) {
     size_t count = (size_t)oa__archive_number(a, *size, SIZE_MAX);
     if (a->is_reading) {

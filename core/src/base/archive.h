@@ -57,9 +57,6 @@ void oa__archive_u64s(oa__archive *a, uint64_t *const *places);
 void oa__archive_floats(oa__archive *a, oa__range range, float *const *places);
 void oa__archive_doubles(oa__archive *a, double *const *places);
 
-// The floats and enums from `first` up to `end`, unchecked, for a struct that has a check of its own.
-void oa__archive_words(oa__archive *a, void *first, const void *end);
-
 // When these are read, they point into the archive. A text may be NULL.
 void oa__archive_bytes(oa__archive *a, const uint8_t **bytes, size_t *size);
 void oa__archive_text(oa__archive *a, const char **text);

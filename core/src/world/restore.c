@@ -17,7 +17,7 @@ typedef struct restorer {
     oa__profile *retired[OA__RETIRED_MAX];
     uint32_t retired_count;
     // For one entry at a time.
-    oa__profile_arrays profile;
+    oa__profile_room profile;
     const char *bone_names[OA_BONES_MAX];
     int32_t bone_parents[OA_BONES_MAX];
 } restorer;
@@ -37,7 +37,8 @@ static bool is_live(restorer *r, uint32_t slot) {
 
 // NULL after a fault.
 static oa__profile *read_profile(restorer *r) {
-    oa_profile_def def = oa_profile_def_default();
+    oa_profile_def def;
+    r->profile.used = 0;
     oa__archive_profile(r->a, &def, &r->profile);
     if (r->a->fault != NULL || !check(r, oa_profile_check(&def, &r->world->profile_error), "a profile is not valid")) {
         return NULL;

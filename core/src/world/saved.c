@@ -2,6 +2,7 @@
 #include "world/saved.h"
 
 #include "maths/vector.h"
+#include "model/schema.h"
 #include "scene/responses.h"
 
 #include <float.h>
@@ -19,67 +20,52 @@
 #define XYZ(vector) &(vector).x, &(vector).y, &(vector).z
 #define XYZW(quat) XYZ(quat), &(quat).w
 
-// Most of a rule is floats and enums, so a new module's parameters are saved without a word here.
-static void archive_rule(oa__archive *a, oa_rule_def *rule) {
-    const char **names[] = {&rule->name, &rule->signal, &rule->source_region, &rule->region};
-    for (size_t i = 0; i < OA__COUNT_OF(names); i++) {
-        oa__archive_text(a, names[i]);
-    }
-    OA__ARCHIVE_UP_TO(a, rule->activation, UINT32_MAX);
-    OA__ARCHIVE_FLAGS(a, &rule->magnitude.enabled, &rule->scale_by_detected_motion, &rule->spring.start_at_peak);
-    oa__archive_words(a, &rule->region_choice, &rule->magnitude);
-    oa__archive_words(a, &rule->magnitude.source, &rule->scale_by_detected_motion);
-    oa__archive_words(a, &rule->timing, &rule->spring.start_at_peak);
-    oa__archive_words(a, &rule->sustained, rule + 1);
-}
+// NOLINTBEGIN(misc-no-recursion): only as deep as the schema is, whatever the input.
+static void archive_members(oa__archive *a, const oa__schema *schema, void *def, oa__profile_room *room);
 
-// `bones` is NULL for writing, and otherwise has room for `bones_max`.
-static void archive_region(oa__archive *a, oa_region_def *region, const char **bones, uint32_t bones_max) {
-    oa__archive_text(a, &region->name);
-    oa__archive_text(a, &region->action_group);
-    oa__archive_words(a, &region->pivot, region->limits.reserved);
-    OA__ARCHIVE_UP_TO(a, region->part, UINT32_MAX);
-    OA__ARCHIVE_UP_TO(a, region->bone_count, bones_max);
-    for (uint32_t i = 0; i < region->bone_count; i++) {
-        oa__archive_text(a, bones != NULL ? &bones[i] : (const char **)&region->bones[i]);
+static void archive_value(oa__archive *a, const oa__schema_member *member, void *value, oa__profile_room *room) {
+    switch (member->type) {
+    case OA__VALUE_MESSAGE: archive_members(a, member->schema, value, room); break;
+    case OA__VALUE_NAME: oa__archive_text(a, value); break;
+    case OA__VALUE_BOOL: OA__ARCHIVE_FLAGS(a, value); break;
+    case OA__VALUE_FLOAT: OA__ARCHIVE_FLOATS(a, WITHIN(INFINITY), value); break;
+    default: oa__archive_integer(a, value, member->size, UINT64_MAX);
     }
 }
 
-void oa__archive_profile(oa__archive *a, oa_profile_def *def, oa__profile_arrays *arrays) {
-    oa_signal_names *signals = &def->signal_names;
-    const char **names[] = {&def->name,
-                            &signals->manual_preview,
-                            &signals->attack_swing,
-                            &signals->hit_impact,
-                            &signals->wide_spread,
-                            &signals->collision_impact,
-                            &signals->animation_accent};
-    for (size_t i = 0; i < OA__COUNT_OF(names); i++) {
-        oa__archive_text(a, names[i]);
+static void archive_list(oa__archive *a, const oa__schema_member *member, void *def, oa__profile_room *room) {
+    size_t count = (size_t)oa__archive_number(a, oa__word_at(def, member->marker), member->count);
+    if (a->is_reading &&
+        oa__archive_check(a, count * member->size <= sizeof room->bytes - room->used, "a profile is too large")) {
+        OA__AT(char *, def, member->offset) = room->bytes + room->used;
+        oa__set_word_at(def, member->marker, (uint32_t)count);
+        room->used += count * member->size;
     }
-    OA__ARCHIVE_U32S(a, &def->max_responses);
-    oa__archive_words(a, &def->time, def->time.reserved);
-    oa__archive_words(a, &def->impact, def->impact.reserved);
-    OA__ARCHIVE_UP_TO(a, def->region_count, OA_REGIONS_MAX);
-    OA__ARCHIVE_UP_TO(a, def->rule_count, OA_RULES_MAX);
-    if (arrays != NULL) {
-        def->regions = arrays->regions;
-        def->rules = arrays->rules;
+    for (size_t i = 0; i < count && a->fault == NULL; i++) {
+        archive_value(a, member, OA__AT(char *, def, member->offset) + i * member->size, room);
     }
-    for (uint32_t i = 0, bone_count = 0; i < def->region_count; bone_count += def->regions[i++].bone_count) {
-        const char **bones = arrays != NULL ? arrays->bones + bone_count : NULL;
-        if (arrays != NULL) {
-            arrays->regions[i] = oa_region_def_default();
-            arrays->regions[i].bones = bones;
+}
+
+static void archive_members(oa__archive *a, const oa__schema *schema, void *def, oa__profile_room *room) {
+    if (a->is_reading && schema->defaults != NULL) {
+        memcpy(def, schema->defaults, schema->size);
+    }
+    OA__EACH_MEMBER(schema, member) {
+        if (member->presence == OA__PRESENCE_LIST) {
+            archive_list(a, member, def, room);
+        } else if (member->presence < OA__PRESENCE_FLAGGED ||
+                   oa__archive_number(a, oa__member_is_marked(member, def), 1)) {
+            archive_value(a, member, (char *)def + member->offset, room);
+            if (a->is_reading) {
+                oa__member_mark(member, def);
+            }
         }
-        archive_region(a, (oa_region_def *)&def->regions[i], bones, OA_BONES_MAX - bone_count);
     }
-    for (uint32_t i = 0; i < def->rule_count; i++) {
-        if (arrays != NULL) {
-            arrays->rules[i] = oa_rule_def_default();
-        }
-        archive_rule(a, (oa_rule_def *)&def->rules[i]);
-    }
+}
+// NOLINTEND(misc-no-recursion)
+
+void oa__archive_profile(oa__archive *a, oa_profile_def *def, oa__profile_room *room) {
+    archive_members(a, &oa__schema_Profile, def, room);
 }
 
 void oa__archive_layers(oa__archive *a, oa__layers *layers) {

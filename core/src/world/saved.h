@@ -16,12 +16,12 @@ enum { OA__RETIRED_MAX = 64 };
 // How a response names its profile. The numbers after these are places among the retired ones.
 enum { OA__PROFILE_IS_CURRENT, OA__PROFILE_FOLLOWS, OA__PROFILE_IS_RETIRED };
 
-// What a def that has been read points to, but for its names.
-typedef struct oa__profile_arrays {
-    oa_rule_def rules[OA_RULES_MAX];
-    oa_region_def regions[OA_REGIONS_MAX];
-    const char *bones[OA_BONES_MAX];
-} oa__profile_arrays;
+// For the lists of a def that is being read.
+typedef struct oa__profile_room {
+    size_t used;
+    _Alignas(oa_rule_def) char bytes[OA_RULES_MAX * sizeof(oa_rule_def) + OA_REGIONS_MAX * sizeof(oa_region_def) +
+                                     OA_BONES_MAX * sizeof(char *)];
+} oa__profile_room;
 
 // A free slot has the id 0, and its link in `next_free`.
 typedef struct oa__saved_component {
@@ -37,8 +37,8 @@ typedef struct oa__saved_response {
     oa__running running;
 } oa__saved_response;
 
-// `arrays` is NULL for writing. A def that has been read has yet to be checked.
-void oa__archive_profile(oa__archive *a, oa_profile_def *def, oa__profile_arrays *arrays);
+// `room` is NULL for writing. A def that has been read has yet to be checked.
+void oa__archive_profile(oa__archive *a, oa_profile_def *def, oa__profile_room *room);
 
 // Its clocks, and its own settings and layers.
 void oa__archive_world(oa__archive *a, oa_world *world);
