@@ -62,9 +62,11 @@ typedef struct oa__schema {
     const void *defaults; // `size` bytes; NULL for a message that is only ever a part of another's struct.
 } oa__schema;
 
+// NOLINTBEGIN(bugprone-macro-parentheses): `member` is declared here.
 #define OA__EACH_MEMBER(schema, member) \
     for (const oa__schema_member *member = (schema)->members, *member##_end = member + (schema)->count; \
          member != member##_end; member++)
+// NOLINTEND(bugprone-macro-parentheses)
 
 // NULL if there is no such field.
 static inline const oa__schema_member *oa__schema_find(const oa__schema *schema, uint32_t number) {
