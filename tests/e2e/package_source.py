@@ -89,7 +89,7 @@ def test_the_archive_builds_as_its_readme_says_with_nothing_but_a_compiler(unpac
 def test_the_archive_gives_the_pinned_bits_where_the_compiler_would_fuse_by_default(unpacked, compiler):
     """The test's own files are held to the rule by a flag; the archive's must hold themselves."""
     tests = [ROOT / f"tests/{name}.c"
-             for name in ("determinism/determinism", "support/mannequin", "support/random_play")]
+             for name in ("determinism/determinism", "support/mannequin", "support/random_play", "support/skeletons")]
     core = [path for part in (ROOT / "core/src").iterdir() for path in unpacked.glob(f"src/{part.name}/*.c")]
     flags = ["-O2", "-march=native", "-Iinclude", "-Isrc"]
     run(compiler, *flags, "-ffp-contract=off", f"-I{ROOT}/tests", "-c", *tests, cwd=unpacked)

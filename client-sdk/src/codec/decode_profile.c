@@ -16,7 +16,7 @@ static oa_status with_decoded(const oa_allocator *allocator, const oa__schema *s
 
 oa_status oa__with_profile(const oa_allocator *allocator, oa__span bytes,
                            oa_status (*use)(void *context, const oa_profile_def *def), void *context) {
-    oa_profile_def def;
+    oa_profile_def def = {0};
     return with_decoded(allocator, &oa__schema_Profile, bytes, &def, &def, use, context);
 }
 
