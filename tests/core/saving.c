@@ -1,4 +1,5 @@
-// Through the public functions alone, and on every platform. tests/image/state.c also compares events and figures.
+// Through the public functions alone. tests/image/state.c also compares events and figures, and tests/determinism
+// pins the bytes.
 #include "base/archive.h"
 #include "base/hash.h"
 #include "core/fixture.h"
@@ -56,19 +57,6 @@ TEST_EACH(world_that_is_rolled_back_plays_the_same_again, seed, 20) {
         play = before;
         REQUIRE(play_on(&play, 25) == first);
     }
-    end();
-}
-
-TEST(saved_bytes_are_the_same_on_every_platform) {
-    begin();
-    static random_play play = {.seed = 3};
-    play_on(&play, 100);
-    save();
-    uint64_t hash = 0;
-    for (size_t i = 0; i < size; i++) {
-        hash = oa__hash_add(hash, bytes[i]);
-    }
-    REQUIRE(hash == UINT64_C(0xe85e72aa1b47b0ed)); // If their form changes, raise OA__SAVED_VERSION.
     end();
 }
 

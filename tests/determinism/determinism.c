@@ -24,6 +24,7 @@ static const struct {
 static const uint64_t motion_hash = 0x200e9620252267b4;
 
 static const uint64_t rig_hash = 0xeb5f476041cdfb19;
+static const uint64_t saved_hash = 0x997a36bc0dd54bc8;
 
 // Turns flush-to-zero and denormals-are-zero on or off. False where the target has no such mode.
 static bool set_flushing(bool is_on) {
@@ -225,6 +226,29 @@ static uint64_t play_rigs(const oa__kernels *kernels, bool flushes) {
     return hash;
 }
 
+// The bytes of a saved world. If their form changes, raise OA__SAVED_VERSION.
+static uint64_t play_and_save(void) {
+    static uint8_t bytes[64 * 1024];
+    oa_world_def def = oa_world_def_default();
+    oa_world *world;
+    oa_world_create(&def, &world);
+    random_play play = {.seed = 3};
+    for (int i = 0; i < 300; i++) {
+        oa_command command = play_command(&play);
+        oa_world_apply(world, &command);
+        if (i % 3 == 2) {
+            oa_world_step(world);
+        }
+    }
+    size_t size;
+    uint64_t hash = 0;
+    for (size_t i = 0, count = oa_world_save(world, bytes, sizeof bytes, &size) == OA_OK ? size : 0; i < count; i++) {
+        hash = oa__hash_add(hash, bytes[i]);
+    }
+    oa_world_destroy(world);
+    return hash;
+}
+
 static int count_mismatches(const char *name, const oa__kernels *kernels, bool flushes) {
     const char *denormals = flushes ? "flushed" : "kept";
     if (!set_flushing(flushes)) {
@@ -260,9 +284,13 @@ int main(int argc, char **argv) {
         }
         printf("motion: 0x%016" PRIx64 "\n", play_motion(&oa__portable_kernels));
         printf("rigs: 0x%016" PRIx64 "\n", play_rigs(&oa__portable_kernels, false));
+        printf("saved: 0x%016" PRIx64 "\n", play_and_save());
         return 0;
     }
-    int mismatches = 0;
+    int mismatches = play_and_save() != saved_hash;
+    if (mismatches > 0) {
+        printf("the saved world does not give 0x%016" PRIx64 "\n", saved_hash);
+    }
     for (int flushes = 0; flushes < 2; flushes++) {
         mismatches += count_mismatches("portable", &oa__portable_kernels, flushes);
         if (oa__best_kernels() != &oa__portable_kernels) {
