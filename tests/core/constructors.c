@@ -53,3 +53,21 @@ TEST(the_other_functions_give_commands_that_apply) {
         ck_assert_str_eq(oa_result_name(resolve(commands[i])), "applied");
     }
 }
+
+TEST(a_value_that_is_assigned_without_its_flag_counts) {
+    begin();
+    oa_command hit = oa_command_for(OA_COMMAND_HIT, 1);
+    hit.damage = 40;
+    float magnitude = oa_world_apply(world, &hit).magnitude;
+    hit = oa_command_hit(1, 40);
+    REQUIRE(magnitude < 1 && magnitude == oa_world_apply(world, &hit).magnitude);
+
+    must(oa_command_spawn(2, NULL));
+    oa_command stop = oa_command_world_scale(0);
+    stop.component = 1;
+    stop.duration = 0.1f;
+    must(stop);
+    REQUIRE(state_of(1).time_scale == 0 && state_of(2).time_scale == 1);
+    step(20);
+    REQUIRE(state_of(1).time_scale == 1);
+}
