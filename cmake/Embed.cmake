@@ -38,7 +38,7 @@ endif()
 
 file(WRITE ${SOURCE}.part "// ${stamp}\n#include \"http/exchange.h\"\n"
                           "#pragma GCC diagnostic ignored \"-Woverlength-strings\"\n"
-                          "const oa_embedded_file oa_embedded_files[] = {\n")
+                          "const oad_embedded_file oad_embedded_files[] = {\n")
 foreach(name IN LISTS names)
     file(SIZE ${FOLDER}/${name} size)
     file(READ ${FOLDER}/${name} hex HEX)

@@ -31,7 +31,7 @@ else()
 endif()
 find_library(OA_WSLAY wslay REQUIRED)
 
-# Nor does HTTP. A program that links it defines oa_embedded_files.
+# Nor does HTTP. A program that links it defines oad_embedded_files.
 file(GLOB http CONFIGURE_DEPENDS http/*.c)
 add_library(oa_http STATIC ${http})
 target_link_libraries(oa_http PUBLIC oa_server oa_llhttp PRIVATE ${OA_WSLAY})

@@ -10,15 +10,15 @@
 
 enum { CAUSE_BYTES = 256 };
 
-typedef struct oa_config_source {
-    struct oa_config_source *next;
+typedef struct oad_config_source {
+    struct oad_config_source *next;
     const char *option, *value;
     const char *origin; // A file or a variable.
     oa_place place;     // Zero for a variable.
 } source;
 
 // A value that is overridden is only checked.
-static bool take_value(oa_config *config, const oa_option *option, bool is_overridden, source given, char *cause) {
+static bool take_value(oad_config *config, const oa_option *option, bool is_overridden, source given, char *cause) {
     source *copy = oa_arena_allocate(&config->texts, sizeof *copy);
     if (copy == NULL || given.value == NULL) {
         snprintf(cause, CAUSE_BYTES, "is too long");
@@ -44,7 +44,7 @@ static const char *mention_of(const char *option, const char *text) {
     return NULL;
 }
 
-static const source *find_source(const oa_config *config, const char *value, const char *cause) {
+static const source *find_source(const oad_config *config, const char *value, const char *cause) {
     const source *found = NULL;
     const char *first_mention = cause + strlen(cause);
     for (const source *each = config->sources; each != NULL; each = each->next) {
@@ -57,7 +57,7 @@ static const source *find_source(const oa_config *config, const char *value, con
     return found;
 }
 
-bool oa_config_refuse(const oa_config *config, const char *value, const char *cause) {
+bool oad_config_refuse(const oad_config *config, const char *value, const char *cause) {
     const source *found = find_source(config, value, cause);
     bool is_in_file = found != NULL && found->place.line != 0;
     oa_file_error error;
@@ -69,7 +69,7 @@ bool oa_config_refuse(const oa_config *config, const char *value, const char *ca
 }
 
 // A list's variable has its values separated by commas.
-static bool set_from_variable(oa_config *config, const oa_option *option, bool is_overridden, const char *variable,
+static bool set_from_variable(oad_config *config, const oa_option *option, bool is_overridden, const char *variable,
                               const char *values, char *cause) {
     const char *origin = oa_arena_string(&config->texts, variable, strlen(variable));
     char *rest = oa_arena_string(&config->texts, values, strlen(values));
@@ -81,7 +81,7 @@ static bool set_from_variable(oa_config *config, const oa_option *option, bool i
     return is_set;
 }
 
-bool oa_config_read_environment(oa_config *config, const oa_option *options, bool *given) {
+bool oad_config_read_environment(oad_config *config, const oa_option *options, bool *given) {
     for (size_t i = 0; options[i].name != NULL; i++) {
         char variable[64];
         snprintf(variable, sizeof variable, "OVERANIM_%s", options[i].name);
@@ -103,7 +103,7 @@ bool oa_config_read_environment(oa_config *config, const oa_option *options, boo
 }
 
 typedef struct reader {
-    oa_config *config;
+    oad_config *config;
     const char *path;
     const oa_option *options;
     bool *given;
@@ -211,7 +211,7 @@ static bool read_document(reader *r, const oa_node *root) {
     return is_sound;
 }
 
-bool oa_config_read_file(oa_config *config, const char *path, const oa_option *options, bool *given) {
+bool oad_config_read_file(oad_config *config, const char *path, const oa_option *options, bool *given) {
     reader r = {.config = config, .path = path, .options = options, .given = given};
     const oa_node *root = oa_document_read(&config->texts, path, &r.error);
     bool is_sound = root != NULL && read_document(&r, root);

@@ -7,18 +7,18 @@
 #include "host/arena.h"
 
 // Set the arena's limit, and leave the rest zero.
-typedef struct oa_config {
-    oa_arena texts;                   // What the options point into.
-    struct oa_config_source *sources; // Where each value was given.
-} oa_config;
+typedef struct oad_config {
+    oa_arena texts;                    // What the options point into.
+    struct oad_config_source *sources; // Where each value was given.
+} oad_config;
 
 // `given` has a place for each option, and these mark those that they set. One that is marked already keeps its value,
 // though the one that it overrides is still checked. On failure they have printed why.
-bool oa_config_read_environment(oa_config *config, const oa_option *options, bool *given);
-bool oa_config_read_file(oa_config *config, const char *path, const oa_option *options, bool *given);
+bool oad_config_read_environment(oad_config *config, const oa_option *options, bool *given);
+bool oad_config_read_file(oad_config *config, const char *path, const oa_option *options, bool *given);
 
 // Prints why a setting cannot be used, after the file, line and key, or the variable, that gave it. Returns false.
 // The setting is the one whose text `value` points to, or with NULL, the first that `cause` names as `--option`.
-bool oa_config_refuse(const oa_config *config, const char *value, const char *cause);
+bool oad_config_refuse(const oad_config *config, const char *value, const char *cause);
 
 #endif

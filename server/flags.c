@@ -15,43 +15,43 @@
 #define DEFAULT_LISTEN "127.0.0.1:7450"
 #define DEFAULT_HTTP "127.0.0.1:7451"
 
-static bool settle_http(oa_flags *flags) {
-    oa_settings *settings = &flags->settings;
+static bool settle_http(oad_flags *flags) {
+    oad_settings *settings = &flags->settings;
     if (settings->http == NULL) {
         settings->http = flags->listen.count == 0 ? DEFAULT_HTTP : NULL;
     } else if (strcmp(settings->http, "off") == 0) {
         settings->http = NULL;
     } else if (oa_read_flag(settings->http, &(bool){false})) {
-        return oa_config_refuse(&flags->config, settings->http,
-                                "--http must be an address such as " DEFAULT_HTTP ", or `off`");
+        return oad_config_refuse(&flags->config, settings->http,
+                                 "--http must be an address such as " DEFAULT_HTTP ", or `off`");
     }
     settings->origins = flags->origins.items;
     settings->origin_count = flags->origins.count;
     for (size_t i = 0; i < settings->origin_count; i++) {
-        if (!oa_is_origin(settings->origins[i])) {
+        if (!oad_is_origin(settings->origins[i])) {
             char cause[160];
             snprintf(cause, sizeof cause, "--allow-origin must be SCHEME://HOST[:PORT], with no path, not `%s`",
                      OA_EXCERPT(settings->origins[i]));
-            return oa_config_refuse(&flags->config, settings->origins[i], cause);
+            return oad_config_refuse(&flags->config, settings->origins[i], cause);
         }
     }
     return true;
 }
 
-bool oa_flags_read(oa_flags *flags, int argc, char **argv, oa_exit_status *status) {
+bool oad_flags_read(oad_flags *flags, int argc, char **argv, oa_exit_status *status) {
     *flags =
-        (oa_flags){.settings = oa_settings_default(), .drain_s = 25, .config.texts.limit = OA_DOCUMENT_ARENA_BYTES};
-    oa_settings *settings = &flags->settings;
-    settings->threads = OA__MIN(uv_available_parallelism(), OA_THREADS_MAX);
-    oa_limits *limits = &settings->limits;
-    oa_access_settings *access = &settings->access;
+        (oad_flags){.settings = oad_settings_default(), .drain_s = 25, .config.texts.limit = OA_DOCUMENT_ARENA_BYTES};
+    oad_settings *settings = &flags->settings;
+    settings->threads = OA__MIN(uv_available_parallelism(), OAD_THREADS_MAX);
+    oad_limits *limits = &settings->limits;
+    oad_access_settings *access = &settings->access;
     uint64_t memory_mib = limits->memory_bytes >> 20;
-    oa_record_settings *record = &settings->record;
-    oa_cluster_settings *cluster = &settings->cluster;
+    oad_record_settings *record = &settings->record;
+    oad_cluster_settings *cluster = &settings->cluster;
     int relay = 0;
     int log_level = (int)settings->log_level;
     int io_uring = 0;
-    int log_format = OA_LOG_TEXT;
+    int log_format = OAD_LOG_TEXT;
     const char *config = NULL;
     bool given[OA_OPTIONS_MAX] = {false};
     const oa_option options[] = {
@@ -79,7 +79,7 @@ bool oa_flags_read(oa_flags *flags, int argc, char **argv, oa_exit_status *statu
         {"tick-rate", "N", "For worlds whose first authority chooses none. Default 60.",
          .whole32 = &settings->tick_rate, .min = OA_TICK_RATE_MIN, .max = OA_TICK_RATE_MAX},
         {"threads", "N", "Event loops, each with its own worlds. Default: one for each core.",
-         .whole32 = &settings->threads, .min = 1, .max = OA_THREADS_MAX},
+         .whole32 = &settings->threads, .min = 1, .max = OAD_THREADS_MAX},
         {"io-uring", "auto|off", "Batch a tick's writes where the system allows it. Default auto.",
          .choice = &io_uring},
         {"profile", "FILE", "Give every world this profile, under the name in the file. May be repeated.",
@@ -155,9 +155,9 @@ bool oa_flags_read(oa_flags *flags, int argc, char **argv, oa_exit_status *statu
         return false;
     }
     char cause[256];
-    if (!oa_config_read_environment(&flags->config, options, given) ||
-        (config != NULL && !oa_config_read_file(&flags->config, config, options, given)) ||
-        !(oa_options_have_their_needs(&usage, cause, sizeof cause) || oa_config_refuse(&flags->config, NULL, cause)) ||
+    if (!oad_config_read_environment(&flags->config, options, given) ||
+        (config != NULL && !oad_config_read_file(&flags->config, config, options, given)) ||
+        !(oa_options_have_their_needs(&usage, cause, sizeof cause) || oad_config_refuse(&flags->config, NULL, cause)) ||
         !settle_http(flags)) {
         *status = OA_EXIT_USAGE;
         return false;
@@ -166,8 +166,8 @@ bool oa_flags_read(oa_flags *flags, int argc, char **argv, oa_exit_status *statu
         flags->listen.items[flags->listen.count++] = DEFAULT_LISTEN;
     }
     settings->may_use_io_uring = io_uring == 0;
-    settings->log_level = (oa_log_level)log_level;
-    flags->log_format = (oa_log_format)log_format;
+    settings->log_level = (oad_log_level)log_level;
+    flags->log_format = (oad_log_format)log_format;
     cluster->urls = flags->nats.items;
     cluster->url_count = flags->nats.count;
     cluster->may_relay = relay == 0;

@@ -4,13 +4,13 @@
 
 #define MIB ((size_t)1 << 20)
 
-oa_settings oa_settings_default(void) {
-    return (oa_settings){
+oad_settings oad_settings_default(void) {
+    return (oad_settings){
         .tick_rate = 60,
         .threads = 1,
         .recent_signals = 2048,
         .may_use_io_uring = true,
-        .log_level = OA_LOG_INFO,
+        .log_level = OAD_LOG_INFO,
         .access.audience = OA_DEFAULT_AUDIENCE,
         .cluster = {.name = "default", .may_relay = true, .lease_ms = 15000},
         .record = {.file_bytes = 64 * MIB, .folder_bytes = 1024 * MIB, .queue_bytes = 32 * MIB},

@@ -6,9 +6,9 @@
 
 #include <overanim/profile.h>
 
-enum { OA_PROTOCOL_VERSION = 1, OA_THREADS_MAX = 256, OA_START_PROFILES_MAX = 64 };
+enum { OAD_PROTOCOL_VERSION = 1, OAD_THREADS_MAX = 256, OAD_START_PROFILES_MAX = 64 };
 
-typedef struct oa_limits {
+typedef struct oad_limits {
     size_t message_bytes;
     size_t hello_bytes;        // A message before the welcome.
     size_t viewer_queue_bytes; // Frames that a viewer has not read.
@@ -24,28 +24,28 @@ typedef struct oa_limits {
     uint32_t silence_ms; // For which a peer that pings may send nothing.
     uint32_t resume_ms;
     uint32_t idle_world_ms; // For which a world lives on without an authority.
-} oa_limits;
+} oad_limits;
 
 // Ends the name of each recording. The rest of it has only ASCII letters, digits, `_` and `-`.
-#define OA_RECORDING_SUFFIX ".oarec"
+#define OAD_RECORDING_SUFFIX ".oarec"
 
-typedef struct oa_record_settings {
+typedef struct oad_record_settings {
     const char *folder; // NULL to record nothing.
     uint64_t file_bytes, folder_bytes;
     size_t queue_bytes; // That wait for the disk.
     uint32_t transform_rate, pose_rate;
-} oa_record_settings;
+} oad_record_settings;
 
 // Each file may be NULL.
-typedef struct oa_access_settings {
+typedef struct oad_access_settings {
     const char *secret_file, *public_key_file;
     const char *audience;
     const char *certificate_file, *private_key_file;
     uint32_t connections_per_address; // 0 is the default, which spares loopback.
-} oa_access_settings;
+} oad_access_settings;
 
 // Each text but the first two may be NULL.
-typedef struct oa_cluster_settings {
+typedef struct oad_cluster_settings {
     const char *const *urls; // Of NATS. They may hold secrets.
     const char *name;
     size_t url_count; // 0 outside a cluster.
@@ -55,23 +55,23 @@ typedef struct oa_cluster_settings {
     bool may_relay;
     uint32_t lease_ms;
     uint32_t replicas; // 0 is 3, or as many as NATS has servers.
-} oa_cluster_settings;
+} oad_cluster_settings;
 
-typedef struct oa_settings {
+typedef struct oad_settings {
     uint32_t tick_rate;
     uint32_t threads;
     uint32_t recent_signals; // That each world remembers.
     bool may_use_io_uring;
-    oa_log_level log_level;
-    oa_limits limits;
-    oa_record_settings record;
-    oa_access_settings access;
-    oa_cluster_settings cluster;
+    oad_log_level log_level;
+    oad_limits limits;
+    oad_record_settings record;
+    oad_access_settings access;
+    oad_cluster_settings cluster;
     const char *http; // The address to serve HTTP on, or NULL.
     const char *const *origins;
     size_t origin_count;
-} oa_settings;
+} oad_settings;
 
-oa_settings oa_settings_default(void);
+oad_settings oad_settings_default(void);
 
 #endif

@@ -12,7 +12,7 @@
 #define LIFETIME_MAX_S 3e9
 
 static bool is_word(const json_t *value, const char *word) {
-    const char *text = oa_jws_text(value);
+    const char *text = oad_jws_text(value);
     return text != NULL && strcmp(text, word) == 0;
 }
 
@@ -25,14 +25,14 @@ static bool names_audience(const json_t *value, const char *audience) {
 }
 
 // No name stands for other worlds, as a player may have chosen it.
-static bool read_worlds(oa_claims *claims, const json_t *worlds, const json_t *all_worlds) {
+static bool read_worlds(oad_claims *claims, const json_t *worlds, const json_t *all_worlds) {
     if (json_is_true(all_worlds)) {
-        claims->rights |= OA_RIGHT_EVERY_WORLD;
+        claims->rights |= OAD_RIGHT_EVERY_WORLD;
         return true;
     }
     size_t used = 0;
     for (size_t i = 0; i < json_array_size(worlds); i++) {
-        const char *name = oa_jws_text(json_array_get(worlds, i));
+        const char *name = oad_jws_text(json_array_get(worlds, i));
         if (name == NULL || oa__name_is_none(name) || used + strlen(name) + 1 >= sizeof claims->worlds) {
             return false;
         }
@@ -43,7 +43,7 @@ static bool read_worlds(oa_claims *claims, const json_t *worlds, const json_t *a
 }
 
 // Each of these returns NULL, or what is wrong.
-static const char *read_viewing(oa_claims *claims, json_t *json) {
+static const char *read_viewing(oad_claims *claims, json_t *json) {
     int transforms = 0;
     int poses = 0;
     int signals = 0;
@@ -54,7 +54,7 @@ static const char *read_viewing(oa_claims *claims, json_t *json) {
         return "the token's `transforms`, `poses`, `signals`, `granted_only` and `sees_all` must be true or false";
     }
     const json_t *holder = json_object_get(json, "sub");
-    const char *subject = oa_jws_text(holder);
+    const char *subject = oad_jws_text(holder);
     if (holder != NULL && (subject == NULL || subject[0] == '\0' || strlen(subject) > OA_NAME_MAX)) {
         return "the token's `sub` must be a string of 1 to 128 bytes";
     }
@@ -65,12 +65,12 @@ static const char *read_viewing(oa_claims *claims, json_t *json) {
         memcpy(claims->subject, subject, strlen(subject));
     }
     claims->is_granted_only = granted_only;
-    claims->rights |= (transforms ? OA_RIGHT_TRANSFORMS : 0U) | (poses ? OA_RIGHT_POSES : 0U) |
-                      (signals ? OA_RIGHT_SIGNALS : 0U) | (subject == NULL || sees_all ? OA_RIGHT_OVERVIEW : 0U);
+    claims->rights |= (transforms ? OAD_RIGHT_TRANSFORMS : 0U) | (poses ? OAD_RIGHT_POSES : 0U) |
+                      (signals ? OAD_RIGHT_SIGNALS : 0U) | (subject == NULL || sees_all ? OAD_RIGHT_OVERVIEW : 0U);
     return NULL;
 }
 
-static const char *read_claims(oa_claims *claims, json_t *json, const char *audience, double unix_time_s) {
+static const char *read_claims(oad_claims *claims, json_t *json, const char *audience, double unix_time_s) {
     const json_t *role = json_object_get(json, "role");
     const json_t *start = json_object_get(json, "nbf");
     if (json == NULL) {
@@ -90,33 +90,33 @@ static const char *read_claims(oa_claims *claims, json_t *json, const char *audi
     }
     if (is_word(role, "authority")) {
         claims->rights |=
-            OA_RIGHT_COMMAND | OA_RIGHT_TRANSFORMS | OA_RIGHT_POSES | OA_RIGHT_SIGNALS | OA_RIGHT_OVERVIEW;
+            OAD_RIGHT_COMMAND | OAD_RIGHT_TRANSFORMS | OAD_RIGHT_POSES | OAD_RIGHT_SIGNALS | OAD_RIGHT_OVERVIEW;
     } else if (!is_word(role, "viewer")) {
         return "the token's `role` must be `authority` or `viewer`";
     }
     return read_viewing(claims, json);
 }
 
-oa_verdict oa_claims_read(oa_claims *claims, const oa_jws_part *json, const char *audience, double unix_time_s,
-                          const char **cause) {
-    *claims = (oa_claims){0};
-    json_t *object = oa_jws_object(json);
+oad_verdict oad_claims_read(oad_claims *claims, const oad_jws_part *json, const char *audience, double unix_time_s,
+                            const char **cause) {
+    *claims = (oad_claims){0};
+    json_t *object = oad_jws_object(json);
     *cause = read_claims(claims, object, audience, unix_time_s);
     double lifetime_s = json_number_value(json_object_get(object, "exp")) - unix_time_s;
     json_decref(object);
     if (*cause != NULL) {
-        return OA_TOKEN_BAD;
+        return OAD_TOKEN_BAD;
     }
     if (lifetime_s <= 0) {
         *cause = "the token has expired";
-        return OA_TOKEN_EXPIRED;
+        return OAD_TOKEN_EXPIRED;
     }
     claims->lifetime_ns = (int64_t)(fmin(lifetime_s, LIFETIME_MAX_S) * 1e9);
-    return OA_TOKEN_GOOD;
+    return OAD_TOKEN_GOOD;
 }
 
-bool oa_claims_covers(const oa_claims *claims, const char *world) {
-    if (oa_claims_has(claims, OA_RIGHT_EVERY_WORLD)) {
+bool oad_claims_covers(const oad_claims *claims, const char *world) {
+    if (oad_claims_has(claims, OAD_RIGHT_EVERY_WORLD)) {
         return true;
     }
     const char *name = claims->worlds;

@@ -7,36 +7,36 @@
 
 #include <overanim/base.h>
 
-struct oa_jws_part;
+struct oad_jws_part;
 
-typedef enum oa_right {
-    OA_RIGHT_COMMAND = 1, // An authority's token, which has the next four too.
-    OA_RIGHT_TRANSFORMS = 2,
-    OA_RIGHT_POSES = 4,
-    OA_RIGHT_SIGNALS = 8,
-    OA_RIGHT_OVERVIEW = 16,    // No authority can hide a component from it, so it may have a world's totals.
-    OA_RIGHT_EVERY_WORLD = 32, // It has the `all_worlds` claim.
-} oa_right;
+typedef enum oad_right {
+    OAD_RIGHT_COMMAND = 1, // An authority's token, which has the next four too.
+    OAD_RIGHT_TRANSFORMS = 2,
+    OAD_RIGHT_POSES = 4,
+    OAD_RIGHT_SIGNALS = 8,
+    OAD_RIGHT_OVERVIEW = 16,    // No authority can hide a component from it, so it may have a world's totals.
+    OAD_RIGHT_EVERY_WORLD = 32, // It has the `all_worlds` claim.
+} oad_right;
 
-typedef struct oa_claims {
+typedef struct oad_claims {
     unsigned rights;
     bool is_granted_only; // It sees nothing without a list, even in a world that uses none.
     int64_t lifetime_ns;  // From the moment that it was verified.
     uint64_t signer;      // The fingerprint of the key.
     char subject[OA_NAME_MAX + 1];
     char worlds[OA_TOKEN_BYTES_MAX * 3 / 4]; // Each ends with a NUL, and an empty one ends the list.
-} oa_claims;
+} oad_claims;
 
-typedef enum oa_verdict { OA_TOKEN_GOOD, OA_TOKEN_BAD, OA_TOKEN_EXPIRED } oa_verdict;
+typedef enum oad_verdict { OAD_TOKEN_GOOD, OAD_TOKEN_BAD, OAD_TOKEN_EXPIRED } oad_verdict;
 
 // Reads the claims of a token whose signature is good. `*cause` is set to a sentence that quotes none of them.
-oa_verdict oa_claims_read(oa_claims *claims, const struct oa_jws_part *payload, const char *audience,
-                          double unix_time_s, const char **cause);
+oad_verdict oad_claims_read(oad_claims *claims, const struct oad_jws_part *payload, const char *audience,
+                            double unix_time_s, const char **cause);
 
-static inline bool oa_claims_has(const oa_claims *claims, unsigned rights) {
+static inline bool oad_claims_has(const oad_claims *claims, unsigned rights) {
     return claims == NULL || (claims->rights & rights) == rights;
 }
 
-bool oa_claims_covers(const oa_claims *claims, const char *world);
+bool oad_claims_covers(const oad_claims *claims, const char *world);
 
 #endif

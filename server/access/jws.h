@@ -10,31 +10,31 @@
 #include <jansson.h>
 #include <openssl/evp.h>
 
-typedef enum oa_algorithm { OA_HS256, OA_RS256, OA_ES256, OA_ALGORITHM_COUNT } oa_algorithm;
+typedef enum oad_algorithm { OAD_HS256, OAD_RS256, OAD_ES256, OAD_ALGORITHM_COUNT } oad_algorithm;
 
 // A part of a token, decoded.
-typedef struct oa_jws_part {
+typedef struct oad_jws_part {
     unsigned char bytes[OA_TOKEN_BYTES_MAX * 3 / 4];
     size_t size;
-} oa_jws_part;
+} oad_jws_part;
 
-typedef struct oa_jws {
-    oa_algorithm algorithm; // That its header names.
+typedef struct oad_jws {
+    oad_algorithm algorithm; // That its header names.
     const char *token;
     size_t signed_size; // The signature covers so much of the token.
-    oa_jws_part claims, signature;
-} oa_jws;
+    oad_jws_part claims, signature;
+} oad_jws;
 
 // NULL, or what is wrong with the token, which must outlive `jws`. Nothing has been verified yet.
-const char *oa_jws_read(oa_jws *jws, const char *token);
+const char *oad_jws_read(oad_jws *jws, const char *token);
 
 // The key must be one for the token's algorithm.
-bool oa_jws_is_signed_by(const oa_jws *jws, EVP_PKEY *key);
+bool oad_jws_is_signed_by(const oad_jws *jws, EVP_PKEY *key);
 
 // To be released. NULL unless the part is a JSON object. Its numbers are all reals, and its strings may hold NULs.
-json_t *oa_jws_object(const oa_jws_part *part);
+json_t *oad_jws_object(const oad_jws_part *part);
 
 // NULL unless the value, which may be NULL, is a string without a NUL in it.
-const char *oa_jws_text(const json_t *value);
+const char *oad_jws_text(const json_t *value);
 
 #endif

@@ -8,15 +8,15 @@
 
 enum { RSA_BITS_MIN = 2048 };
 
-static void add(oa_key_set *set, EVP_PKEY *key, oa_algorithm algorithm, const unsigned char *bytes, size_t size) {
+static void add(oad_key_set *set, EVP_PKEY *key, oad_algorithm algorithm, const unsigned char *bytes, size_t size) {
     unsigned char digest[SHA256_DIGEST_LENGTH] = {0};
     SHA256(bytes, size, digest);
-    oa_trusted_key *added = &set->items[set->count++];
-    *added = (oa_trusted_key){.key = key, .algorithm = algorithm};
+    oad_trusted_key *added = &set->items[set->count++];
+    *added = (oad_trusted_key){.key = key, .algorithm = algorithm};
     memcpy(&added->fingerprint, digest, sizeof added->fingerprint);
 }
 
-bool oa_key_set_read_secrets(oa_key_set *set, const char *path, char *cause, size_t cause_size) {
+bool oad_key_set_read_secrets(oad_key_set *set, const char *path, char *cause, size_t cause_size) {
     oa_keys secrets;
     bool is_read = oa_secrets_read(path, &secrets, cause, cause_size);
     for (size_t i = 0; is_read && i < secrets.count; i++) {
@@ -24,7 +24,7 @@ bool oa_key_set_read_secrets(oa_key_set *set, const char *path, char *cause, siz
         EVP_PKEY *key = EVP_PKEY_new_raw_private_key(EVP_PKEY_HMAC, NULL, secret->bytes, secret->size);
         is_read = key != NULL;
         if (is_read) {
-            add(set, key, OA_HS256, secret->bytes, secret->size);
+            add(set, key, OAD_HS256, secret->bytes, secret->size);
         } else {
             snprintf(cause, cause_size, "has a secret for which there is no memory");
         }
@@ -33,23 +33,23 @@ bool oa_key_set_read_secrets(oa_key_set *set, const char *path, char *cause, siz
     return is_read;
 }
 
-static oa_algorithm algorithm_for(const EVP_PKEY *key) {
+static oad_algorithm algorithm_for(const EVP_PKEY *key) {
     char curve[32] = "";
     if (EVP_PKEY_is_a(key, "RSA") && EVP_PKEY_get_bits(key) >= RSA_BITS_MIN) {
-        return OA_RS256;
+        return OAD_RS256;
     }
     EVP_PKEY_get_group_name(key, curve, sizeof curve, NULL);
-    return strcmp(curve, "prime256v1") == 0 ? OA_ES256 : OA_ALGORITHM_COUNT;
+    return strcmp(curve, "prime256v1") == 0 ? OAD_ES256 : OAD_ALGORITHM_COUNT;
 }
 
 // NULL, or what is wrong with the file.
-static const char *add_public(oa_key_set *set, const unsigned char *der, long der_size) {
+static const char *add_public(oad_key_set *set, const unsigned char *der, long der_size) {
     if (set->count == OA_KEYS_MAX) {
         return "has more than 8 keys";
     }
     EVP_PKEY *key = d2i_PUBKEY(NULL, &(const unsigned char *){der}, der_size);
-    oa_algorithm algorithm = key != NULL ? algorithm_for(key) : OA_ALGORITHM_COUNT;
-    if (algorithm == OA_ALGORITHM_COUNT) {
+    oad_algorithm algorithm = key != NULL ? algorithm_for(key) : OAD_ALGORITHM_COUNT;
+    if (algorithm == OAD_ALGORITHM_COUNT) {
         EVP_PKEY_free(key);
         return "may hold only PUBLIC KEY blocks, for RSA of 2048 bits or more or for the curve P-256";
     }
@@ -57,7 +57,7 @@ static const char *add_public(oa_key_set *set, const unsigned char *der, long de
     return NULL;
 }
 
-bool oa_key_set_read_public(oa_key_set *set, const char *path, char *cause, size_t cause_size) {
+bool oad_key_set_read_public(oad_key_set *set, const char *path, char *cause, size_t cause_size) {
     FILE *file = fopen(path, "re");
     if (file == NULL) {
         snprintf(cause, cause_size, "cannot be read: %s", strerror(errno));
@@ -85,7 +85,7 @@ bool oa_key_set_read_public(oa_key_set *set, const char *path, char *cause, size
     return fault == NULL;
 }
 
-void oa_key_set_release(oa_key_set *set) {
+void oad_key_set_release(oad_key_set *set) {
     while (set->count > 0) {
         EVP_PKEY_free(set->items[--set->count].key);
     }

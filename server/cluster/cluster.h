@@ -6,34 +6,34 @@
 #include "cluster/mailbox.h"
 #include "hosting/placement.h"
 
-enum { OA_NODES_MAX = 1024 };
+enum { OAD_NODES_MAX = 1024 };
 
 // A node whose process has stood still for so long may be taken for dead, before its lease has run out.
-#define OA_FROZEN_NS INT64_C(4000000000)
+#define OAD_FROZEN_NS INT64_C(4000000000)
 
-#define OA_OUT_OF_TOUCH "this node is out of touch with NATS"
+#define OAD_OUT_OF_TOUCH "this node is out of touch with NATS"
 
-// A shard asks the coordinator who owns a world. It may start one only after OA_OWNER_HERE, and the lease is then kept
-// until the world ends or has moved. After OA_OWNER_UNKNOWN, a claim or a move may still have taken effect.
-typedef enum oa_question_kind {
-    OA_ASK_LOCATE, // Changes nothing.
-    OA_ASK_CLAIM,  // A world with no live owner goes to the least loaded node.
-    OA_ASK_MOVE,   // The world goes to `to`, unless a live node other than `from` has it. Either node may ask.
-} oa_question_kind;
+// A shard asks the coordinator who owns a world. It may start one only after OAD_OWNER_HERE, and the lease is then kept
+// until the world ends or has moved. After OAD_OWNER_UNKNOWN, a claim or a move may still have taken effect.
+typedef enum oad_question_kind {
+    OAD_ASK_LOCATE, // Changes nothing.
+    OAD_ASK_CLAIM,  // A world with no live owner goes to the least loaded node.
+    OAD_ASK_MOVE,   // The world goes to `to`, unless a live node other than `from` has it. Either node may ask.
+} oad_question_kind;
 
-typedef struct oa_question {
-    oa_question_kind kind;
+typedef struct oad_question {
+    oad_question_kind kind;
     uint64_t from, to;   // Nodes' ids.
     int64_t deadline_ns; // Asking fills it in.
-} oa_question;
+} oad_question;
 
-enum { OA_HANDOVER_SENT, OA_HANDOVER_RECEIVED, OA_HANDOVER_FAILED, OA_HANDOVER_OUTCOMES };
+enum { OAD_HANDOVER_SENT, OAD_HANDOVER_RECEIVED, OAD_HANDOVER_FAILED, OAD_HANDOVER_OUTCOMES };
 
-typedef struct oa_cluster {
-    oa_placement placement; // First, so that the directory's placement is its cluster.
-    oa_directory *directory;
+typedef struct oad_cluster {
+    oad_placement placement; // First, so that the directory's placement is its cluster.
+    oad_directory *directory;
     uint64_t id; // This node's.
-    oa_mailbox to_bus, to_coordinator, to_shards[OA_THREADS_MAX];
+    oad_mailbox to_bus, to_coordinator, to_shards[OAD_THREADS_MAX];
     atomic_bool is_bus_connected;
     atomic_bool is_in_touch;    // Its last renewal of its lease worked.
     _Atomic int64_t renewed_ns; // When one last did, with its worlds' leases checked.
@@ -45,31 +45,31 @@ typedef struct oa_cluster {
     // For the metrics.
     _Atomic uint64_t leases, claims, takeovers, losses, failures;
     _Atomic uint64_t bus_sent_bytes, bus_received_bytes, bus_gaps;
-    _Atomic uint64_t handover_outcomes[OA_HANDOVER_OUTCOMES];
+    _Atomic uint64_t handover_outcomes[OAD_HANDOVER_OUTCOMES];
     _Atomic uint64_t relay_sent_messages, relay_sent_bytes, relay_snapshots; // As an owner.
     _Atomic uint64_t relay_received_messages, relay_received_bytes, relay_gaps, relay_failures, relay_bad_messages;
 
     pthread_mutex_t lock; // For changing the rest, and for reading `nodes`.
     atomic_uint node_count;
-    oa_cluster_node nodes[OA_NODES_MAX];
-} oa_cluster;
+    oad_cluster_node nodes[OAD_NODES_MAX];
+} oad_cluster;
 
-static inline oa_cluster *oa_cluster_of(const oa_directory *directory) {
-    return (oa_cluster *)directory->placement;
+static inline oad_cluster *oad_cluster_of(const oad_directory *directory) {
+    return (oad_cluster *)directory->placement;
 }
 
-static inline bool oa_cluster_is_usable(const oa_cluster *cluster) {
+static inline bool oad_cluster_is_usable(const oad_cluster *cluster) {
     return cluster->is_in_touch && cluster->is_bus_connected;
 }
 
 // Copies out live node number `index`, if there are so many. This one is number 0. Any thread may call these two.
-bool oa_cluster_node_at(oa_cluster *cluster, uint32_t index, oa_cluster_node *node);
-bool oa_cluster_node_find(oa_cluster *cluster, uint64_t id, oa_cluster_node *node);
+bool oad_cluster_node_at(oad_cluster *cluster, uint32_t index, oad_cluster_node *node);
+bool oad_cluster_node_find(oad_cluster *cluster, uint64_t id, oad_cluster_node *node);
 
 // Whether it may be given a world.
-bool oa_cluster_node_has_room(const oa_cluster_node *node);
+bool oad_cluster_node_has_room(const oad_cluster_node *node);
 
 // The lowest is the best place for a world. `extra_worlds` are those it was given since it described itself.
-float oa_cluster_node_cost(const oa_cluster_node *node, uint32_t extra_worlds);
+float oad_cluster_node_cost(const oad_cluster_node *node, uint32_t extra_worlds);
 
 #endif

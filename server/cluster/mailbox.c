@@ -4,21 +4,21 @@
 
 #include <stdlib.h>
 
-void oa_mailbox_init(oa_mailbox *mailbox, size_t bytes_max) {
-    *mailbox = (oa_mailbox){.bytes_max = bytes_max};
+void oad_mailbox_init(oad_mailbox *mailbox, size_t bytes_max) {
+    *mailbox = (oad_mailbox){.bytes_max = bytes_max};
     pthread_mutex_init(&mailbox->lock, NULL);
-    oa_condition_init(&mailbox->has_mail);
+    oad_condition_init(&mailbox->has_mail);
 }
 
-void oa_mailbox_release(oa_mailbox *mailbox) {
+void oad_mailbox_release(oad_mailbox *mailbox) {
     while (mailbox->first != NULL) {
-        mailbox->first = oa_letter_discard(mailbox->first);
+        mailbox->first = oad_letter_discard(mailbox->first);
     }
     pthread_cond_destroy(&mailbox->has_mail);
     pthread_mutex_destroy(&mailbox->lock);
 }
 
-void oa_mailbox_set_waker(oa_mailbox *mailbox, void (*wake)(void *context), void *context) {
+void oad_mailbox_set_waker(oad_mailbox *mailbox, void (*wake)(void *context), void *context) {
     pthread_mutex_lock(&mailbox->lock);
     mailbox->wake = wake;
     mailbox->context = context;
@@ -26,12 +26,12 @@ void oa_mailbox_set_waker(oa_mailbox *mailbox, void (*wake)(void *context), void
 }
 
 // In one block, with its bytes first so that they are aligned for a struct.
-static oa_letter *copy_letter(const oa_letter *letter, size_t *size) {
+static oad_letter *copy_letter(const oad_letter *letter, size_t *size) {
     const char *subject = letter->subject != NULL ? letter->subject : "";
     const char *reply = letter->reply != NULL ? letter->reply : "";
     size_t subject_size = strlen(subject) + 1, reply_size = strlen(reply) + 1;
     *size = sizeof *letter + letter->bytes.size + subject_size + reply_size;
-    oa_letter *copy = malloc(*size);
+    oad_letter *copy = malloc(*size);
     if (copy != NULL) {
         uint8_t *at = (uint8_t *)(copy + 1);
         *copy = *letter;
@@ -43,9 +43,9 @@ static oa_letter *copy_letter(const oa_letter *letter, size_t *size) {
     return copy;
 }
 
-bool oa_mailbox_post(oa_mailbox *mailbox, const oa_letter *letter) {
+bool oad_mailbox_post(oad_mailbox *mailbox, const oad_letter *letter) {
     size_t size;
-    oa_letter *copy = copy_letter(letter, &size);
+    oad_letter *copy = copy_letter(letter, &size);
     pthread_mutex_lock(&mailbox->lock);
     bool was_empty = mailbox->first == NULL;
     bool fits =
@@ -67,9 +67,9 @@ bool oa_mailbox_post(oa_mailbox *mailbox, const oa_letter *letter) {
     return fits;
 }
 
-oa_letter *oa_mailbox_take(oa_mailbox *mailbox, bool *has_overflowed) {
+oad_letter *oad_mailbox_take(oad_mailbox *mailbox, bool *has_overflowed) {
     pthread_mutex_lock(&mailbox->lock);
-    oa_letter *letters = mailbox->first;
+    oad_letter *letters = mailbox->first;
     if (has_overflowed != NULL) {
         *has_overflowed = mailbox->has_overflowed;
     }
@@ -80,8 +80,8 @@ oa_letter *oa_mailbox_take(oa_mailbox *mailbox, bool *has_overflowed) {
     return letters;
 }
 
-void oa_mailbox_wait(oa_mailbox *mailbox, uint32_t limit_ms) {
-    struct timespec until = oa_deadline_after(limit_ms * OA__NS_PER_MS);
+void oad_mailbox_wait(oad_mailbox *mailbox, uint32_t limit_ms) {
+    struct timespec until = oad_deadline_after(limit_ms * OA__NS_PER_MS);
     pthread_mutex_lock(&mailbox->lock);
     for (int error = 0; error == 0 && mailbox->first == NULL;) {
         error = pthread_cond_timedwait(&mailbox->has_mail, &mailbox->lock, &until);
@@ -89,8 +89,8 @@ void oa_mailbox_wait(oa_mailbox *mailbox, uint32_t limit_ms) {
     pthread_mutex_unlock(&mailbox->lock);
 }
 
-oa_letter *oa_letter_discard(oa_letter *letter) {
-    oa_letter *next = letter->next;
+oad_letter *oad_letter_discard(oad_letter *letter) {
+    oad_letter *next = letter->next;
     free(letter);
     return next;
 }

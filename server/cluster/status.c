@@ -14,27 +14,27 @@ static bool is_made_of(const char *text, const char *characters, size_t size) {
     return length > 0 && length < size && strspn(text, characters) == length;
 }
 
-bool oa_is_cluster_name(const char *text) {
-    return is_made_of(text, WORD_CHARACTERS, OA_NODE_NAME_BYTES);
+bool oad_is_cluster_name(const char *text) {
+    return is_made_of(text, WORD_CHARACTERS, OAD_NODE_NAME_BYTES);
 }
 
-bool oa_is_node_name(const char *text) {
-    return is_made_of(text, WORD_CHARACTERS ".", OA_NODE_NAME_BYTES);
+bool oad_is_node_name(const char *text) {
+    return is_made_of(text, WORD_CHARACTERS ".", OAD_NODE_NAME_BYTES);
 }
 
-bool oa_is_subject(const char *text) {
-    return is_made_of(text, WORD_CHARACTERS ".", OA_SUBJECT_BYTES);
+bool oad_is_subject(const char *text) {
+    return is_made_of(text, WORD_CHARACTERS ".", OAD_SUBJECT_BYTES);
 }
 
-bool oa_is_node_address(const char *text) {
+bool oad_is_node_address(const char *text) {
     oa__address_parts parts;
-    return is_made_of(text, WORD_CHARACTERS ".:[]", OA_NODE_ADDRESS_BYTES) && oa__address_split(text, &parts) &&
+    return is_made_of(text, WORD_CHARACTERS ".:[]", OAD_NODE_ADDRESS_BYTES) && oa__address_split(text, &parts) &&
            parts.path == NULL && strtol(parts.port, NULL, 10) != 0;
 }
 
-bool oa_is_node_url(const char *text) {
+bool oad_is_node_url(const char *text) {
     size_t scheme = strncmp(text, "http://", 7) == 0 ? 7 : strncmp(text, "https://", 8) == 0 ? 8 : 0;
-    return scheme != 0 && is_made_of(text + scheme, WORD_CHARACTERS ".:[]", OA_NODE_ADDRESS_BYTES - scheme);
+    return scheme != 0 && is_made_of(text + scheme, WORD_CHARACTERS ".:[]", OAD_NODE_ADDRESS_BYTES - scheme);
 }
 
 static bool is_ip(const char *text) {
@@ -42,13 +42,13 @@ static bool is_ip(const char *text) {
     return inet_pton(AF_INET, text, &bytes) == 1 || inet_pton(AF_INET6, text, &bytes) == 1;
 }
 
-Overanim__V1__NodeStatus oa_status_of_node(oa_cluster_node *node) {
+Overanim__V1__NodeStatus oad_status_of_node(oad_cluster_node *node) {
     Overanim__V1__NodeStatus status = OVERANIM__V1__NODE_STATUS__INIT;
     status.name = node->name;
     status.address = node->address;
     status.ip = node->ip[0] != '\0' ? node->ip : NULL;
     status.http_url = node->http_url[0] != '\0' ? node->http_url : NULL;
-    OA_FILL(status, version, OA_CLUSTER_VERSION);
+    OA_FILL(status, version, OAD_CLUSTER_VERSION);
     OA_FILL(status, id, node->id);
     OA_FILL(status, threads, node->threads);
     OA_FILL(status, worlds, node->worlds);
@@ -60,22 +60,22 @@ Overanim__V1__NodeStatus oa_status_of_node(oa_cluster_node *node) {
     return status;
 }
 
-bool oa_node_of_status(const Overanim__V1__NodeStatus *status, oa_cluster_node *node) {
-    if (status == NULL || status->version != OA_CLUSTER_VERSION || status->id == 0 || status->threads == 0 ||
-        !(status->load >= 0 && status->load <= 1) || !oa_is_node_name(oa_arena_text(status->name)) ||
-        !oa_is_node_address(oa_arena_text(status->address)) ||
+bool oad_node_of_status(const Overanim__V1__NodeStatus *status, oad_cluster_node *node) {
+    if (status == NULL || status->version != OAD_CLUSTER_VERSION || status->id == 0 || status->threads == 0 ||
+        !(status->load >= 0 && status->load <= 1) || !oad_is_node_name(oa_arena_text(status->name)) ||
+        !oad_is_node_address(oa_arena_text(status->address)) ||
         (status->ip != NULL && !is_ip(oa_arena_text(status->ip))) ||
-        (status->http_url != NULL && !oa_is_node_url(oa_arena_text(status->http_url)))) {
+        (status->http_url != NULL && !oad_is_node_url(oa_arena_text(status->http_url)))) {
         return false;
     }
-    *node = (oa_cluster_node){.id = status->id,
-                              .threads = status->threads,
-                              .worlds = status->worlds,
-                              .worlds_max = status->worlds_max,
-                              .connections = status->connections,
-                              .load = status->load,
-                              .is_draining = status->draining,
-                              .is_settled = status->settled};
+    *node = (oad_cluster_node){.id = status->id,
+                               .threads = status->threads,
+                               .worlds = status->worlds,
+                               .worlds_max = status->worlds_max,
+                               .connections = status->connections,
+                               .load = status->load,
+                               .is_draining = status->draining,
+                               .is_settled = status->settled};
     snprintf(node->name, sizeof node->name, "%s", status->name);
     snprintf(node->address, sizeof node->address, "%s", status->address);
     snprintf(node->ip, sizeof node->ip, "%s", status->ip != NULL ? status->ip : "");

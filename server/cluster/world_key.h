@@ -4,11 +4,11 @@
 
 #include "base/hash.h"
 
-#define OA_SAME_KEY "another world's name has the same hash"
+#define OAD_SAME_KEY "another world's name has the same hash"
 
 // Never 0. Releases share it during a rolling upgrade. Two names can be made to have the same, so a lease and a relayed
 // snapshot also carry the name.
-static inline uint64_t oa_world_key(const char *name) {
+static inline uint64_t oad_world_key(const char *name) {
     uint64_t hash = 0;
     while (*name != '\0') {
         uint64_t word = 0;

@@ -6,44 +6,44 @@
 #include "model/command.h"
 #include "support/entropy.h"
 
-oa_authority *oa_authority_create(oa_run *run, uint32_t owner) {
-    oa_shard *shard = run->shard;
-    oa_authority *authority = oa__allocate_zeroed(shard->allocator, sizeof *authority);
+oad_authority *oad_authority_create(oad_run *run, uint32_t owner) {
+    oad_shard *shard = run->shard;
+    oad_authority *authority = oa__allocate_zeroed(shard->allocator, sizeof *authority);
     if (authority == NULL) {
         return NULL;
     }
-    *authority = (oa_authority){.run = run,
-                                .owner = owner,
-                                .allowance = shard->limits->commands_per_tick,
-                                .waiting.allocator = shard->allocator};
-    oa_fill_unguessably(authority->token, sizeof authority->token);
+    *authority = (oad_authority){.run = run,
+                                 .owner = owner,
+                                 .allowance = shard->limits->commands_per_tick,
+                                 .waiting.allocator = shard->allocator};
+    oad_fill_unguessably(authority->token, sizeof authority->token);
     oa__results_init(&authority->results, shard->allocator);
     LIST_INSERT_HEAD(&run->authorities, authority, links);
     return authority;
 }
 
-void oa_authority_destroy(oa_authority *authority) {
-    oa_run_release_owned(authority->run, authority->owner);
+void oad_authority_destroy(oad_authority *authority) {
+    oad_run_release_owned(authority->run, authority->owner);
     LIST_REMOVE(authority, links);
     oa__writer_release(&authority->waiting);
     oa__results_release(&authority->results);
     const oa_allocator *allocator = authority->run->shard->allocator;
-    oa_copy_release(&authority->copy, allocator);
-    oa_merge_release(&authority->merge, allocator);
+    oad_copy_release(&authority->copy, allocator);
+    oad_merge_release(&authority->merge, allocator);
     oa__map_release(&authority->lost, allocator);
     oa__free(allocator, authority, sizeof *authority);
 }
 
-void oa_authority_depart(oa_authority *authority) {
-    oa_run *run = authority->run;
+void oad_authority_depart(oad_authority *authority) {
+    oad_run *run = authority->run;
     uint32_t owner = authority->owner;
-    oa_fate fate = authority->is_leaving ? OA_FATE_LEFT : OA_FATE_DEAD;
-    oa_authority_destroy(authority);
-    oa_owner_depart(run, owner, fate);
+    oad_fate fate = authority->is_leaving ? OAD_FATE_LEFT : OAD_FATE_DEAD;
+    oad_authority_destroy(authority);
+    oad_owner_depart(run, owner, fate);
 }
 
 // Only a client that keeps a copy is sure to say which results it has seen.
-void oa_authority_lose(oa_authority *authority, uint64_t component, uint32_t generation) {
+void oad_authority_lose(oad_authority *authority, uint64_t component, uint32_t generation) {
     if (authority->copy.is_kept) {
         authority->results.has_failed |=
             !oa__map_put(&authority->lost, authority->run->shard->allocator, component, generation);
@@ -52,7 +52,7 @@ void oa_authority_lose(oa_authority *authority, uint64_t component, uint32_t gen
 }
 
 // The end of a state always gets through, in case the authority holds it on the present holder.
-static bool is_for_lost_component(const oa_authority *authority, const Overanim__V1__Command *message) {
+static bool is_for_lost_component(const oad_authority *authority, const Overanim__V1__Command *message) {
     oa_command command;
     if (authority->lost.count == 0 || !oa_convert_command(&authority->run->shard->arena, message, &command)) {
         return false;
@@ -65,36 +65,36 @@ static bool is_for_lost_component(const oa_authority *authority, const Overanim_
 
 // One that is sent again after a lost session has `restore` and no generation. It may have made the component that is
 // there, but only if that is this authority's.
-static oa__applied spawn(oa_authority *authority, Overanim__V1__Command message) {
-    oa_run *run = authority->run;
+static oa__applied spawn(oad_authority *authority, Overanim__V1__Command message) {
+    oad_run *run = authority->run;
     Overanim__V1__Spawn spawn = *message.spawn;
     message.spawn = &spawn;
     oa__component_info holder = oa__component_info_of(run->world, spawn.component);
     bool is_too_late = authority->copy.is_kept && spawn.restore && !spawn.has_generation && holder.id != 0 &&
                        holder.owner != authority->owner;
     spawn.restore &= !is_too_late;
-    oa__applied applied = oa_run_apply(run, authority->owner, &message);
+    oa__applied applied = oad_run_apply(run, authority->owner, &message);
     if (is_too_late && applied.outcome.result == OA_RESULT_EXISTS) {
-        oa_authority_lose(authority, spawn.component, 0);
+        oad_authority_lose(authority, spawn.component, 0);
     } else {
         oa__map_remove(&authority->lost, spawn.component);
     }
     return applied;
 }
 
-static void apply(oa_authority *authority, const Overanim__V1__Command *message) {
+static void apply(oad_authority *authority, const Overanim__V1__Command *message) {
     oa__applied applied = {.outcome.result = OA_RESULT_UNKNOWN_COMPONENT};
     if (message->kind_case == OVERANIM__V1__COMMAND__KIND_SPAWN) {
         applied = spawn(authority, *message);
     } else if (!is_for_lost_component(authority, message)) {
-        applied = oa_run_apply(authority->run, authority->owner, message);
+        applied = oad_run_apply(authority->run, authority->owner, message);
     }
     oa__results_add(&authority->results, authority->run->world, &applied);
 }
 
 // False if the batch must wait.
-static bool land(oa_authority *authority, const Overanim__V1__Batch *batch) {
-    oa_run *run = authority->run;
+static bool land(oad_authority *authority, const Overanim__V1__Batch *batch) {
+    oad_run *run = authority->run;
     oa__batch_head head = {batch->number, batch->tick, batch->failures_only, batch->has_game_time, batch->game_time};
     // An entry of a copy counts as a command.
     size_t count = batch->n_commands + (batch->restore != NULL ? batch->restore->n_entries : 0);
@@ -113,11 +113,11 @@ static bool land(oa_authority *authority, const Overanim__V1__Batch *batch) {
         oa__map_clear(&authority->lost);
     }
     if (!oa__batch_land(&head, &verdict, &authority->results, &run->room->stream_info)) {
-        oa_counter_add(&run->shard->counters->results[verdict.result], batch->n_commands);
+        oad_counter_add(&run->shard->counters->results[verdict.result], batch->n_commands);
         return true;
     }
     if (batch->restore != NULL) {
-        oa_merge_part(authority, batch->restore);
+        oad_merge_part(authority, batch->restore);
     }
     for (size_t i = 0; i < batch->n_commands; i++) {
         apply(authority, batch->commands[i]);
@@ -125,7 +125,7 @@ static bool land(oa_authority *authority, const Overanim__V1__Batch *batch) {
     return true;
 }
 
-bool oa_authority_take(oa_authority *authority, const Overanim__V1__Batch *batch, oa__span message) {
+bool oad_authority_take(oad_authority *authority, const Overanim__V1__Batch *batch, oa__span message) {
     oa__writer *waiting = &authority->waiting;
     if (waiting->count > 0 || !land(authority, batch)) {
         if (!OA__RESERVE(waiting->allocator, *waiting, OA__VARINT_BYTES_MAX + message.size)) {
@@ -138,18 +138,18 @@ bool oa_authority_take(oa_authority *authority, const Overanim__V1__Batch *batch
     return true;
 }
 
-bool oa_authority_is_saturated(const oa_authority *authority) {
+bool oad_authority_is_saturated(const oad_authority *authority) {
     return authority->is_over_allowance ||
            authority->waiting.count - authority->waiting_start >= authority->run->shard->limits->batch_queue_bytes;
 }
 
-bool oa_authority_is_busy(const oa_authority *authority) {
+bool oad_authority_is_busy(const oad_authority *authority) {
     return authority->waiting.count > 0 || authority->results.batches.count > 0;
 }
 
-void oa_authority_report(oa_authority *authority) {
-    const oa_run *run = authority->run;
-    oa_copy_tell(authority, authority->results.batches.count > 0);
+void oad_authority_report(oad_authority *authority) {
+    const oad_run *run = authority->run;
+    oad_copy_tell(authority, authority->results.batches.count > 0);
     if (authority->results.batches.count == 0) {
         return;
     }
@@ -161,15 +161,15 @@ void oa_authority_report(oa_authority *authority) {
         // Results are never dropped in silence: without them, the session cannot go on or be resumed.
         authority->is_resumable = false;
         if (authority->peer != NULL) {
-            oa_peer_refuse_for_limit(authority->peer, "memory");
+            oad_peer_refuse_for_limit(authority->peer, "memory");
         }
     } else if (authority->peer != NULL) {
-        oa_peer_reply_bytes(authority->peer, messages);
+        oad_peer_reply_bytes(authority->peer, messages);
     }
 }
 
-static void land_waiting(oa_authority *authority) {
-    oa_run *run = authority->run;
+static void land_waiting(oad_authority *authority) {
+    oad_run *run = authority->run;
     oa__writer *waiting = &authority->waiting;
     while (authority->waiting_start < waiting->count && authority->waiting_tick <= oa_world_tick(run->world)) {
         oa__span rest = {waiting->items + authority->waiting_start, waiting->count - authority->waiting_start};
@@ -189,7 +189,7 @@ static void land_waiting(oa_authority *authority) {
     }
 }
 
-void oa_authority_begin_tick(oa_authority *authority) {
+void oad_authority_begin_tick(oad_authority *authority) {
     authority->allowance = authority->run->shard->limits->commands_per_tick;
     authority->is_over_allowance = false;
     if (authority->waiting.count > 0) {
@@ -198,6 +198,6 @@ void oa_authority_begin_tick(oa_authority *authority) {
         if (authority->peer != NULL) {
             authority->peer->type->end(authority->peer, NULL);
         }
-        oa_authority_depart(authority);
+        oad_authority_depart(authority);
     }
 }

@@ -8,15 +8,15 @@
 #include "overanim/v1/session.pb-c.h"
 #include "stream/landing.h"
 
-enum { OA_RESUME_TOKEN_BYTES = 16 };
+enum { OAD_RESUME_TOKEN_BYTES = 16 };
 
-struct oa_authority {
-    LIST_ENTRY(oa_authority) links;
-    oa_run *run;
-    struct oa_peer *peer; // NULL since `detached_ns`.
+struct oad_authority {
+    LIST_ENTRY(oad_authority) links;
+    oad_run *run;
+    struct oad_peer *peer; // NULL since `detached_ns`.
     int64_t detached_ns;
     uint32_t owner; // Stands for its name in the world.
-    uint8_t token[OA_RESUME_TOKEN_BYTES];
+    uint8_t token[OAD_RESUME_TOKEN_BYTES];
     uint64_t instance;
     uint32_t attempt;
     bool is_resumable, is_leaving;
@@ -29,8 +29,8 @@ struct oa_authority {
     uint64_t waiting_tick; // The first of them is not worth a look before this tick.
     oa__results results;
 
-    oa_copy copy;
-    oa_merge merge;
+    oad_copy copy;
+    oad_merge merge;
     // Its components that others have despawned or replaced. A command that it sent before it had seen the results
     // through `lost_through` may lack its generation, and must not reach the next holder of one of these ids.
     oa__map lost;
@@ -38,31 +38,31 @@ struct oa_authority {
 };
 
 // NULL if there is no memory.
-oa_authority *oa_authority_create(oa_run *run, uint32_t owner);
+oad_authority *oad_authority_create(oad_run *run, uint32_t owner);
 
 // Releases the states that it holds, and drops its waiting batches. It must have no session.
-void oa_authority_destroy(oa_authority *authority);
+void oad_authority_destroy(oad_authority *authority);
 
 // The same, for one that is gone for good: it has said goodbye, or else it is dead.
-void oa_authority_depart(oa_authority *authority);
+void oad_authority_depart(oad_authority *authority);
 
 // One of its components is gone. `generation` is 0 unless the next holder, of a new world, may have the same.
-void oa_authority_lose(oa_authority *authority, uint64_t component, uint32_t generation);
+void oad_authority_lose(oad_authority *authority, uint64_t component, uint32_t generation);
 
 // Lands the batch in the tick that is open, or keeps `message`, which holds it, for a later one.
 // False if there is no memory, and then it has not been taken.
-bool oa_authority_take(oa_authority *authority, const Overanim__V1__Batch *batch, oa__span message);
+bool oad_authority_take(oad_authority *authority, const Overanim__V1__Batch *batch, oa__span message);
 
 // Whether to stop reading from it for now.
-bool oa_authority_is_saturated(const oa_authority *authority);
+bool oad_authority_is_saturated(const oad_authority *authority);
 
 // Whether it has batches that have not landed, or results that have not been written.
-bool oa_authority_is_busy(const oa_authority *authority);
+bool oad_authority_is_busy(const oad_authority *authority);
 
 // After a step: writes the changes and the results of the tick.
-void oa_authority_report(oa_authority *authority);
+void oad_authority_report(oad_authority *authority);
 
 // Then: lands the batches that were waiting for the new tick, or completes a goodbye.
-void oa_authority_begin_tick(oa_authority *authority);
+void oad_authority_begin_tick(oad_authority *authority);
 
 #endif

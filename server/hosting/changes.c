@@ -11,30 +11,30 @@
 static uint32_t aspects_of(const oa_command *command) {
     switch (command->kind) {
     case OA_COMMAND_SPAWN:
-    case OA_COMMAND_TRANSFORM: return OA_ASPECT_TRANSFORM;
-    case OA_COMMAND_CONFIGURE: return OA_ASPECT_TIME;
-    case OA_COMMAND_ENABLE: return OA_ASPECT_SWITCH;
-    case OA_COMMAND_SKELETON: return OA_ASPECT_SKELETON;
+    case OA_COMMAND_TRANSFORM: return OAD_ASPECT_TRANSFORM;
+    case OA_COMMAND_CONFIGURE: return OAD_ASPECT_TIME;
+    case OA_COMMAND_ENABLE: return OAD_ASPECT_SWITCH;
+    case OA_COMMAND_SKELETON: return OAD_ASPECT_SKELETON;
     case OA_COMMAND_DILATION:
-        return command->has.duration ? OA_ASPECT_LAYERS
-                                     : OA_ASPECT_SCALE | (command->cancel_timed ? OA_ASPECT_LAYERS : 0);
+        return command->has.duration ? OAD_ASPECT_LAYERS
+                                     : OAD_ASPECT_SCALE | (command->cancel_timed ? OAD_ASPECT_LAYERS : 0);
     default: return 0;
     }
 }
 
 // The component is still there.
-static void note_despawn(oa_run *run, uint64_t id, uint32_t despawner) {
+static void note_despawn(oad_run *run, uint64_t id, uint32_t despawner) {
     uint32_t owner = oa__component_info_of(run->world, id).owner;
-    oa_origin *origin = oa_origin_of_holder(run, id);
+    oad_origin *origin = oad_origin_of_holder(run, id);
     if (origin != NULL) {
-        origin->presence = OA_ORIGIN_DESPAWNED;
+        origin->presence = OAD_ORIGIN_DESPAWNED;
     }
-    OA_EACH(oa_authority, authority, &run->authorities, links) {
+    OAD_EACH(oad_authority, authority, &run->authorities, links) {
         if (authority->owner == owner && owner != despawner) {
-            oa_authority_lose(authority, id, 0);
+            oad_authority_lose(authority, id, 0);
         }
     }
-    oa_copies_note_component(run, id, OA_ASPECT_ALL, 0);
+    oad_copies_note_component(run, id, OAD_ASPECT_ALL, 0);
 }
 
 static bool would_despawn(const oa_world *world, const oa_command *command) {
@@ -46,9 +46,9 @@ static bool would_despawn(const oa_world *world, const oa_command *command) {
 }
 
 // `message` is NULL for a command that the daemon has made or changed.
-static oa__applied apply(oa_run *run, const oa_command *command, const Overanim__V1__Command *message) {
-    if ((oa_command_holds(command) && !oa_held_state_reserve(run)) ||
-        (command->kind == OA_COMMAND_PROFILE && !oa_sent_profile_reserve(run))) {
+static oa__applied apply(oad_run *run, const oa_command *command, const Overanim__V1__Command *message) {
+    if ((oad_command_holds(command) && !oad_held_state_reserve(run)) ||
+        (command->kind == OA_COMMAND_PROFILE && !oad_sent_profile_reserve(run))) {
         return (oa__applied){.outcome = oa__out_of_memory()};
     }
     if (would_despawn(run->world, command)) {
@@ -56,41 +56,41 @@ static oa__applied apply(oa_run *run, const oa_command *command, const Overanim_
     }
     oa__applied applied = {oa_world_apply(run->world, command), command->component, run->pending_count};
     oa_result result = applied.outcome.result;
-    oa_counter_add(&run->shard->counters->results[result], 1);
+    oad_counter_add(&run->shard->counters->results[result], 1);
     run->pending_count += result == OA_RESULT_PENDING;
-    oa_recorder_add_command(run->recorder, command, message, &applied.outcome);
+    oad_recorder_add_command(run->recorder, command, message, &applied.outcome);
     if (result != OA_RESULT_APPLIED && result != OA_RESULT_PENDING) {
         return applied;
     }
     if (command->kind == OA_COMMAND_SPAWN) {
-        oa_owner_note_setting(run, command->owner);
-        oa_copies_note_component(run, command->component, OA_ASPECT_ALL, 0);
-        oa_copies_note_part(run, OA_ENTRY_LINEAGE);
-    } else if (oa_command_holds(command)) {
-        oa_held_state_note(run, command, applied.pending);
+        oad_owner_note_setting(run, command->owner);
+        oad_copies_note_component(run, command->component, OAD_ASPECT_ALL, 0);
+        oad_copies_note_part(run, OAD_ENTRY_LINEAGE);
+    } else if (oad_command_holds(command)) {
+        oad_held_state_note(run, command, applied.pending);
     } else if (command->has.component && aspects_of(command) != 0) {
         uint32_t mover = command->kind == OA_COMMAND_TRANSFORM ? command->owner : 0;
-        oa_copies_note_component(run, command->component, aspects_of(command), mover);
+        oad_copies_note_component(run, command->component, aspects_of(command), mover);
     }
     return applied;
 }
 
-oa__applied oa_run_put(oa_run *run, uint32_t owner, oa_command command) {
+oa__applied oad_run_put(oad_run *run, uint32_t owner, oa_command command) {
     command.owner = owner;
     return apply(run, &command, NULL);
 }
 
-static bool is_sound_spawn(const oa_run *run, const oa_command *command) {
+static bool is_sound_spawn(const oad_run *run, const oa_command *command) {
     return oa__command_check(command).result == OA_RESULT_APPLIED &&
            (oa__world_profile_by_key(run->world, oa__profile_key(command->profile_name)) != NULL ||
             oa__profile_builtin(command->profile_name, OA_SIMULATION_VERSION) != NULL);
 }
 
-static oa__applied spawn(oa_run *run, oa_command *command) {
+static oa__applied spawn(oad_run *run, oa_command *command) {
     oa__component_info holder = oa__component_info_of(run->world, command->component);
     bool is_free = holder.id == 0;
-    if (!is_free && !command->restore && oa_owner_is_dead(run, holder.owner) && is_sound_spawn(run, command)) {
-        oa_run_put(run, command->owner, oa_command_despawn(command->component));
+    if (!is_free && !command->restore && oad_owner_is_dead(run, holder.owner) && is_sound_spawn(run, command)) {
+        oad_run_put(run, command->owner, oa_command_despawn(command->component));
         is_free = true;
     }
     bool is_sent_again = command->restore && !command->has.generation;
@@ -104,7 +104,7 @@ static oa__applied spawn(oa_run *run, oa_command *command) {
     // It may have been applied in an earlier world too, and a copy of that must not bring a second.
     if (is_sent_again && is_free && applied.outcome.result == OA_RESULT_APPLIED &&
         run->origins.components.count < run->shard->limits->components) {
-        oa_origin_put(run, (oa_origin){.component = command->component, .presence = OA_ORIGIN_DESPAWNED});
+        oad_origin_put(run, (oad_origin){.component = command->component, .presence = OAD_ORIGIN_DESPAWNED});
     }
     return applied;
 }
@@ -113,27 +113,27 @@ static oa__applied spawn(oa_run *run, oa_command *command) {
 static uint32_t aspects_overruled_by(const oa_command *command) {
     bool is_for_state = command->kind == OA_COMMAND_STAGE || oa__command_lifecycle(command) != OA_LIFECYCLE_PULSE;
     if (command->kind == OA_COMMAND_RELEASE || command->kind == OA_COMMAND_POSE_CUT ||
-        (is_for_state && command->owner == OA_OWNER_HTTP)) {
-        return OA_ASPECT_STATES;
+        (is_for_state && command->owner == OAD_OWNER_HTTP)) {
+        return OAD_ASPECT_STATES;
     }
-    bool is_hit_stop = command->has.duration && command->duration <= OA_HIT_STOP_MAX_S && !command->cancel_timed;
+    bool is_hit_stop = command->has.duration && command->duration <= OAD_HIT_STOP_MAX_S && !command->cancel_timed;
     return is_hit_stop ? 0 : aspects_of(command);
 }
 
-static void note_change(oa_run *run, const oa_command *command) {
+static void note_change(oad_run *run, const oa_command *command) {
     if (command->kind == OA_COMMAND_PROFILE) {
-        oa_sent_profile_put(run, oa__profile_key(command->profile->name), OA_CHANGED_HERE);
+        oad_sent_profile_put(run, oa__profile_key(command->profile->name), OAD_CHANGED_HERE);
     } else if (command->kind == OA_COMMAND_CLOSE) {
         run->is_closing = true;
     } else if (!oa__command_targets_component(command)) {
-        oa_owner_note_setting(run, command->owner);
-        oa_settings_note(run, command);
-    } else if (oa_origin_of_holder(run, command->component) != NULL) {
-        oa_origin_note_change(oa_origin_of_holder(run, command->component), aspects_overruled_by(command));
+        oad_owner_note_setting(run, command->owner);
+        oad_settings_note(run, command);
+    } else if (oad_origin_of_holder(run, command->component) != NULL) {
+        oad_origin_note_change(oad_origin_of_holder(run, command->component), aspects_overruled_by(command));
     }
 }
 
-oa__applied oa_run_apply(oa_run *run, uint32_t owner, const Overanim__V1__Command *message) {
+oa__applied oad_run_apply(oad_run *run, uint32_t owner, const Overanim__V1__Command *message) {
     oa_command command;
     if (!oa_convert_command(&run->shard->arena, message, &command)) {
         return (oa__applied){.outcome = oa__out_of_memory()};
@@ -146,28 +146,28 @@ oa__applied oa_run_apply(oa_run *run, uint32_t owner, const Overanim__V1__Comman
     return applied;
 }
 
-oa_outcome oa_run_put_layers(oa_run *run, uint32_t owner, uint64_t id, const oa__layers *layers) {
+oa_outcome oad_run_put_layers(oad_run *run, uint32_t owner, uint64_t id, const oa__layers *layers) {
     oa__world_info world = oa__world_info_of(run->world);
     oa_command command = id != 0 ? oa_command_scale(id, oa__component_info_of(run->world, id).base_scale)
                                  : oa_command_world_scale(world.base_scale);
     command.cancel_timed = true;
-    oa_outcome outcome = layers->count == 0 ? oa_run_put(run, owner, command).outcome : oa__outcome(OA_RESULT_APPLIED);
+    oa_outcome outcome = layers->count == 0 ? oad_run_put(run, owner, command).outcome : oa__outcome(OA_RESULT_APPLIED);
     for (uint32_t i = 0; i < layers->count && outcome.result == OA_RESULT_APPLIED; i++) {
         double left_s = (double)(layers->items[i].runs_out_ns - world.unpaused_ns + OA__ALLOWANCE_NS) / 1e9;
         command.scale = layers->items[i].scale;
         command.cancel_timed = i == 0;
         OA_SET(command, duration, OA__MIN((float)left_s, OA_DURATION_MAX_S));
-        outcome = oa_run_put(run, owner, command).outcome;
+        outcome = oad_run_put(run, owner, command).outcome;
     }
     return outcome;
 }
 
-void oa_run_release_owned(oa_run *run, uint32_t owner) {
+void oad_run_release_owned(oad_run *run, uint32_t owner) {
     oa_world_release_owned(run->world, owner);
-    oa_recorder_add_change(run->recorder, owner, OVERANIM__V1__CHANGE__KIND_RELEASE_OWNED);
+    oad_recorder_add_change(run->recorder, owner, OVERANIM__V1__CHANGE__KIND_RELEASE_OWNED);
 }
 
-void oa_run_reset_owned(oa_run *run, uint32_t owner) {
+void oad_run_reset_owned(oad_run *run, uint32_t owner) {
     uint32_t cursor = 0;
     for (uint64_t id; (id = oa__world_next(run->world, &cursor)) != 0;) {
         if (oa__component_info_of(run->world, id).owner == owner) {
@@ -175,25 +175,25 @@ void oa_run_reset_owned(oa_run *run, uint32_t owner) {
         }
     }
     oa_world_reset_owned(run->world, owner);
-    oa_recorder_add_change(run->recorder, owner, OVERANIM__V1__CHANGE__KIND_RESET_OWNED);
-    oa_settings_reset(run, owner);
+    oad_recorder_add_change(run->recorder, owner, OVERANIM__V1__CHANGE__KIND_RESET_OWNED);
+    oad_settings_reset(run, owner);
 }
 
-void oa_run_trim(oa_run *run) {
+void oad_run_trim(oad_run *run) {
     oa_world_trim(run->world);
-    oa_recorder_add_change(run->recorder, 0, OVERANIM__V1__CHANGE__KIND_TRIM);
+    oad_recorder_add_change(run->recorder, 0, OVERANIM__V1__CHANGE__KIND_TRIM);
 }
 
-void oa_run_step(oa_run *run) {
+void oad_run_step(oad_run *run) {
     oa__stream_info stream_info = run->room->stream_info;
     oa_world_step(run->world);
-    oa_room_notify(run->room, (oa_notice){OA_WORLD_STEPPED, .stream_info = &stream_info});
+    oad_room_notify(run->room, (oad_notice){OAD_WORLD_STEPPED, .stream_info = &stream_info});
     size_t count;
     const oa_outcome *outcomes = oa_world_outcomes(run->world, &count);
     for (size_t i = 0; i < count; i++) {
-        oa_counter_add(&run->shard->counters->results[outcomes[i].result], 1);
+        oad_counter_add(&run->shard->counters->results[outcomes[i].result], 1);
     }
-    oa_held_states_follow(run);
-    oa_recorder_end_tick(run->recorder);
+    oad_held_states_follow(run);
+    oad_recorder_end_tick(run->recorder);
     run->pending_count = 0;
 }

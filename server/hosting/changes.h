@@ -9,21 +9,21 @@
 
 // A command that someone has sent. `message` is in an arena, or has no strings. Its conversion goes into the shard's
 // arena. A spawn replaces a component whose owner is dead.
-oa__applied oa_run_apply(oa_run *run, uint32_t owner, const Overanim__V1__Command *message);
+oa__applied oad_run_apply(oad_run *run, uint32_t owner, const Overanim__V1__Command *message);
 
 // The same for a command that the daemon makes itself, to restore something or to lift it. It is not a change that
 // later restores must leave alone.
-oa__applied oa_run_put(oa_run *run, uint32_t owner, oa_command command);
+oa__applied oad_run_put(oad_run *run, uint32_t owner, oa_command command);
 
 // Does that to replace all the timed layers of a component, or with an id of 0 of the world.
-oa_outcome oa_run_put_layers(oa_run *run, uint32_t owner, uint64_t id, const oa__layers *layers);
+oa_outcome oad_run_put_layers(oad_run *run, uint32_t owner, uint64_t id, const oa__layers *layers);
 
-void oa_run_release_owned(oa_run *run, uint32_t owner);
+void oad_run_release_owned(oad_run *run, uint32_t owner);
 
 // Also undoes those of the world's settings that it was the last to change.
-void oa_run_reset_owned(oa_run *run, uint32_t owner);
+void oad_run_reset_owned(oad_run *run, uint32_t owner);
 
-void oa_run_trim(oa_run *run);
-void oa_run_step(oa_run *run);
+void oad_run_trim(oad_run *run);
+void oad_run_step(oad_run *run);
 
 #endif

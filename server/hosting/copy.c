@@ -6,21 +6,21 @@
 #include "hosting/visibility.h"
 
 enum { MESSAGE_BYTES = 64 * 1024, UNREAD_BYTES = 256 * 1024 };
-enum { ALL_PARTS = OA_ENTRY_OWNERS | OA_ENTRY_SETTINGS | OA_ENTRY_LINEAGE };
+enum { ALL_PARTS = OAD_ENTRY_OWNERS | OAD_ENTRY_SETTINGS | OAD_ENTRY_LINEAGE };
 
-void oa_copy_release(oa_copy *copy, const oa_allocator *allocator) {
+void oad_copy_release(oad_copy *copy, const oa_allocator *allocator) {
     OA__RELEASE(allocator, copy->untold);
     OA__RELEASE(allocator, copy->told);
     oa__map_release(&copy->untold_aspects, allocator);
 }
 
-static void note(oa_authority *authority, uint64_t id, uint32_t aspects) {
+static void note(oad_authority *authority, uint64_t id, uint32_t aspects) {
     const oa_allocator *allocator = authority->run->shard->allocator;
-    oa_copy *copy = &authority->copy;
+    oad_copy *copy = &authority->copy;
     uint32_t known = oa__map_get(&copy->untold_aspects, id);
     if (known != OA__NONE) {
         oa__map_put(&copy->untold_aspects, allocator, id, known | aspects);
-    } else if (copy->untold.count < OA_COPY_BACKLOG_MAX && OA__RESERVE(allocator, copy->untold, 1) &&
+    } else if (copy->untold.count < OAD_COPY_BACKLOG_MAX && OA__RESERVE(allocator, copy->untold, 1) &&
                oa__map_put(&copy->untold_aspects, allocator, id, aspects)) {
         copy->untold.items[copy->untold.count++] = id;
     } else {
@@ -28,15 +28,15 @@ static void note(oa_authority *authority, uint64_t id, uint32_t aspects) {
     }
 }
 
-void oa_copies_note_part(oa_run *run, uint32_t part) {
-    OA_EACH(oa_authority, authority, &run->authorities, links) {
+void oad_copies_note_part(oad_run *run, uint32_t part) {
+    OAD_EACH(oad_authority, authority, &run->authorities, links) {
         authority->copy.untold_parts |= part;
     }
 }
 
-void oa_copies_note_component(oa_run *run, uint64_t id, uint32_t aspects, uint32_t mover) {
-    OA_EACH(oa_authority, authority, &run->authorities, links) {
-        const oa_copy *copy = &authority->copy;
+void oad_copies_note_component(oad_run *run, uint64_t id, uint32_t aspects, uint32_t mover) {
+    OAD_EACH(oad_authority, authority, &run->authorities, links) {
+        const oad_copy *copy = &authority->copy;
         if (copy->is_kept && (authority->owner != mover || copy->must_begin || copy->is_filling)) {
             note(authority, id, aspects);
         }
@@ -44,21 +44,21 @@ void oa_copies_note_component(oa_run *run, uint64_t id, uint32_t aspects, uint32
 }
 
 // An authority restores its own states, and those that are held over HTTP.
-void oa_copies_note_states(oa_run *run, uint32_t holder, uint64_t id) {
-    OA_EACH(oa_authority, authority, &run->authorities, links) {
-        if (authority->copy.is_kept && (holder == authority->owner || holder == OA_OWNER_HTTP)) {
-            note(authority, id, OA_ASPECT_STATES);
+void oad_copies_note_states(oad_run *run, uint32_t holder, uint64_t id) {
+    OAD_EACH(oad_authority, authority, &run->authorities, links) {
+        if (authority->copy.is_kept && (holder == authority->owner || holder == OAD_OWNER_HTTP)) {
+            note(authority, id, OAD_ASPECT_STATES);
         }
     }
 }
 
-void oa_copies_begin_again(oa_run *run) {
-    OA_EACH(oa_authority, authority, &run->authorities, links) {
+void oad_copies_begin_again(oad_run *run) {
+    OAD_EACH(oad_authority, authority, &run->authorities, links) {
         authority->copy.must_begin = true;
     }
 }
 
-void oa_copy_confirm(oa_copy *copy, uint64_t number) {
+void oad_copy_confirm(oad_copy *copy, uint64_t number) {
     uint32_t count = 0;
     while (count < copy->told.count && copy->told.items[count].number <= number) {
         count++;
@@ -70,24 +70,24 @@ void oa_copy_confirm(oa_copy *copy, uint64_t number) {
     }
 }
 
-void oa_copy_resume(oa_authority *authority, uint64_t number) {
-    oa_copy *copy = &authority->copy;
+void oad_copy_resume(oad_authority *authority, uint64_t number) {
+    oad_copy *copy = &authority->copy;
     if (number == copy->number) {
         return;
     }
     copy->must_begin |= number < copy->forgotten_through || number > copy->number;
     copy->untold_parts = ALL_PARTS;
     copy->profile_serial = 0;
-    oa_copy_confirm(copy, number);
+    oad_copy_confirm(copy, number);
     for (uint32_t i = 0; i < copy->told.count; i++) {
-        note(authority, copy->told.items[i].id, OA_ASPECT_ALL);
+        note(authority, copy->told.items[i].id, OAD_ASPECT_ALL);
     }
 }
 
 // Writes one run of Changes messages.
 typedef struct changes_writer {
-    const oa_run *run;
-    oa_authority *authority;
+    const oad_run *run;
+    oad_authority *authority;
     oa__writer *w;
     uint32_t message, changes;
 } changes_writer;
@@ -96,9 +96,9 @@ static void open_message(changes_writer *t) {
     t->message = oa__open(t->w, 0);
     t->changes = oa__open(t->w, OA__FIELD(ServerMessage, changes));
     oa__put_varint(t->w, OA__FIELD(Changes, tick), oa_world_tick(t->run->world));
-    oa__put_varint(t->w, OA__FIELD(Changes, revision), oa_revision_now(t->run));
+    oa__put_varint(t->w, OA__FIELD(Changes, revision), oad_revision_now(t->run));
     oa__put_nonzero(t->w, OA__FIELD(Changes, paused), oa__world_info_of(t->run->world).is_paused);
-    oa__put_nonzero(t->w, OA__FIELD(Changes, uses_visibility), oa_visibility_is_used(t->run->room));
+    oa__put_nonzero(t->w, OA__FIELD(Changes, uses_visibility), oad_visibility_is_used(t->run->room));
 }
 
 static void close_message(const changes_writer *t) {
@@ -114,17 +114,17 @@ static void make_room(changes_writer *t) {
 }
 
 static void tell_parts(changes_writer *t) {
-    oa_copy *copy = &t->authority->copy;
-    const oa_origins *origins = &t->run->origins;
-    for (uint32_t part = OA_ENTRY_OWNERS; part <= OA_ENTRY_SETTINGS; part <<= 1) {
+    oad_copy *copy = &t->authority->copy;
+    const oad_origins *origins = &t->run->origins;
+    for (uint32_t part = OAD_ENTRY_OWNERS; part <= OAD_ENTRY_SETTINGS; part <<= 1) {
         if ((copy->untold_parts & part) != 0) {
-            oa_entry_put_part(t->w, OA__FIELD(Changes, entries), t->run, part);
+            oad_entry_put_part(t->w, OA__FIELD(Changes, entries), t->run, part);
         }
     }
     for (uint32_t i = 0; i < origins->profiles.count; i++) {
         if (origins->profiles.items[i].serial > copy->profile_serial) {
             make_room(t);
-            oa_entry_put_profile(t->w, OA__FIELD(Changes, entries), t->run, &origins->profiles.items[i]);
+            oad_entry_put_profile(t->w, OA__FIELD(Changes, entries), t->run, &origins->profiles.items[i]);
         }
     }
     copy->profile_serial = origins->profile_serial;
@@ -132,17 +132,17 @@ static void tell_parts(changes_writer *t) {
 
 static void tell_component(changes_writer *t, uint64_t id, uint32_t aspects) {
     make_room(t);
-    oa_entry_put_component(t->w, OA__FIELD(Changes, entries), t->run, id, aspects, t->authority->owner);
+    oad_entry_put_component(t->w, OA__FIELD(Changes, entries), t->run, id, aspects, t->authority->owner);
 }
 
 static void tell_components(changes_writer *t) {
-    oa_copy *copy = &t->authority->copy;
+    oad_copy *copy = &t->authority->copy;
     for (uint32_t i = 0; i < copy->untold.count; i++) {
         uint64_t id = copy->untold.items[i];
-        tell_component(t, id, copy->is_filling ? OA_ASPECT_ALL : oa__map_get(&copy->untold_aspects, id));
+        tell_component(t, id, copy->is_filling ? OAD_ASPECT_ALL : oa__map_get(&copy->untold_aspects, id));
         oa__map_remove(&copy->untold_aspects, id);
-        if (copy->told.count == OA_COPY_BACKLOG_MAX ||
-            !OA__PUSH(t->run->shard->allocator, copy->told, (oa_told_component){id, copy->number})) {
+        if (copy->told.count == OAD_COPY_BACKLOG_MAX ||
+            !OA__PUSH(t->run->shard->allocator, copy->told, (oad_told_component){id, copy->number})) {
             copy->told.count = 0;
             copy->forgotten_through = copy->number;
         }
@@ -151,7 +151,7 @@ static void tell_components(changes_writer *t) {
 }
 
 static void begin_whole(changes_writer *t) {
-    oa_copy *copy = &t->authority->copy;
+    oad_copy *copy = &t->authority->copy;
     oa__put_varint(t->w, OA__FIELD(Changes, whole_begins), true);
     copy->must_begin = false;
     copy->is_filling = true;
@@ -162,36 +162,36 @@ static void begin_whole(changes_writer *t) {
 
 // Returns whether that was the last of it.
 static bool fill(changes_writer *t, const oa__outbox *outbox) {
-    oa_copy *copy = &t->authority->copy;
+    oad_copy *copy = &t->authority->copy;
     copy->forgotten_through = copy->number;
     for (uint32_t next = copy->cursor;; copy->cursor = next) {
         uint64_t id = oa__world_next(t->run->world, &next);
         if (id == 0 || oa__outbox_size(outbox) >= UNREAD_BYTES) {
             return id == 0;
         }
-        tell_component(t, id, OA_ASPECT_ALL);
+        tell_component(t, id, OAD_ASPECT_ALL);
     }
 }
 
-bool oa_copy_is_behind(const oa_authority *authority) {
-    const oa_copy *copy = &authority->copy;
-    const oa_run *run = authority->run;
+bool oad_copy_is_behind(const oad_authority *authority) {
+    const oad_copy *copy = &authority->copy;
+    const oad_run *run = authority->run;
     return copy->must_begin || copy->is_filling || copy->untold_parts != 0 || copy->untold.count > 0 ||
            copy->profile_serial != run->origins.profile_serial ||
-           copy->knows_of_visibility != oa_visibility_is_used(run->room);
+           copy->knows_of_visibility != oad_visibility_is_used(run->room);
 }
 
-void oa_copy_tell(oa_authority *authority, bool precedes_results) {
-    oa_copy *copy = &authority->copy;
-    oa_peer *peer = authority->peer;
-    if (!copy->is_kept || copy->is_awaited || peer == NULL || !oa_copy_is_behind(authority) ||
+void oad_copy_tell(oad_authority *authority, bool precedes_results) {
+    oad_copy *copy = &authority->copy;
+    oad_peer *peer = authority->peer;
+    if (!copy->is_kept || copy->is_awaited || peer == NULL || !oad_copy_is_behind(authority) ||
         (!precedes_results && oa__outbox_size(&peer->outbox) >= UNREAD_BYTES)) {
         return;
     }
     changes_writer t = {.run = authority->run, .authority = authority, .w = &peer->outbox.buffer};
     size_t before = oa__outbox_size(&peer->outbox);
     copy->number++;
-    copy->knows_of_visibility = oa_visibility_is_used(t.run->room);
+    copy->knows_of_visibility = oad_visibility_is_used(t.run->room);
     open_message(&t);
     if (copy->must_begin) {
         begin_whole(&t);
@@ -201,11 +201,11 @@ void oa_copy_tell(oa_authority *authority, bool precedes_results) {
     if (copy->is_filling && fill(&t, &peer->outbox)) {
         oa__put_varint(t.w, OA__FIELD(Changes, whole_ends), true);
         copy->is_filling = false;
-        copy->untold_parts |= OA_ENTRY_LINEAGE;
+        copy->untold_parts |= OAD_ENTRY_LINEAGE;
     }
     // A lineage says that the copy has every component up to a generation, so it comes only once that is true.
-    if (!copy->is_filling && (copy->untold_parts & OA_ENTRY_LINEAGE) != 0) {
-        oa_entry_put_part(t.w, OA__FIELD(Changes, entries), t.run, OA_ENTRY_LINEAGE);
+    if (!copy->is_filling && (copy->untold_parts & OAD_ENTRY_LINEAGE) != 0) {
+        oad_entry_put_part(t.w, OA__FIELD(Changes, entries), t.run, OAD_ENTRY_LINEAGE);
     }
     copy->untold_parts = 0;
     oa__put_varint(t.w, OA__FIELD(Changes, number), copy->number);

@@ -13,27 +13,27 @@ static int64_t system_unix_ms(void) {
     return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
 }
 
-void oa_directory_init(oa_directory *directory, const oa_settings *settings) {
-    *directory = (oa_directory){.settings = *settings,
-                                .unix_ms = system_unix_ms,
-                                .placement = &oa_lone_placement,
-                                .budget.limit = settings->limits.memory_bytes};
-    directory->allocator = oa_budget_allocator(&directory->budget);
-    directory->backlog_allocator = oa_budget_backlog_allocator(&directory->budget);
+void oad_directory_init(oad_directory *directory, const oad_settings *settings) {
+    *directory = (oad_directory){.settings = *settings,
+                                 .unix_ms = system_unix_ms,
+                                 .placement = &oad_lone_placement,
+                                 .budget.limit = settings->limits.memory_bytes};
+    directory->allocator = oad_budget_allocator(&directory->budget);
+    directory->backlog_allocator = oad_budget_backlog_allocator(&directory->budget);
     pthread_mutex_init(&directory->lock, NULL);
 }
 
-void oa_directory_release(oa_directory *directory) {
-    oa_profiles_release(&directory->profiles);
+void oad_directory_release(oad_directory *directory) {
+    oad_profiles_release(&directory->profiles);
     pthread_mutex_destroy(&directory->lock);
     OA__RELEASE(&directory->allocator, directory->listings);
 }
 
-static uint32_t load_of(const oa_directory *directory, uint32_t shard) {
-    return directory->loads[shard].busy_permille + OA_WORLD_PERMILLE * directory->loads[shard].worlds;
+static uint32_t load_of(const oad_directory *directory, uint32_t shard) {
+    return directory->loads[shard].busy_permille + OAD_WORLD_PERMILLE * directory->loads[shard].worlds;
 }
 
-static uint32_t least_loaded(oa_directory *directory) {
+static uint32_t least_loaded(oad_directory *directory) {
     uint32_t count = directory->settings.threads;
     uint32_t best = (directory->last_choice + 1) % count;
     for (uint32_t shard = 0; shard < count; shard++) {
@@ -43,7 +43,7 @@ static uint32_t least_loaded(oa_directory *directory) {
 }
 
 // Where the name's listing is, or would be.
-static uint32_t place_of(const oa_directory *directory, const char *name) {
+static uint32_t place_of(const oad_directory *directory, const char *name) {
     uint32_t low = 0;
     for (uint32_t high = directory->listings.count; low < high;) {
         uint32_t middle = (low + high) / 2;
@@ -56,26 +56,26 @@ static uint32_t place_of(const oa_directory *directory, const char *name) {
     return low;
 }
 
-static uint32_t shard_of(const oa_directory *directory, const char *name) {
+static uint32_t shard_of(const oad_directory *directory, const char *name) {
     uint32_t place = place_of(directory, name);
     bool is_listed = place < directory->listings.count && strcmp(directory->listings.items[place].name, name) == 0;
     return is_listed ? directory->listings.items[place].shard : OA__NONE;
 }
 
-static bool add_listing(oa_directory *directory, const char *name, uint32_t shard) {
+static bool add_listing(oad_directory *directory, const char *name, uint32_t shard) {
     if (!OA__RESERVE(&directory->allocator, directory->listings, 1)) {
         return false;
     }
     uint32_t place = place_of(directory, name);
-    oa_listing *listing = &directory->listings.items[place];
+    oad_listing *listing = &directory->listings.items[place];
     memmove(listing + 1, listing, (directory->listings.count++ - place) * sizeof *listing);
-    *listing = (oa_listing){.shard = shard};
+    *listing = (oad_listing){.shard = shard};
     snprintf(listing->name, sizeof listing->name, "%s", name);
     directory->loads[shard].worlds++;
     return true;
 }
 
-uint32_t oa_directory_place(oa_directory *directory, const char *name, uint32_t asker, bool may_choose) {
+uint32_t oad_directory_place(oad_directory *directory, const char *name, uint32_t asker, bool may_choose) {
     pthread_mutex_lock(&directory->lock);
     uint32_t shard = shard_of(directory, name);
     if (shard == OA__NONE) {
@@ -86,55 +86,55 @@ uint32_t oa_directory_place(oa_directory *directory, const char *name, uint32_t 
     return shard;
 }
 
-uint32_t oa_directory_find(oa_directory *directory, const char *name) {
+uint32_t oad_directory_find(oad_directory *directory, const char *name) {
     pthread_mutex_lock(&directory->lock);
     uint32_t shard = shard_of(directory, name);
     pthread_mutex_unlock(&directory->lock);
     return shard;
 }
 
-void oa_directory_remove(oa_directory *directory, const char *name) {
+void oad_directory_remove(oad_directory *directory, const char *name) {
     pthread_mutex_lock(&directory->lock);
     uint32_t place = place_of(directory, name);
-    oa_listing *listing = &directory->listings.items[place];
+    oad_listing *listing = &directory->listings.items[place];
     directory->loads[listing->shard].worlds--;
     memmove(listing, listing + 1, (--directory->listings.count - place) * sizeof *listing);
     pthread_mutex_unlock(&directory->lock);
 }
 
-void oa_directory_update(oa_directory *directory, const oa_listing *listing) {
+void oad_directory_update(oad_directory *directory, const oad_listing *listing) {
     pthread_mutex_lock(&directory->lock);
     directory->listings.items[place_of(directory, listing->name)] = *listing;
     pthread_mutex_unlock(&directory->lock);
 }
 
-void oa_directory_report_load(oa_directory *directory, uint32_t shard, uint32_t busy_permille) {
+void oad_directory_report_load(oad_directory *directory, uint32_t shard, uint32_t busy_permille) {
     pthread_mutex_lock(&directory->lock);
     directory->loads[shard].busy_permille = busy_permille;
     pthread_mutex_unlock(&directory->lock);
 }
 
-void oa_directory_note_closed(oa_directory *directory, uint64_t epoch) {
+void oad_directory_note_closed(oad_directory *directory, uint64_t epoch) {
     pthread_mutex_lock(&directory->lock);
-    directory->closed_epochs[directory->closed_count++ % OA_CLOSED_EPOCHS] = epoch;
+    directory->closed_epochs[directory->closed_count++ % OAD_CLOSED_EPOCHS] = epoch;
     pthread_mutex_unlock(&directory->lock);
 }
 
-bool oa_directory_was_closed(oa_directory *directory, uint64_t epoch) {
+bool oad_directory_was_closed(oad_directory *directory, uint64_t epoch) {
     bool was_closed = false;
     pthread_mutex_lock(&directory->lock);
-    for (size_t i = 0; epoch != 0 && i < OA_CLOSED_EPOCHS; i++) {
+    for (size_t i = 0; epoch != 0 && i < OAD_CLOSED_EPOCHS; i++) {
         was_closed |= directory->closed_epochs[i] == epoch;
     }
     pthread_mutex_unlock(&directory->lock);
     return was_closed;
 }
 
-bool oa_directory_list(oa_directory *directory, const char *after, oa_listings *listings) {
+bool oad_directory_list(oad_directory *directory, const char *after, oad_listings *listings) {
     pthread_mutex_lock(&directory->lock);
     bool has_memory = true;
     for (uint32_t i = place_of(directory, after); has_memory && i < directory->listings.count; i++) {
-        const oa_listing *listing = &directory->listings.items[i];
+        const oad_listing *listing = &directory->listings.items[i];
         if (listing->epoch != 0 && strcmp(listing->name, after) != 0) {
             has_memory = OA__PUSH(&directory->allocator, *listings, *listing);
         }
@@ -143,7 +143,7 @@ bool oa_directory_list(oa_directory *directory, const char *after, oa_listings *
     return has_memory;
 }
 
-bool oa_count_in(atomic_uint *counter, uint32_t limit) {
+bool oad_count_in(atomic_uint *counter, uint32_t limit) {
     if (atomic_fetch_add(counter, 1) < limit) {
         return true;
     }

@@ -11,15 +11,15 @@
 #include <pthread.h>
 
 // A world counts for this much load before it has been measured, so that a burst of new ones is spread out.
-enum { OA_WORLD_PERMILLE = 5 };
+enum { OAD_WORLD_PERMILLE = 5 };
 
-enum { OA_CLOSED_EPOCHS = 4096 };
+enum { OAD_CLOSED_EPOCHS = 4096 };
 
 // A world's name, and its figures as of its thread's last housekeeping.
-typedef struct oa_listing {
+typedef struct oad_listing {
     char name[OA_NAME_MAX + 1];
     uint32_t shard;
-    uint32_t node;  // In an oa_world_list.
+    uint32_t node;  // In an oad_world_list.
     uint64_t epoch; // 0 while viewers wait for a world that does not exist.
     uint64_t tick;
     int64_t dropped_ns;
@@ -27,71 +27,71 @@ typedef struct oa_listing {
     float time_scale; // Without its timed layers.
     bool is_paused;
     uint32_t tick_rate, components, responses, authorities, viewers;
-} oa_listing;
+} oad_listing;
 
-typedef OA__ARRAY(oa_listing) oa_listings;
+typedef OA__ARRAY(oad_listing) oad_listings;
 
 // One for each --profile, in order.
-typedef struct oa_profile_set {
-    struct oa_shared_profile *items[OA_START_PROFILES_MAX];
+typedef struct oad_profile_set {
+    struct oad_shared_profile *items[OAD_START_PROFILES_MAX];
     uint32_t count;
-} oa_profile_set;
+} oad_profile_set;
 
-typedef struct oa_directory {
-    oa_settings settings;
+typedef struct oad_directory {
+    oad_settings settings;
     int64_t (*unix_ms)(void); // The calendar.
-    oa_budget budget;
+    oad_budget budget;
     oa_allocator allocator, backlog_allocator;
-    struct oa_archive *archive;           // NULL unless the daemon records.
-    struct oa_verifier *verifier;         // NULL unless it asks for tokens.
-    const struct oa_placement *placement; // A lone daemon's, unless it is replaced before any shard is created.
+    struct oad_archive *archive;           // NULL unless the daemon records.
+    struct oad_verifier *verifier;         // NULL unless it asks for tokens.
+    const struct oad_placement *placement; // A lone daemon's, unless it is replaced before any shard is created.
     atomic_uint connections, worlds;
     atomic_uint authorities; // That are connected.
     atomic_uint http_worlds; // That a request over HTTP has started.
     atomic_bool is_draining; // No new world may start.
     atomic_bool has_reload_failed;
-    oa_counters counters[OA_THREADS_MAX];
+    oad_counters counters[OAD_THREADS_MAX];
     atomic_uint profile_revision; // Moves, under the lock, whenever `profiles` changes.
 
-    pthread_mutex_t lock; // For the rest.
-    oa_listings listings; // In the order of their names' bytes.
+    pthread_mutex_t lock;  // For the rest.
+    oad_listings listings; // In the order of their names' bytes.
     struct {
         uint32_t worlds;
         uint32_t busy_permille;
-    } loads[OA_THREADS_MAX];
+    } loads[OAD_THREADS_MAX];
     uint32_t last_choice;
-    uint64_t closed_epochs[OA_CLOSED_EPOCHS]; // The latest, in a ring.
+    uint64_t closed_epochs[OAD_CLOSED_EPOCHS]; // The latest, in a ring.
     uint32_t closed_count;
-    oa_profile_set profiles;
-} oa_directory;
+    oad_profile_set profiles;
+} oad_directory;
 
-void oa_directory_init(oa_directory *directory, const oa_settings *settings);
-void oa_directory_release(oa_directory *directory);
+void oad_directory_init(oad_directory *directory, const oad_settings *settings);
+void oad_directory_release(oad_directory *directory);
 
 // Whether someone commands a world here, for whom a drain waits.
-static inline bool oa_directory_is_in_use(const oa_directory *directory) {
+static inline bool oad_directory_is_in_use(const oad_directory *directory) {
     return directory->authorities > 0 || directory->http_worlds > 0;
 }
 
 // The shard that has the world. One that is not listed goes to the least loaded shard if `may_choose`, and otherwise
 // to `asker`; it is listed when the asker is the answer. OA__NONE if there is no memory.
-uint32_t oa_directory_place(oa_directory *directory, const char *name, uint32_t asker, bool may_choose);
+uint32_t oad_directory_place(oad_directory *directory, const char *name, uint32_t asker, bool may_choose);
 
 // The shard that has the world, or OA__NONE.
-uint32_t oa_directory_find(oa_directory *directory, const char *name);
+uint32_t oad_directory_find(oad_directory *directory, const char *name);
 
-void oa_directory_remove(oa_directory *directory, const char *name);
-void oa_directory_update(oa_directory *directory, const oa_listing *listing);
-void oa_directory_report_load(oa_directory *directory, uint32_t shard, uint32_t busy_permille);
+void oad_directory_remove(oad_directory *directory, const char *name);
+void oad_directory_update(oad_directory *directory, const oad_listing *listing);
+void oad_directory_report_load(oad_directory *directory, uint32_t shard, uint32_t busy_permille);
 
 // An authority that was away when its world was closed must not restore it.
-void oa_directory_note_closed(oa_directory *directory, uint64_t epoch);
-bool oa_directory_was_closed(oa_directory *directory, uint64_t epoch);
+void oad_directory_note_closed(oad_directory *directory, uint64_t epoch);
+bool oad_directory_was_closed(oad_directory *directory, uint64_t epoch);
 
 // Appends the running worlds whose names come after `after`, in order. False if there is no memory.
-bool oa_directory_list(oa_directory *directory, const char *after, oa_listings *listings);
+bool oad_directory_list(oad_directory *directory, const char *after, oad_listings *listings);
 
 // Counts one more in `counter`, unless that would pass `limit`.
-bool oa_count_in(atomic_uint *counter, uint32_t limit);
+bool oad_count_in(atomic_uint *counter, uint32_t limit);
 
 #endif

@@ -8,7 +8,7 @@
 #define SCALE ((oa__range){0, OA_TIME_SCALE_MAX})
 #define LAYER_NS_MAX ((uint64_t)OA_DURATION_MAX_S * OA__NS_PER_S)
 
-void oa_put_archive(oa__writer *w, uint32_t field, void (*describe)(oa__archive *a, void *value), void *value) {
+void oad_put_archive(oa__writer *w, uint32_t field, void (*describe)(oa__archive *a, void *value), void *value) {
     oa__archive a = oa__archive_writer(NULL, 0);
     describe(&a, value);
     uint8_t *at = oa__tag(w, field, OA__LENGTH, OA__VARINT_BYTES_MAX + a.at);
@@ -19,53 +19,53 @@ void oa_put_archive(oa__writer *w, uint32_t field, void (*describe)(oa__archive 
     }
 }
 
-void oa_archive_owner(oa__archive *a, oa_known_owner *owner) {
+void oad_archive_owner(oa__archive *a, oad_known_owner *owner) {
     oa__archive_name(a, owner->name);
     OA__ARCHIVE_U32S(a, &owner->number);
-    OA__ARCHIVE_UP_TO(a, owner->fate, OA_FATE_DEAD);
+    OA__ARCHIVE_UP_TO(a, owner->fate, OAD_FATE_DEAD);
     OA__ARCHIVE_FLAGS(a, &owner->has_set_something, &owner->is_back, &owner->has_reset);
     OA__ARCHIVE_U64S(a, &owner->revision);
 }
 
-static void archive_ancestor(oa__archive *a, oa_ancestor *ancestor) {
+static void archive_ancestor(oa__archive *a, oad_ancestor *ancestor) {
     OA__ARCHIVE_U64S(a, &ancestor->epoch);
     OA__ARCHIVE_U32S(a, &ancestor->generation);
 }
 
-static void archive_revisions(oa__archive *a, oa_revisions *revisions) {
-    for (int i = 0; i < OA_ASPECT_COUNT; i++) {
+static void archive_revisions(oa__archive *a, oad_revisions *revisions) {
+    for (int i = 0; i < OAD_ASPECT_COUNT; i++) {
         OA__ARCHIVE_U64S(a, &revisions->of[i]);
     }
 }
 
-void oa_archive_origin(oa__archive *a, oa_origin *origin) {
+void oad_archive_origin(oa__archive *a, oad_origin *origin) {
     OA__ARCHIVE_U64S(a, &origin->component);
     oa__archive_check(a, origin->component != 0, "an origin has no component");
     archive_ancestor(a, &origin->birth);
     archive_revisions(a, &origin->revisions);
-    OA__ARCHIVE_UP_TO(a, origin->presence, OA_ORIGIN_FAILED);
+    OA__ARCHIVE_UP_TO(a, origin->presence, OAD_ORIGIN_FAILED);
 }
 
-void oa_archive_state(oa__archive *a, oa_kept_state *state) {
+void oad_archive_state(oa__archive *a, oad_kept_state *state) {
     OA__ARCHIVE_U64S(a, &state->id.component, &state->id.name, &state->id.source);
     OA__ARCHIVE_U32S(a, &state->owner);
     oa__archive_bytes(a, &state->command.bytes, &state->command.size);
     oa__archive_check(
-        a, state->id.component != 0 && state->command.size > 0 && state->command.size <= OA_HELD_COMMAND_BYTES,
+        a, state->id.component != 0 && state->command.size > 0 && state->command.size <= OAD_HELD_COMMAND_BYTES,
         "a held state has no component, no command, or too long a one");
 }
 
-void oa_archive_lineage(oa__archive *a, void *value) {
-    oa_lineage *lineage = value;
-    OA__ARCHIVE_UP_TO(a, lineage->count, OA_ANCESTORS_MAX);
+void oad_archive_lineage(oa__archive *a, void *value) {
+    oad_lineage *lineage = value;
+    OA__ARCHIVE_UP_TO(a, lineage->count, OAD_ANCESTORS_MAX);
     for (uint32_t i = 0; i < lineage->count; i++) {
         archive_ancestor(a, &lineage->items[i]);
     }
 }
 
-void oa_archive_settings(oa__archive *a, void *value) {
-    oa_world_settings *settings = value;
-    for (oa_setting *setting = settings->values; setting < settings->values + OA_SETTING_COUNT; setting++) {
+void oad_archive_settings(oa__archive *a, void *value) {
+    oad_world_settings *settings = value;
+    for (oad_setting *setting = settings->values; setting < settings->values + OAD_SETTING_COUNT; setting++) {
         OA__ARCHIVE_FLOATS(a, SCALE, &setting->value);
         OA__ARCHIVE_U32S(a, &setting->owner);
         OA__ARCHIVE_U64S(a, &setting->revision);
@@ -73,7 +73,7 @@ void oa_archive_settings(oa__archive *a, void *value) {
     }
     OA__ARCHIVE_U64S(a, &settings->layers_revision);
     OA__ARCHIVE_UP_TO(a, settings->layer_count, OA_TIMED_LAYERS_MAX);
-    for (oa_world_layer *layer = settings->layers; layer < settings->layers + settings->layer_count; layer++) {
+    for (oad_world_layer *layer = settings->layers; layer < settings->layers + settings->layer_count; layer++) {
         OA__ARCHIVE_FLOATS(a, SCALE, &layer->scale);
         OA__ARCHIVE_U32S(a, &layer->owner);
         OA__ARCHIVE_U64S(a, &layer->runs_out_ns);
@@ -81,8 +81,8 @@ void oa_archive_settings(oa__archive *a, void *value) {
     }
 }
 
-void oa_archive_component(oa__archive *a, void *value) {
-    oa_kept_component *kept = value;
+void oad_archive_component(oa__archive *a, void *value) {
+    oad_kept_component *kept = value;
     archive_ancestor(a, &kept->birth);
     OA__ARCHIVE_U32S(a, &kept->owner);
     oa__archive_text(a, &kept->profile);
@@ -93,10 +93,10 @@ void oa_archive_component(oa__archive *a, void *value) {
     OA__ARCHIVE_U64S(a, &kept->revision);
     archive_revisions(a, &kept->restored);
     oa__archive_layers(a, &kept->layers);
-    OA__ARCHIVE_UP_TO(a, kept->state_count, OA_KEPT_STATES_MAX);
+    OA__ARCHIVE_UP_TO(a, kept->state_count, OAD_KEPT_STATES_MAX);
     for (uint32_t i = 0; i < kept->state_count; i++) {
-        kept->states[i] = a->is_reading ? (oa_kept_state){0} : kept->states[i];
-        oa_archive_state(a, &kept->states[i]);
+        kept->states[i] = a->is_reading ? (oad_kept_state){0} : kept->states[i];
+        oad_archive_state(a, &kept->states[i]);
     }
 }
 
@@ -107,7 +107,7 @@ static bool move_end(uint64_t *runs_out_ns, uint64_t then_ns, uint64_t now_ns) {
     return is_running;
 }
 
-void oa_layers_shift(oa__layers *layers, uint64_t then_ns, uint64_t now_ns) {
+void oad_layers_shift(oa__layers *layers, uint64_t then_ns, uint64_t now_ns) {
     uint32_t kept = 0;
     for (uint32_t i = 0; i < layers->count; i++) {
         layers->items[kept] = layers->items[i];
@@ -116,7 +116,7 @@ void oa_layers_shift(oa__layers *layers, uint64_t then_ns, uint64_t now_ns) {
     layers->count = kept;
 }
 
-void oa_settings_shift(oa_world_settings *settings, uint64_t then_ns, uint64_t now_ns) {
+void oad_settings_shift(oad_world_settings *settings, uint64_t then_ns, uint64_t now_ns) {
     uint32_t kept = 0;
     for (uint32_t i = 0; i < settings->layer_count; i++) {
         settings->layers[kept] = settings->layers[i];
@@ -125,19 +125,19 @@ void oa_settings_shift(oa_world_settings *settings, uint64_t then_ns, uint64_t n
     settings->layer_count = kept;
 }
 
-static void put_settings(oa__writer *w, const oa_run *run) {
-    oa_world_settings settings = run->settings;
-    for (int i = 0; i < OA_SETTING_COUNT; i++) {
-        settings.values[i].revision = oa_revision_or(settings.values[i].revision, oa_revision_now(run));
+static void put_settings(oa__writer *w, const oad_run *run) {
+    oad_world_settings settings = run->settings;
+    for (int i = 0; i < OAD_SETTING_COUNT; i++) {
+        settings.values[i].revision = oad_revision_or(settings.values[i].revision, oad_revision_now(run));
     }
-    settings.layers_revision = oa_revision_or(settings.layers_revision, oa_revision_now(run));
-    oa_settings_shift(&settings, oa__world_info_of(run->world).unpaused_ns, 0);
-    oa_put_archive(w, OA__FIELD(Entry, state), oa_archive_settings, &settings);
+    settings.layers_revision = oad_revision_or(settings.layers_revision, oad_revision_now(run));
+    oad_settings_shift(&settings, oa__world_info_of(run->world).unpaused_ns, 0);
+    oad_put_archive(w, OA__FIELD(Entry, state), oad_archive_settings, &settings);
 }
 
 // Those that have set something.
 static void write_owners(oa__archive *a, void *value) {
-    const oa_owners *owners = value;
+    const oad_owners *owners = value;
     uint32_t count = 0;
     for (uint32_t i = 0; i < owners->count; i++) {
         count += owners->items[i].has_set_something;
@@ -145,7 +145,7 @@ static void write_owners(oa__archive *a, void *value) {
     OA__ARCHIVE_U32S(a, &count);
     for (uint32_t i = 0; i < owners->count; i++) {
         if (owners->items[i].has_set_something) {
-            oa_archive_owner(a, &owners->items[i]);
+            oad_archive_owner(a, &owners->items[i]);
         }
     }
 }
@@ -157,72 +157,72 @@ static uint32_t open_part(oa__writer *w, uint32_t field, uint64_t key, uint64_t 
     return entry;
 }
 
-void oa_entry_put_part(oa__writer *w, uint32_t field, const oa_run *run, uint32_t part) {
-    uint32_t entry = open_part(w, field, part, oa_revision_now(run));
-    if (part == OA_ENTRY_SETTINGS) {
+void oad_entry_put_part(oa__writer *w, uint32_t field, const oad_run *run, uint32_t part) {
+    uint32_t entry = open_part(w, field, part, oad_revision_now(run));
+    if (part == OAD_ENTRY_SETTINGS) {
         put_settings(w, run);
-    } else if (part == OA_ENTRY_LINEAGE) {
-        oa_lineage lineage = oa_lineage_of(run);
-        oa_put_archive(w, OA__FIELD(Entry, state), oa_archive_lineage, &lineage);
+    } else if (part == OAD_ENTRY_LINEAGE) {
+        oad_lineage lineage = oad_lineage_of(run);
+        oad_put_archive(w, OA__FIELD(Entry, state), oad_archive_lineage, &lineage);
     } else {
-        oa_put_archive(w, OA__FIELD(Entry, state), write_owners, (void *)&run->owners);
+        oad_put_archive(w, OA__FIELD(Entry, state), write_owners, (void *)&run->owners);
     }
     oa__close(w, entry);
 }
 
-void oa_entry_put_profile(oa__writer *w, uint32_t field, const oa_run *run, const oa_sent_profile *sent) {
+void oad_entry_put_profile(oa__writer *w, uint32_t field, const oad_run *run, const oad_sent_profile *sent) {
     uint32_t entry =
-        open_part(w, field, sent->key | OA_ENTRY_PROFILE, oa_revision_or(sent->revision, oa_revision_now(run)));
+        open_part(w, field, sent->key | OAD_ENTRY_PROFILE, oad_revision_or(sent->revision, oad_revision_now(run)));
     oa__encode_profile(w, OA__FIELD(Entry, state), oa__world_profile_by_key(run->world, sent->key));
     oa__close(w, entry);
 }
 
 // They are restored in this order, which must be that of their responses.
-static void keep_state(const oa_world *world, oa_kept_component *kept, const oa_held_state *state) {
+static void keep_state(const oa_world *world, oad_kept_component *kept, const oad_held_state *state) {
     uint32_t rank = oa__state_rank(world, state->id);
     uint32_t place = kept->state_count++;
     for (; place > 0 && oa__state_rank(world, kept->states[place - 1].id) >= rank; place--) {
         kept->states[place] = kept->states[place - 1];
     }
-    kept->states[place] = (oa_kept_state){state->id, state->owner, {state->command, state->size}};
+    kept->states[place] = (oad_kept_state){state->id, state->owner, {state->command, state->size}};
 }
 
-static void put_state(oa__writer *w, const oa_run *run, const oa__component_info *component, uint32_t reader) {
-    const oa_origin *origin = oa_origin_of_holder(run, component->id);
-    oa_kept_state states[OA_KEPT_STATES_MAX];
-    oa_kept_component kept = {.birth = oa_birth_of(run, component->id),
-                              .owner = component->owner,
-                              .profile = component->profile->name,
-                              .time = *component->settings,
-                              .base_scale = component->base_scale,
-                              .is_enabled = component->is_enabled,
-                              .revision = oa_revision_now(run),
-                              .layers = *component->layers,
-                              .states = states};
-    for (int i = 1; origin != NULL && i < OA_ASPECT_COUNT; i++) {
-        kept.restored.of[i] = oa_revision_or(origin->revisions.of[i], 0);
+static void put_state(oa__writer *w, const oad_run *run, const oa__component_info *component, uint32_t reader) {
+    const oad_origin *origin = oad_origin_of_holder(run, component->id);
+    oad_kept_state states[OAD_KEPT_STATES_MAX];
+    oad_kept_component kept = {.birth = oad_birth_of(run, component->id),
+                               .owner = component->owner,
+                               .profile = component->profile->name,
+                               .time = *component->settings,
+                               .base_scale = component->base_scale,
+                               .is_enabled = component->is_enabled,
+                               .revision = oad_revision_now(run),
+                               .layers = *component->layers,
+                               .states = states};
+    for (int i = 1; origin != NULL && i < OAD_ASPECT_COUNT; i++) {
+        kept.restored.of[i] = oad_revision_or(origin->revisions.of[i], 0);
     }
-    oa_layers_shift(&kept.layers, oa__world_info_of(run->world).unpaused_ns, 0);
-    OA_EACH_HELD_STATE(state, run, component->id) {
-        if ((state->owner == reader || state->owner == OA_OWNER_HTTP) && kept.state_count < OA_KEPT_STATES_MAX) {
+    oad_layers_shift(&kept.layers, oa__world_info_of(run->world).unpaused_ns, 0);
+    OAD_EACH_HELD_STATE(state, run, component->id) {
+        if ((state->owner == reader || state->owner == OAD_OWNER_HTTP) && kept.state_count < OAD_KEPT_STATES_MAX) {
             keep_state(run->world, &kept, state);
         }
     }
-    oa_put_archive(w, OA__FIELD(Entry, state), oa_archive_component, &kept);
+    oad_put_archive(w, OA__FIELD(Entry, state), oad_archive_component, &kept);
 }
 
-static void put_holder(oa__writer *w, const oa_run *run, const oa__component_info *component, uint32_t aspects,
+static void put_holder(oa__writer *w, const oad_run *run, const oa__component_info *component, uint32_t aspects,
                        uint32_t reader) {
-    const oa_origin *origin = oa_origin_of_holder(run, component->id);
-    uint64_t revision = origin != NULL ? origin->revisions.of[0] : OA_CHANGED_HERE;
-    oa__put_varint(w, OA__FIELD(Entry, revision), oa_revision_or(revision, oa_revision_now(run)));
+    const oad_origin *origin = oad_origin_of_holder(run, component->id);
+    uint64_t revision = origin != NULL ? origin->revisions.of[0] : OAD_CHANGED_HERE;
+    oa__put_varint(w, OA__FIELD(Entry, revision), oad_revision_or(revision, oad_revision_now(run)));
     OA__ENCODE(w, OA__FIELD(Entry, position), Position, &component->transform->position);
     OA__ENCODE(w, OA__FIELD(Entry, rotation), Quat, &component->transform->rotation);
-    if (aspects != OA_ASPECT_TRANSFORM) {
+    if (aspects != OAD_ASPECT_TRANSFORM) {
         oa__put_varint(w, OA__FIELD(Entry, generation), component->generation);
         put_state(w, run, component, reader);
     }
-    if ((aspects & OA_ASPECT_SKELETON) != 0) {
+    if ((aspects & OAD_ASPECT_SKELETON) != 0) {
         oa_skeleton skeleton = oa_world_skeleton(run->world, component->id);
         uint32_t start = oa__open(w, OA__FIELD(Entry, skeleton));
         if (skeleton.bone_count > 0) {
@@ -232,8 +232,8 @@ static void put_holder(oa__writer *w, const oa_run *run, const oa__component_inf
     }
 }
 
-void oa_entry_put_component(oa__writer *w, uint32_t field, const oa_run *run, uint64_t id, uint32_t aspects,
-                            uint32_t reader) {
+void oad_entry_put_component(oa__writer *w, uint32_t field, const oad_run *run, uint64_t id, uint32_t aspects,
+                             uint32_t reader) {
     uint32_t entry = oa__open(w, field);
     oa__component_info component = oa__component_info_of(run->world, id);
     oa__put_varint(w, OA__FIELD(Entry, component), id);

@@ -4,7 +4,7 @@
 #include "hosting/visibility.h"
 
 // The owners of lists that have been cleared stay too, until this many make them all start afresh.
-enum { LIST_OWNERS_MAX = 4 * OA_GRANTS_MAX };
+enum { LIST_OWNERS_MAX = 4 * OAD_GRANTS_MAX };
 
 static uint64_t key_of(const char *viewer) {
     uint64_t key = 0;
@@ -14,18 +14,18 @@ static uint64_t key_of(const char *viewer) {
     return key | 1;
 }
 
-static void tell_replaced(const oa_run *run, uint32_t owner, const char *viewer) {
+static void tell_replaced(const oad_run *run, uint32_t owner, const char *viewer) {
     Overanim__V1__ListReplaced replaced = OVERANIM__V1__LIST_REPLACED__INIT;
     replaced.viewer = (char *)viewer;
-    OA_EACH(oa_authority, authority, &run->authorities, links) {
+    OAD_EACH(oad_authority, authority, &run->authorities, links) {
         if (authority->owner == owner && authority->peer != NULL && authority->copy.is_kept) {
-            oa_peer_reply(authority->peer, OA_SERVER_MESSAGE(LIST_REPLACED, list_replaced, &replaced));
+            oad_peer_reply(authority->peer, OAD_SERVER_MESSAGE(LIST_REPLACED, list_replaced, &replaced));
         }
     }
 }
 
-bool oa_list_claim(oa_authority *authority, const char *viewer, bool is_restored) {
-    oa_run *run = authority->run;
+bool oad_list_claim(oad_authority *authority, const char *viewer, bool is_restored) {
+    oad_run *run = authority->run;
     uint32_t owner = oa__map_get(&run->room->visibility.list_owners, key_of(viewer));
     if (owner != OA__NONE && owner != authority->owner) {
         tell_replaced(run, is_restored ? authority->owner : owner, viewer);

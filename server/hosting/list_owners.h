@@ -6,6 +6,6 @@
 #include "hosting/authority.h"
 
 // Whether the authority's list is to be taken. Whichever authority loses its say is told.
-bool oa_list_claim(oa_authority *authority, const char *viewer, bool is_restored);
+bool oad_list_claim(oad_authority *authority, const char *viewer, bool is_restored);
 
 #endif

@@ -2,17 +2,18 @@
 #include "host/convert.h"
 #include "hosting/merger.h"
 
-static oa__component_info holder(const oa_merger *m) {
+static oa__component_info holder(const oad_merger *m) {
     return oa__component_info_of(m->run->world, m->entry->component);
 }
 
 // Returns whether it was applied.
-static bool put(oa_merger *m, oa_command command) {
-    return oa_merger_report(m, command.kind, command.profile_name, oa_run_put(m->run, m->kept.owner, command).outcome);
+static bool put(oad_merger *m, oa_command command) {
+    return oad_merger_report(m, command.kind, command.profile_name,
+                             oad_run_put(m->run, m->kept.owner, command).outcome);
 }
 
 // Spawns it, or gives the one that is there its transform and its owner.
-static bool place(oa_merger *m) {
+static bool place(oad_merger *m) {
     const Overanim__V1__Quat *q = m->entry->rotation;
     oa_command spawn = oa_command_spawn(m->entry->component, m->kept.profile);
     spawn.restore = true;
@@ -23,16 +24,16 @@ static bool place(oa_merger *m) {
 }
 
 // False after it has reported why.
-static bool convert(oa_merger *m, const Overanim__V1__Command *message, oa_command *command) {
+static bool convert(oad_merger *m, const Overanim__V1__Command *message, oa_command *command) {
     return oa_convert_command(&m->run->shard->arena, message, command) ||
-           oa_merger_report(m, (oa_command_kind)message->kind_case, NULL, oa__out_of_memory());
+           oad_merger_report(m, (oa_command_kind)message->kind_case, NULL, oa__out_of_memory());
 }
 
-static void merge_skeleton(oa_merger *m) {
+static void merge_skeleton(oad_merger *m) {
     oa__span bytes = {m->entry->skeleton.data, m->entry->skeleton.len};
     Overanim__V1__Command message = OVERANIM__V1__COMMAND__INIT;
     message.kind_case = OVERANIM__V1__COMMAND__KIND_SKELETON;
-    message.skeleton = oa_merger_unpack(m, OA_COMMAND_SKELETON, &overanim__v1__skeleton__descriptor, bytes);
+    message.skeleton = oad_merger_unpack(m, OA_COMMAND_SKELETON, &overanim__v1__skeleton__descriptor, bytes);
     oa_command command;
     if (message.skeleton != NULL && convert(m, &message, &command)) {
         put(m, oa_command_skeleton(m->entry->component, command.skeleton));
@@ -40,161 +41,162 @@ static void merge_skeleton(oa_merger *m) {
 }
 
 // Applies the update or the stage in `bytes`, or else its end. A component that is not active holds nothing anyway.
-static void put_state(oa_merger *m, uint32_t owner, oa__span bytes, bool ends) {
+static void put_state(oad_merger *m, uint32_t owner, oa__span bytes, bool ends) {
     const Overanim__V1__Command *message =
-        oa_merger_unpack(m, OA_COMMAND_SIGNAL, &overanim__v1__command__descriptor, bytes);
+        oad_merger_unpack(m, OA_COMMAND_SIGNAL, &overanim__v1__command__descriptor, bytes);
     oa_command command;
     if (message == NULL || !convert(m, message, &command)) {
         return;
     }
     if (command.kind != OA_COMMAND_SIGNAL && command.kind != OA_COMMAND_STAGE) {
-        oa_merger_report(m, OA_COMMAND_SIGNAL, NULL, oa__invalid("state", "has a command that holds nothing"));
+        oad_merger_report(m, OA_COMMAND_SIGNAL, NULL, oa__invalid("state", "has a command that holds nothing"));
         return;
     }
     command.restore = true;
     command.key = 0;
     command.lifecycle = ends ? OA_LIFECYCLE_STATE_END : OA_LIFECYCLE_STATE_UPDATE;
     command.phase = ends ? OA_PHASE_STABLE : command.phase;
-    oa__applied applied = oa_run_put(m->run, owner, command);
+    oa__applied applied = oad_run_put(m->run, owner, command);
     if (applied.outcome.result == OA_RESULT_PENDING && !ends) {
         oa__results_add_pending_restore(&m->authority->results, m->entry->component, applied.pending);
     } else if (applied.outcome.result != OA_RESULT_NOT_ACCEPTING && !ends) {
-        oa_merger_report(m, command.kind, NULL, applied.outcome);
+        oad_merger_report(m, command.kind, NULL, applied.outcome);
     }
 }
 
-static void end_states_held_over_http(oa_merger *m) {
-    OA_EACH_HELD_STATE(state, m->run, m->entry->component) {
-        if (state->owner == OA_OWNER_HTTP) {
-            put_state(m, OA_OWNER_HTTP, (oa__span){state->command, state->size}, true);
+static void end_states_held_over_http(oad_merger *m) {
+    OAD_EACH_HELD_STATE(state, m->run, m->entry->component) {
+        if (state->owner == OAD_OWNER_HTTP) {
+            put_state(m, OAD_OWNER_HTTP, (oa__span){state->command, state->size}, true);
         }
     }
 }
 
 // The authority's own were released when it went, unless another has taken them over.
-static void merge_states(oa_merger *m, bool takes_those_over_http) {
+static void merge_states(oad_merger *m, bool takes_those_over_http) {
     if (takes_those_over_http) {
         end_states_held_over_http(m);
     }
-    for (const oa_kept_state *kept = m->kept.states; kept < m->kept.states + m->kept.state_count; kept++) {
-        if (kept->owner == OA_OWNER_HTTP ? takes_those_over_http
-                                         : oa__state_rank(m->run->world, kept->id) == OA__NONE) {
-            put_state(m, kept->owner == OA_OWNER_HTTP ? OA_OWNER_HTTP : m->authority->owner, kept->command, false);
+    for (const oad_kept_state *kept = m->kept.states; kept < m->kept.states + m->kept.state_count; kept++) {
+        if (kept->owner == OAD_OWNER_HTTP ? takes_those_over_http
+                                          : oa__state_rank(m->run->world, kept->id) == OA__NONE) {
+            put_state(m, kept->owner == OAD_OWNER_HTTP ? OAD_OWNER_HTTP : m->authority->owner, kept->command, false);
         }
     }
 }
 
-static void merge_aspects(oa_merger *m, uint32_t aspects) {
+static void merge_aspects(oad_merger *m, uint32_t aspects) {
     uint64_t id = m->entry->component;
-    if ((aspects & OA_ASPECT_TRANSFORM) != 0) {
+    if ((aspects & OAD_ASPECT_TRANSFORM) != 0) {
         place(m);
     }
     // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): a -0 only makes it set them again.
-    if ((aspects & OA_ASPECT_TIME) != 0 && memcmp(holder(m).settings, &m->kept.time, sizeof m->kept.time) != 0) {
+    if ((aspects & OAD_ASPECT_TIME) != 0 && memcmp(holder(m).settings, &m->kept.time, sizeof m->kept.time) != 0) {
         put(m, oa_command_configure(id, m->kept.time));
     }
-    if ((aspects & OA_ASPECT_SWITCH) != 0 && holder(m).is_enabled != m->kept.is_enabled) {
+    if ((aspects & OAD_ASPECT_SWITCH) != 0 && holder(m).is_enabled != m->kept.is_enabled) {
         put(m, oa_command_enable(id, m->kept.is_enabled));
     }
-    if ((aspects & OA_ASPECT_SCALE) != 0 && holder(m).base_scale != m->kept.base_scale) {
+    if ((aspects & OAD_ASPECT_SCALE) != 0 && holder(m).base_scale != m->kept.base_scale) {
         put(m, oa_command_scale(id, m->kept.base_scale));
     }
-    if ((aspects & OA_ASPECT_LAYERS) != 0 && (m->kept.layers.count > 0 || holder(m).layers->count > 0)) {
-        oa_merger_report(m, OA_COMMAND_DILATION, NULL, oa_run_put_layers(m->run, m->kept.owner, id, &m->kept.layers));
+    if ((aspects & OAD_ASPECT_LAYERS) != 0 && (m->kept.layers.count > 0 || holder(m).layers->count > 0)) {
+        oad_merger_report(m, OA_COMMAND_DILATION, NULL, oad_run_put_layers(m->run, m->kept.owner, id, &m->kept.layers));
     }
-    if ((aspects & OA_ASPECT_SKELETON) != 0 && m->entry->skeleton.len > 0) {
+    if ((aspects & OAD_ASPECT_SKELETON) != 0 && m->entry->skeleton.len > 0) {
         merge_skeleton(m);
     }
-    merge_states(m, (aspects & OA_ASPECT_STATES) != 0);
+    merge_states(m, (aspects & OAD_ASPECT_STATES) != 0);
 }
 
-static bool is_same_birth(oa_ancestor a, oa_ancestor b) {
+static bool is_same_birth(oad_ancestor a, oad_ancestor b) {
     return a.epoch == b.epoch && a.generation == b.generation;
 }
 
 // Of one that is not there.
-static bool has_been_despawned(const oa_merger *m) {
-    const oa_origin *origin = oa_origin_find(m->run, m->entry->component);
-    const oa_known_owner *owner = oa_owner_find(m->run, m->kept.owner);
+static bool has_been_despawned(const oad_merger *m) {
+    const oad_origin *origin = oad_origin_find(m->run, m->entry->component);
+    const oad_known_owner *owner = oad_owner_find(m->run, m->kept.owner);
     if (m->merge->is_of_this_world || (owner != NULL && owner->has_reset)) {
         return true;
     }
     return origin != NULL && (origin->birth.epoch == 0 || is_same_birth(origin->birth, m->kept.birth))
-               ? origin->presence == OA_ORIGIN_DESPAWNED
-               : oa_lineage_reaches(&m->run->origins.ancestors, m->kept.birth);
+               ? origin->presence == OAD_ORIGIN_DESPAWNED
+               : oad_lineage_reaches(&m->run->origins.ancestors, m->kept.birth);
 }
 
-static oa_revisions revisions_of(const oa_merger *m) {
-    oa_revisions revisions = {{m->revision}};
-    for (int i = 1; i < OA_ASPECT_COUNT; i++) {
+static oad_revisions revisions_of(const oad_merger *m) {
+    oad_revisions revisions = {{m->revision}};
+    for (int i = 1; i < OAD_ASPECT_COUNT; i++) {
         revisions.of[i] =
-            OA__MAX(oa_revision_capped(m->kept.restored.of[i] != 0 ? m->kept.restored.of[i] : m->kept.revision), 1);
+            OA__MAX(oad_revision_capped(m->kept.restored.of[i] != 0 ? m->kept.restored.of[i] : m->kept.revision), 1);
     }
     return revisions;
 }
 
-static uint64_t first_era(const oa_revisions *revisions) {
-    uint64_t first = OA_CHANGED_HERE;
-    for (int i = 0; i < OA_ASPECT_COUNT; i++) {
+static uint64_t first_era(const oad_revisions *revisions) {
+    uint64_t first = OAD_CHANGED_HERE;
+    for (int i = 0; i < OAD_ASPECT_COUNT; i++) {
         first = OA__MIN(first, revisions->of[i]);
     }
-    return first >> OA_ERA_SHIFT;
+    return first >> OAD_ERA_SHIFT;
 }
 
 // Whether the copy knows that another holder of the id is gone, or has its own from a later world.
-static bool supersedes(const oa_merger *m, const oa_origin *rival) {
-    oa_revisions revisions = revisions_of(m);
-    return oa_lineage_reaches(&m->merge->lineage, rival->birth) || first_era(&revisions) > first_era(&rival->revisions);
+static bool supersedes(const oad_merger *m, const oad_origin *rival) {
+    oad_revisions revisions = revisions_of(m);
+    return oad_lineage_reaches(&m->merge->lineage, rival->birth) ||
+           first_era(&revisions) > first_era(&rival->revisions);
 }
 
 // One whose id is taken is gone. One that fails otherwise is remembered, so that the next to bring it is told too.
-static void bring_back(oa_merger *m) {
-    oa_run *run = m->run;
+static void bring_back(oad_merger *m) {
+    oad_run *run = m->run;
     uint64_t id = m->entry->component;
     bool is_wanted = !has_been_despawned(m);
-    const oa_origin *rival = oa_origin_of_holder(run, id);
+    const oad_origin *rival = oad_origin_of_holder(run, id);
     if (is_wanted && rival != NULL && supersedes(m, rival)) {
-        oa_run_put(run, m->authority->owner, oa_command_despawn(id));
+        oad_run_put(run, m->authority->owner, oa_command_despawn(id));
     }
     oa__component_info present = holder(m);
-    oa_presence_here presence = present.id != 0 ? OA_ORIGIN_DESPAWNED : OA_ORIGIN_FAILED;
-    oa_origin *origin = NULL;
-    if (is_wanted && oa_origin_of_holder(run, id) == NULL) {
-        origin = oa_origin_put(run, (oa_origin){id, m->kept.birth, revisions_of(m), presence});
+    oad_presence_here presence = present.id != 0 ? OAD_ORIGIN_DESPAWNED : OAD_ORIGIN_FAILED;
+    oad_origin *origin = NULL;
+    if (is_wanted && oad_origin_of_holder(run, id) == NULL) {
+        origin = oad_origin_put(run, (oad_origin){id, m->kept.birth, revisions_of(m), presence});
     }
     if (present.id != 0) {
         if (m->kept.owner == m->authority->owner && present.owner != m->kept.owner) {
-            oa_merger_report(m, OA_COMMAND_SPAWN, m->kept.profile, oa__outcome(OA_RESULT_EXISTS));
-            oa_authority_lose(m->authority, id, m->kept.birth.generation);
+            oad_merger_report(m, OA_COMMAND_SPAWN, m->kept.profile, oa__outcome(OA_RESULT_EXISTS));
+            oad_authority_lose(m->authority, id, m->kept.birth.generation);
         }
     } else if (is_wanted && origin == NULL) {
-        oa_merger_report(m, OA_COMMAND_SPAWN, m->kept.profile, oa__out_of_memory());
+        oad_merger_report(m, OA_COMMAND_SPAWN, m->kept.profile, oa__out_of_memory());
     } else if (is_wanted && place(m)) {
-        origin->presence = OA_ORIGIN_ALIVE;
-        merge_aspects(m, OA_ASPECT_ALL & ~OA_ASPECT_TRANSFORM);
+        origin->presence = OAD_ORIGIN_ALIVE;
+        merge_aspects(m, OAD_ASPECT_ALL & ~OAD_ASPECT_TRANSFORM);
     }
 }
 
-void oa_merger_take_component(oa_merger *m) {
-    oa_merge *merge = m->merge;
+void oad_merger_take_component(oad_merger *m) {
+    oad_merge *merge = m->merge;
     if (!merge->is_of_this_world && !oa__map_put(&merge->named, m->run->shard->allocator, m->entry->component, 1)) {
         merge->lineage.count = 0; // What it lacks is no longer known.
     }
-    oa_archive_component(&m->state, &m->kept);
-    if (!oa_merger_is_sound(m, OA_COMMAND_SPAWN)) {
+    oad_archive_component(&m->state, &m->kept);
+    if (!oad_merger_is_sound(m, OA_COMMAND_SPAWN)) {
         return;
     }
-    oa_layers_shift(&m->kept.layers, m->then_ns, m->now_ns);
-    m->kept.owner = oa_merger_owner(m, m->kept.owner);
-    if (holder(m).id == 0 || !is_same_birth(m->kept.birth, oa_birth_of(m->run, m->entry->component))) {
+    oad_layers_shift(&m->kept.layers, m->then_ns, m->now_ns);
+    m->kept.owner = oad_merger_owner(m, m->kept.owner);
+    if (holder(m).id == 0 || !is_same_birth(m->kept.birth, oad_birth_of(m->run, m->entry->component))) {
         bring_back(m);
         return;
     }
-    oa_origin *origin = oa_origin_of_holder(m->run, m->entry->component);
-    oa_revisions revisions = revisions_of(m);
-    uint32_t later = origin != NULL && !merge->is_of_this_world ? oa_origin_raise(origin, &revisions) : 0;
+    oad_origin *origin = oad_origin_of_holder(m->run, m->entry->component);
+    oad_revisions revisions = revisions_of(m);
+    uint32_t later = origin != NULL && !merge->is_of_this_world ? oad_origin_raise(origin, &revisions) : 0;
     if (later != 0) {
-        oa_copies_note_component(m->run, m->entry->component, OA_ASPECT_ALL, 0);
+        oad_copies_note_component(m->run, m->entry->component, OAD_ASPECT_ALL, 0);
     }
     merge_aspects(m, later);
 }

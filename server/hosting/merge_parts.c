@@ -3,65 +3,65 @@
 #include "hosting/merger.h"
 #include "stream/encode.h"
 
-static bool merge_owner(oa_merger *m, const oa_known_owner *kept) {
-    oa_run *run = m->run;
-    const oa_known_owner *rival = oa_owner_find(run, kept->number);
+static bool merge_owner(oad_merger *m, const oad_known_owner *kept) {
+    oad_run *run = m->run;
+    const oad_known_owner *rival = oad_owner_find(run, kept->number);
     bool keeps_number = kept->name[0] == '\0' && (rival == NULL || rival->name[0] == '\0');
-    uint32_t number = keeps_number ? kept->number | 1 : oa_owner_number(run, kept->name);
-    oa_known_owner *owner = oa_owner_add(run, number, kept->name);
+    uint32_t number = keeps_number ? kept->number | 1 : oad_owner_number(run, kept->name);
+    oad_known_owner *owner = oad_owner_add(run, number, kept->name);
     if (owner == NULL) {
         return false;
     }
     owner->has_set_something = true;
     if (m->revision > owner->revision) {
         owner->revision = m->revision;
-        owner->fate = kept->fate != OA_FATE_PRESENT ? kept->fate : OA_FATE_AWAITED;
+        owner->fate = kept->fate != OAD_FATE_PRESENT ? kept->fate : OAD_FATE_AWAITED;
         owner->awaited_ns = run->shard->now_ns;
     }
     return number == kept->number || oa__map_put(&m->merge->owners, run->shard->allocator, kept->number | 1, number);
 }
 
-static void merge_owners(oa_merger *m) {
-    oa_copies_note_part(m->run, OA_ENTRY_OWNERS);
+static void merge_owners(oad_merger *m) {
+    oad_copies_note_part(m->run, OAD_ENTRY_OWNERS);
     for (uint32_t i = 0, count = (uint32_t)oa__archive_number(&m->state, 0, UINT32_MAX);
-         oa_merger_is_sound(m, OA_COMMAND_NONE) && i < count && i < OA_OWNERS_MAX; i++) {
-        oa_known_owner kept = {0};
-        oa_archive_owner(&m->state, &kept);
+         oad_merger_is_sound(m, OA_COMMAND_NONE) && i < count && i < OAD_OWNERS_MAX; i++) {
+        oad_known_owner kept = {0};
+        oad_archive_owner(&m->state, &kept);
         if (m->state.fault == NULL && !merge_owner(m, &kept)) {
-            oa_merger_report(m, OA_COMMAND_NONE, NULL, oa__out_of_memory());
+            oad_merger_report(m, OA_COMMAND_NONE, NULL, oa__out_of_memory());
             return;
         }
     }
 }
 
-static void merge_settings(oa_merger *m) {
-    oa_world_settings settings = {0};
-    oa_archive_settings(&m->state, &settings);
-    if (!oa_merger_is_sound(m, OA_COMMAND_NONE)) {
+static void merge_settings(oad_merger *m) {
+    oad_world_settings settings = {0};
+    oad_archive_settings(&m->state, &settings);
+    if (!oad_merger_is_sound(m, OA_COMMAND_NONE)) {
         return;
     }
-    oa_settings_shift(&settings, m->then_ns, m->now_ns);
-    for (int i = 0; i < OA_SETTING_COUNT; i++) {
-        settings.values[i].owner = oa_merger_owner(m, settings.values[i].owner);
-        settings.values[i].revision = oa_revision_capped(settings.values[i].revision);
+    oad_settings_shift(&settings, m->then_ns, m->now_ns);
+    for (int i = 0; i < OAD_SETTING_COUNT; i++) {
+        settings.values[i].owner = oad_merger_owner(m, settings.values[i].owner);
+        settings.values[i].revision = oad_revision_capped(settings.values[i].revision);
     }
     for (uint32_t i = 0; i < settings.layer_count; i++) {
-        settings.layers[i].owner = oa_merger_owner(m, settings.layers[i].owner);
+        settings.layers[i].owner = oad_merger_owner(m, settings.layers[i].owner);
     }
-    settings.layers_revision = OA__MAX(oa_revision_capped(settings.layers_revision), 1);
-    oa_settings_merge(m->run, &settings);
+    settings.layers_revision = OA__MAX(oad_revision_capped(settings.layers_revision), 1);
+    oad_settings_merge(m->run, &settings);
 }
 
-static void take_lineage(oa_merger *m) {
-    oa_lineage *lineage = &m->merge->lineage;
-    oa_archive_lineage(&m->state, lineage);
-    lineage->count = oa_merger_is_sound(m, OA_COMMAND_NONE) ? lineage->count : 0;
+static void take_lineage(oad_merger *m) {
+    oad_lineage *lineage = &m->merge->lineage;
+    oad_archive_lineage(&m->state, lineage);
+    lineage->count = oad_merger_is_sound(m, OA_COMMAND_NONE) ? lineage->count : 0;
     for (uint32_t i = 0; i < lineage->count; i++) {
         m->run->origins.generation_floor = OA__MAX(m->run->origins.generation_floor, lineage->items[i].generation);
     }
 }
 
-static bool is_in_world(const oa_merger *m, uint64_t key, oa__span profile) {
+static bool is_in_world(const oad_merger *m, uint64_t key, oa__span profile) {
     const oa_profile_def *present = oa__world_profile_by_key(m->run->world, key);
     oa__writer w = {.allocator = m->run->shard->allocator};
     if (present != NULL) {
@@ -74,35 +74,36 @@ static bool is_in_world(const oa_merger *m, uint64_t key, oa__span profile) {
     return is_same;
 }
 
-static void merge_profile(oa_merger *m) {
+static void merge_profile(oad_merger *m) {
     oa__span bytes = {m->entry->state.data, m->entry->state.len};
-    Overanim__V1__Profile *profile = oa_merger_unpack(m, OA_COMMAND_PROFILE, &overanim__v1__profile__descriptor, bytes);
+    Overanim__V1__Profile *profile =
+        oad_merger_unpack(m, OA_COMMAND_PROFILE, &overanim__v1__profile__descriptor, bytes);
     if (profile == NULL) {
         return;
     }
     const oa_profile_def *def = oa_convert_profile(&m->run->shard->arena, profile);
     uint64_t key = oa__profile_key(oa_arena_text(profile->name));
-    const oa_sent_profile *sent = oa_sent_profile_find(m->run, key);
+    const oad_sent_profile *sent = oad_sent_profile_find(m->run, key);
     if (sent != NULL && sent->revision >= m->revision) {
         return;
     }
     // Applied again, it would release the states that others have restored.
-    oa_outcome outcome = def == NULL || !oa_sent_profile_reserve(m->run) ? oa__out_of_memory()
+    oa_outcome outcome = def == NULL || !oad_sent_profile_reserve(m->run) ? oa__out_of_memory()
                          : is_in_world(m, key, bytes)
                              ? oa__outcome(OA_RESULT_APPLIED)
-                             : oa_run_put(m->run, m->authority->owner, oa_command_profile(def)).outcome;
-    if (oa_merger_report(m, OA_COMMAND_PROFILE, profile->name, outcome)) {
-        oa_sent_profile_put(m->run, key, m->revision);
+                             : oad_run_put(m->run, m->authority->owner, oa_command_profile(def)).outcome;
+    if (oad_merger_report(m, OA_COMMAND_PROFILE, profile->name, outcome)) {
+        oad_sent_profile_put(m->run, key, m->revision);
     }
 }
 
-void oa_merger_take_part(oa_merger *m) {
+void oad_merger_take_part(oad_merger *m) {
     switch (m->entry->part) {
-    case OA_ENTRY_OWNERS: merge_owners(m); break;
-    case OA_ENTRY_SETTINGS: merge_settings(m); break;
-    case OA_ENTRY_LINEAGE: take_lineage(m); break;
+    case OAD_ENTRY_OWNERS: merge_owners(m); break;
+    case OAD_ENTRY_SETTINGS: merge_settings(m); break;
+    case OAD_ENTRY_LINEAGE: take_lineage(m); break;
     default:
-        if ((m->entry->part & OA_ENTRY_PROFILE) != 0) {
+        if ((m->entry->part & OAD_ENTRY_PROFILE) != 0) {
             merge_profile(m);
         }
     }

@@ -5,7 +5,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-void oa_peer_reply(oa_peer *peer, const Overanim__V1__ServerMessage *message) {
+void oad_peer_reply(oad_peer *peer, const Overanim__V1__ServerMessage *message) {
     oa__writer *w = &peer->outbox.buffer;
     size_t size = overanim__v1__server_message__get_packed_size(message);
     uint8_t *at = oa__room(w, OA__VARINT_BYTES_MAX + size);
@@ -16,12 +16,12 @@ void oa_peer_reply(oa_peer *peer, const Overanim__V1__ServerMessage *message) {
     peer->reply_bytes += OA__VARINT_BYTES_MAX + size;
 }
 
-void oa_peer_reply_bytes(oa_peer *peer, oa__span messages) {
+void oad_peer_reply_bytes(oad_peer *peer, oa__span messages) {
     oa__write(&peer->outbox.buffer, messages.bytes, messages.size);
     peer->reply_bytes += messages.size;
 }
 
-bool oa_peer_refuse(oa_peer *peer, Overanim__V1__RefusalCode code, const char *format, ...) {
+bool oad_peer_refuse(oad_peer *peer, Overanim__V1__RefusalCode code, const char *format, ...) {
     char text[256];
     va_list arguments;
     va_start(arguments, format);
@@ -34,15 +34,15 @@ bool oa_peer_refuse(oa_peer *peer, Overanim__V1__RefusalCode code, const char *f
     return false;
 }
 
-bool oa_peer_refuse_for_limit(oa_peer *peer, const char *limit) {
-    return oa_peer_refuse(peer, OA_REFUSAL(OVER_LIMIT), "the daemon is at its limit of %s", limit);
+bool oad_peer_refuse_for_limit(oad_peer *peer, const char *limit) {
+    return oad_peer_refuse(peer, OAD_REFUSAL(OVER_LIMIT), "the daemon is at its limit of %s", limit);
 }
 
-bool oa_peer_redirect(oa_peer *peer, const oa_cluster_node *node) {
-    char text[OA_NODE_NAME_BYTES + 32], url[OA_NODE_ADDRESS_BYTES + 8];
+bool oad_peer_redirect(oad_peer *peer, const oad_cluster_node *node) {
+    char text[OAD_NODE_NAME_BYTES + 32], url[OAD_NODE_ADDRESS_BYTES + 8];
     snprintf(text, sizeof text, "the world is on node %s", node->name);
     Overanim__V1__Refusal refusal = OVERANIM__V1__REFUSAL__INIT;
-    OA_FILL(refusal, code, OA_REFUSAL(REDIRECT));
+    OA_FILL(refusal, code, OAD_REFUSAL(REDIRECT));
     refusal.message = text;
     if (!peer->needs_url) {
         refusal.address = (char *)node->address;
@@ -51,14 +51,14 @@ bool oa_peer_redirect(oa_peer *peer, const oa_cluster_node *node) {
         snprintf(url, sizeof url, "ws%s/ws", node->http_url + strlen("http"));
         refusal.address = url;
     } else {
-        return oa_peer_refuse(peer, OA_REFUSAL(UNAVAILABLE), "%s, which takes no WebSocket", text);
+        return oad_peer_refuse(peer, OAD_REFUSAL(UNAVAILABLE), "%s, which takes no WebSocket", text);
     }
     peer->type->end(peer, &refusal);
     return false;
 }
 
-void oa_peer_leave(oa_peer *peer) {
-    oa_peer_end_view(peer);
+void oad_peer_leave(oad_peer *peer) {
+    oad_peer_end_view(peer);
     if (peer->authority != NULL) {
         peer->shard->directory->authorities--;
         peer->authority->peer = NULL;
@@ -71,17 +71,17 @@ void oa_peer_leave(oa_peer *peer) {
     }
 }
 
-static const oa_interest *interest_of(const oa_peer *peer) {
+static const oa_interest *interest_of(const oad_peer *peer) {
     return peer->view.has_interest ? &peer->view.interest : NULL;
 }
 
-bool oa_peer_apply_visibility(oa_peer *peer) {
+bool oad_peer_apply_visibility(oad_peer *peer) {
     return peer->view.viewer == NULL ||
-           oa__viewer_set_scope(peer->view.viewer, interest_of(peer), oa_visibility_of(peer->room, peer->claims)) ||
-           oa_peer_refuse_for_limit(peer, "memory");
+           oa__viewer_set_scope(peer->view.viewer, interest_of(peer), oad_visibility_of(peer->room, peer->claims)) ||
+           oad_peer_refuse_for_limit(peer, "memory");
 }
 
-void oa_peer_begin_view(oa_peer *peer) {
+void oad_peer_begin_view(oad_peer *peer) {
     oa__hub *hub = peer->room->hub;
     if (!peer->view.is_wanted || hub == NULL) {
         return;
@@ -90,29 +90,29 @@ void oa_peer_begin_view(oa_peer *peer) {
     peer->view.next_reason = OA_SNAPSHOT_RESTART;
     peer->view.has_seen_world = true;
     if (peer->view.viewer == NULL) {
-        oa_peer_refuse_for_limit(peer, "memory");
+        oad_peer_refuse_for_limit(peer, "memory");
     } else if (peer->claims != NULL) {
-        oa_peer_apply_visibility(peer);
+        oad_peer_apply_visibility(peer);
     }
 }
 
-void oa_peer_end_view(oa_peer *peer) {
+void oad_peer_end_view(oad_peer *peer) {
     if (peer->view.viewer != NULL) {
         oa__viewer_remove(peer->view.viewer);
         peer->view.viewer = NULL;
     }
 }
 
-void oa_peer_world_ended(oa_peer *peer) {
+void oad_peer_world_ended(oad_peer *peer) {
     if (peer->view.has_seen_world) {
         peer->view.has_seen_world = false;
         oa__write_heartbeat(&peer->outbox, peer->view.viewer);
-        oa_peer_end_view(peer);
+        oad_peer_end_view(peer);
         Overanim__V1__WorldEnded ended = OVERANIM__V1__WORLD_ENDED__INIT;
-        oa_peer_reply(peer, OA_SERVER_MESSAGE(WORLD_ENDED, world_ended, &ended));
+        oad_peer_reply(peer, OAD_SERVER_MESSAGE(WORLD_ENDED, world_ended, &ended));
     }
     if (peer->authority != NULL) {
-        oa_peer_refuse(peer, OA_REFUSAL(WORLD_CLOSED), "the world has been closed");
+        oad_peer_refuse(peer, OAD_REFUSAL(WORLD_CLOSED), "the world has been closed");
     } else {
         peer->type->flush(peer);
     }

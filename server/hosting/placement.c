@@ -1,17 +1,17 @@
 // A lone daemon's placement.
 #include "hosting/room.h"
 
-static oa_answer locate(oa_inquiry *inquiry, const char *world, oa_room *room, bool may_start, const oa_view *view) {
+static oad_answer locate(oad_inquiry *inquiry, const char *world, oad_room *room, bool may_start, const oa_view *view) {
     (void)inquiry, (void)world, (void)room, (void)may_start, (void)view;
-    return (oa_answer){.owner = OA_OWNER_HERE};
+    return (oad_answer){.owner = OAD_OWNER_HERE};
 }
 
-static void list(oa_inquiry *inquiry) {
-    oa_directory *directory = inquiry->shard->directory;
-    oa_world_list own = {0};
-    inquiry->on_list(inquiry->context, oa_directory_list(directory, "", &own.worlds) ? &own : NULL, false);
+static void list(oad_inquiry *inquiry) {
+    oad_directory *directory = inquiry->shard->directory;
+    oad_world_list own = {0};
+    inquiry->on_list(inquiry->context, oad_directory_list(directory, "", &own.worlds) ? &own : NULL, false);
     OA__RELEASE(&directory->allocator, own.worlds);
 }
 
-const oa_placement oa_lone_placement = {
-    .shard_bytes = sizeof(oa_shard), .room_bytes = sizeof(oa_room), .locate = locate, .list = list};
+const oad_placement oad_lone_placement = {
+    .shard_bytes = sizeof(oad_shard), .room_bytes = sizeof(oad_room), .locate = locate, .list = list};

@@ -8,20 +8,20 @@
 
 #include <stdlib.h>
 
-static void let_go(oa_shared_profile *profile) {
+static void let_go(oad_shared_profile *profile) {
     if (profile != NULL && atomic_fetch_sub(&profile->holders, 1) == 1) {
         oa_arena_release(&profile->arena);
         free(profile);
     }
 }
 
-void oa_profiles_release(oa_profile_set *set) {
+void oad_profiles_release(oad_profile_set *set) {
     while (set->count > 0) {
         let_go(set->items[--set->count]);
     }
 }
 
-static bool encode(oa_shared_profile *profile, const oa_allocator *allocator) {
+static bool encode(oad_shared_profile *profile, const oa_allocator *allocator) {
     oa__writer w = {.allocator = allocator};
     oa__encode_profile(&w, OVERANIM__V1__COMMAND__KIND_PROFILE, profile->def);
     profile->arena.limit += OA_PROFILE_ARENA_BYTES;
@@ -33,11 +33,11 @@ static bool encode(oa_shared_profile *profile, const oa_allocator *allocator) {
     return bytes != NULL;
 }
 
-static oa_shared_profile *read_file(const oa_allocator *allocator, const char *path, oa_file_error *error) {
+static oad_shared_profile *read_file(const oa_allocator *allocator, const char *path, oa_file_error *error) {
     oa_file_error_init(error, path);
-    oa_shared_profile *profile = malloc(sizeof *profile);
+    oad_shared_profile *profile = malloc(sizeof *profile);
     if (profile != NULL) {
-        *profile = (oa_shared_profile){.holders = 1, .arena.limit = OA_PROFILE_ARENA_BYTES};
+        *profile = (oad_shared_profile){.holders = 1, .arena.limit = OA_PROFILE_ARENA_BYTES};
         profile->def = oa_profile_file_load(&profile->arena, path, error);
         if (profile->def != NULL && encode(profile, allocator)) {
             return profile;
@@ -54,30 +54,30 @@ static bool are_equal(oa__span a, oa__span b) {
     return a.size == b.size && memcmp(a.bytes, b.bytes, a.size) == 0;
 }
 
-static oa_profile_outcome compare(const oa_profile_set *set, uint32_t slot, const oa_shared_profile *profile,
-                                  oa_file_error *error) {
+static oad_profile_outcome compare(const oad_profile_set *set, uint32_t slot, const oad_shared_profile *profile,
+                                   oa_file_error *error) {
     for (uint32_t i = 0; i < set->count; i++) {
         if (i != slot && oa__name_equal(set->items[i]->def->name, profile->def->name)) {
             oa_file_fail(error, (oa_place){0}, "name", "another --profile has the same name, `%s`",
                          OA_EXCERPT(profile->def->name));
-            return OA_PROFILE_BAD;
+            return OAD_PROFILE_BAD;
         }
     }
-    const oa_shared_profile *old = slot < set->count ? set->items[slot] : NULL;
+    const oad_shared_profile *old = slot < set->count ? set->items[slot] : NULL;
     bool is_same = old != NULL && are_equal(old->encoded, profile->encoded);
-    return is_same ? OA_PROFILE_SAME : OA_PROFILE_CHANGED;
+    return is_same ? OAD_PROFILE_SAME : OAD_PROFILE_CHANGED;
 }
 
-oa_profile_outcome oa_profiles_load(oa_directory *directory, uint32_t slot, const char *path, oa_file_error *error) {
-    oa_profile_set *set = &directory->profiles;
-    oa_shared_profile *profile = read_file(&directory->allocator, path, error);
-    oa_profile_outcome outcome = profile != NULL ? compare(set, slot, profile, error) : OA_PROFILE_BAD;
-    if (outcome != OA_PROFILE_CHANGED) {
+oad_profile_outcome oad_profiles_load(oad_directory *directory, uint32_t slot, const char *path, oa_file_error *error) {
+    oad_profile_set *set = &directory->profiles;
+    oad_shared_profile *profile = read_file(&directory->allocator, path, error);
+    oad_profile_outcome outcome = profile != NULL ? compare(set, slot, profile, error) : OAD_PROFILE_BAD;
+    if (outcome != OAD_PROFILE_CHANGED) {
         let_go(profile);
         return outcome;
     }
     pthread_mutex_lock(&directory->lock);
-    oa_shared_profile *old = set->items[slot];
+    oad_shared_profile *old = set->items[slot];
     set->items[slot] = profile;
     set->count = OA__MAX(set->count, slot + 1);
     directory->profile_revision++;
@@ -86,31 +86,31 @@ oa_profile_outcome oa_profiles_load(oa_directory *directory, uint32_t slot, cons
     return outcome;
 }
 
-static void give_to_worlds(oa_shard *shard, const oa_shared_profile *profile) {
-    OA_EACH(oa_room, room, &shard->rooms, links) {
+static void give_to_worlds(oad_shard *shard, const oad_shared_profile *profile) {
+    OAD_EACH(oad_room, room, &shard->rooms, links) {
         if (room->run.world == NULL) {
             continue;
         }
-        if (oa_sent_profile_find(&room->run, oa__profile_key(profile->def->name)) != NULL) {
-            OA_SHARD_EVENT(shard, OA_LOG_INFO, OA_EVENT("profile_kept", .world = room->name),
-                           "world \"%s\" keeps the profile \"%s\" that it was sent", room->name, profile->def->name);
+        if (oad_sent_profile_find(&room->run, oa__profile_key(profile->def->name)) != NULL) {
+            OAD_SHARD_EVENT(shard, OAD_LOG_INFO, OAD_EVENT("profile_kept", .world = room->name),
+                            "world \"%s\" keeps the profile \"%s\" that it was sent", room->name, profile->def->name);
             continue;
         }
-        oa_outcome outcome = oa_run_put(&room->run, OA_OWNER_DAEMON, oa_command_profile(profile->def)).outcome;
+        oa_outcome outcome = oad_run_put(&room->run, OAD_OWNER_DAEMON, oa_command_profile(profile->def)).outcome;
         if (outcome.result != OA_RESULT_APPLIED) {
-            OA_SHARD_EVENT(shard, OA_LOG_ERROR, OA_EVENT("profile_refused", .world = room->name),
-                           "world \"%s\" cannot take the new profile \"%s\": %s", room->name, profile->def->name,
-                           outcome.detail != NULL ? outcome.detail : "it was refused");
+            OAD_SHARD_EVENT(shard, OAD_LOG_ERROR, OAD_EVENT("profile_refused", .world = room->name),
+                            "world \"%s\" cannot take the new profile \"%s\": %s", room->name, profile->def->name,
+                            outcome.detail != NULL ? outcome.detail : "it was refused");
         }
     }
 }
 
-void oa_profiles_catch_up(oa_shard *shard) {
-    oa_directory *directory = shard->directory;
+void oad_profiles_catch_up(oad_shard *shard) {
+    oad_directory *directory = shard->directory;
     if (directory->profile_revision == shard->profile_revision) {
         return;
     }
-    oa_profile_set old = shard->profiles;
+    oad_profile_set old = shard->profiles;
     pthread_mutex_lock(&directory->lock);
     shard->profiles = directory->profiles;
     shard->profile_revision = directory->profile_revision;
@@ -123,5 +123,5 @@ void oa_profiles_catch_up(oa_shard *shard) {
             give_to_worlds(shard, shard->profiles.items[i]);
         }
     }
-    oa_profiles_release(&old);
+    oad_profiles_release(&old);
 }

@@ -9,23 +9,23 @@
 #include "settings.h"
 
 // One version of one file. It never changes, and the last of its holders frees it.
-typedef struct oa_shared_profile {
+typedef struct oad_shared_profile {
     atomic_uint holders;
     oa_arena arena;
     const oa_profile_def *def;
     oa__span encoded; // To compare it with another.
-} oa_shared_profile;
+} oad_shared_profile;
 
-typedef enum oa_profile_outcome { OA_PROFILE_CHANGED, OA_PROFILE_SAME, OA_PROFILE_BAD } oa_profile_outcome;
+typedef enum oad_profile_outcome { OAD_PROFILE_CHANGED, OAD_PROFILE_SAME, OAD_PROFILE_BAD } oad_profile_outcome;
 
 // Reads the file for `slot`, which is in use or the next free one. Only one thread may call this.
 // A bad file changes nothing, and fills in `error`.
-oa_profile_outcome oa_profiles_load(oa_directory *directory, uint32_t slot, const char *path, oa_file_error *error);
+oad_profile_outcome oad_profiles_load(oad_directory *directory, uint32_t slot, const char *path, oa_file_error *error);
 
 // Takes up whatever has been loaded since the last call, and gives it to the shard's worlds, but for those that have
 // been sent a profile of that name. With nothing new, this is one atomic read.
-void oa_profiles_catch_up(oa_shard *shard);
+void oad_profiles_catch_up(oad_shard *shard);
 
-void oa_profiles_release(oa_profile_set *set);
+void oad_profiles_release(oad_profile_set *set);
 
 #endif

@@ -20,11 +20,11 @@ typedef struct watcher {
     oa__outbox outbox;
 } watcher;
 
-struct oa_recorder {
-    oa_run *run;
-    oa_archive *archive;
-    oa_track *track; // NULL during a gap.
-    bool is_retry;   // The track was opened after a gap.
+struct oad_recorder {
+    oad_run *run;
+    oad_archive *archive;
+    oad_track *track; // NULL during a gap.
+    bool is_retry;    // The track was opened after a gap.
     oa__recording_header header;
     watcher regular, newcomer;
     oa__writer changes; // Of the open tick, as fields of its RecordedTick.
@@ -41,38 +41,38 @@ static void stop_watching(watcher *who) {
     oa__writer_release(&who->outbox.buffer);
 }
 
-static bool start_watching(oa_recorder *recorder, watcher *who) {
+static bool start_watching(oad_recorder *recorder, watcher *who) {
     who->viewer = oa__hub_add(recorder->run->room->hub, &recorder->header.view, NULL, &who->outbox, OA_SNAPSHOT_JOIN);
     return who->viewer != NULL;
 }
 
-static bool is_taking_ticks(const oa_recorder *recorder) {
+static bool is_taking_ticks(const oad_recorder *recorder) {
     return recorder != NULL && recorder->track != NULL;
 }
 
-bool oa_recorder_is_running(const oa_recorder *recorder) {
-    return is_taking_ticks(recorder) && (!recorder->is_retry || oa_track_has_written(recorder->track));
+bool oad_recorder_is_running(const oad_recorder *recorder) {
+    return is_taking_ticks(recorder) && (!recorder->is_retry || oad_track_has_written(recorder->track));
 }
 
-static void close_track(oa_recorder *recorder) {
+static void close_track(oad_recorder *recorder) {
     stop_watching(&recorder->newcomer);
     oa__writer_release(&recorder->changes);
     oa__writer_release(&recorder->records);
     recorder->changes.has_failed = recorder->records.has_failed = false;
     if (recorder->track != NULL) {
-        oa_archive_close_track(recorder->archive, recorder->track);
+        oad_archive_close_track(recorder->archive, recorder->track);
         recorder->track = NULL;
     }
 }
 
 // `why` is NULL if the archive has logged it. A retry that wrote nothing belongs to the gap before it.
-static void begin_gap(oa_recorder *recorder, const char *why) {
-    const oa_run *run = recorder->run;
-    bool is_new = !recorder->is_retry || oa_recorder_is_running(recorder);
-    oa_counter_add(&run->shard->counters->recording_failures, is_new);
+static void begin_gap(oad_recorder *recorder, const char *why) {
+    const oad_run *run = recorder->run;
+    bool is_new = !recorder->is_retry || oad_recorder_is_running(recorder);
+    oad_counter_add(&run->shard->counters->recording_failures, is_new);
     if (is_new && why != NULL) {
-        OA_SHARD_EVENT(run->shard, OA_LOG_ERROR, OA_EVENT("recording_failed", .world = run->room->name),
-                       "the recording of world \"%s\" stops until there is room: %s", run->room->name, why);
+        OAD_SHARD_EVENT(run->shard, OAD_LOG_ERROR, OAD_EVENT("recording_failed", .world = run->room->name),
+                        "the recording of world \"%s\" stops until there is room: %s", run->room->name, why);
     }
     close_track(recorder);
     recorder->header.part++; // No file has this number, so a reader knows that ticks are missing.
@@ -86,7 +86,7 @@ static void empty(oa__writer *w) {
     }
 }
 
-void oa_recorder_flush(oa_recorder *recorder) {
+void oad_recorder_flush(oad_recorder *recorder) {
     if (!is_taking_ticks(recorder) || recorder->records.count == 0) {
         return;
     }
@@ -95,10 +95,10 @@ void oa_recorder_flush(oa_recorder *recorder) {
         begin_gap(recorder, "there is no memory for it");
         return;
     }
-    switch (oa_archive_submit(recorder->archive, recorder->track, (oa__span){records->items, records->count})) {
-    case OA_SUBMITTED: empty(records); break;
-    case OA_SUBMIT_OVERFLOWS: begin_gap(recorder, "the queue for the disk is full"); break;
-    case OA_SUBMIT_STOPPED: begin_gap(recorder, NULL); break;
+    switch (oad_archive_submit(recorder->archive, recorder->track, (oa__span){records->items, records->count})) {
+    case OAD_SUBMITTED: empty(records); break;
+    case OAD_SUBMIT_OVERFLOWS: begin_gap(recorder, "the queue for the disk is full"); break;
+    case OAD_SUBMIT_STOPPED: begin_gap(recorder, NULL); break;
     }
 }
 
@@ -110,10 +110,10 @@ static uint32_t open_change(oa__writer *w, uint32_t owner) {
     return start;
 }
 
-static void close_change(oa_recorder *recorder, uint32_t start) {
+static void close_change(oad_recorder *recorder, uint32_t start) {
     oa__close(&recorder->changes, start);
     if (recorder->changes.count > recorder->run->shard->directory->settings.record.queue_bytes) {
-        oa_recorder_flush(recorder);
+        oad_recorder_flush(recorder);
         if (is_taking_ticks(recorder)) {
             begin_gap(recorder, "one tick is larger than the queue for the disk");
         }
@@ -129,8 +129,8 @@ static void put_message(oa__writer *w, const Overanim__V1__Command *message) {
     }
 }
 
-void oa_recorder_add_command(oa_recorder *recorder, const oa_command *command, const Overanim__V1__Command *message,
-                             const oa_outcome *outcome) {
+void oad_recorder_add_command(oad_recorder *recorder, const oa_command *command, const Overanim__V1__Command *message,
+                              const oa_outcome *outcome) {
     // A profile or a skeleton that is not sound can be written only as it was sent. It has changed nothing.
     bool is_unwritable = message == NULL && outcome->result == OA_RESULT_INVALID &&
                          (command->profile != NULL || command->skeleton != NULL);
@@ -150,7 +150,7 @@ void oa_recorder_add_command(oa_recorder *recorder, const oa_command *command, c
     close_change(recorder, start);
 }
 
-void oa_recorder_add_change(oa_recorder *recorder, uint32_t owner, Overanim__V1__Change__KindCase kind) {
+void oad_recorder_add_change(oad_recorder *recorder, uint32_t owner, Overanim__V1__Change__KindCase kind) {
     if (is_taking_ticks(recorder)) {
         uint32_t start = open_change(&recorder->changes, owner);
         oa__put_varint(&recorder->changes, kind, true);
@@ -180,10 +180,10 @@ static void skip_snapshot(watcher *who) {
 }
 
 // With the next tick.
-static void begin_file(oa_recorder *recorder) {
+static void begin_file(oad_recorder *recorder) {
     recorder->header.first_tick = oa_world_tick(recorder->run->world);
     recorder->file_bytes = recorder->snapshot_bytes = 0;
-    recorder->track = oa_archive_open_track(recorder->archive, &recorder->header, recorder->is_retry);
+    recorder->track = oad_archive_open_track(recorder->archive, &recorder->header, recorder->is_retry);
     oa__put_recording_header(&recorder->records, &recorder->header);
     if (recorder->track == NULL ||
         (recorder->regular.viewer == NULL && !start_watching(recorder, &recorder->regular))) {
@@ -194,7 +194,7 @@ static void begin_file(oa_recorder *recorder) {
 }
 
 // The regular viewer stays, so that trying again takes no more work than any other snapshot.
-static void wait_in_gap(oa_recorder *recorder) {
+static void wait_in_gap(oad_recorder *recorder) {
     empty(&recorder->regular.outbox.buffer);
     if (oa_world_tick(recorder->run->world) >= recorder->retry_tick) {
         recorder->is_retry = true;
@@ -203,39 +203,39 @@ static void wait_in_gap(oa_recorder *recorder) {
     }
 }
 
-oa_series oa_recorder_series(const oa_recorder *recorder) {
-    return recorder != NULL ? (oa_series){recorder->header.part, recorder->header.start_unix_ms} : (oa_series){0};
+oad_series oad_recorder_series(const oad_recorder *recorder) {
+    return recorder != NULL ? (oad_series){recorder->header.part, recorder->header.start_unix_ms} : (oad_series){0};
 }
 
-oa_recorder *oa_recorder_start(oa_run *run, oa_series series) {
-    const oa_directory *directory = run->shard->directory;
-    const oa_settings *settings = &directory->settings;
+oad_recorder *oad_recorder_start(oad_run *run, oad_series series) {
+    const oad_directory *directory = run->shard->directory;
+    const oad_settings *settings = &directory->settings;
     const oa_allocator *allocator = run->shard->allocator;
     if (directory->archive == NULL) {
         return NULL;
     }
-    oa_recorder *recorder = oa__allocate_zeroed(allocator, sizeof *recorder);
+    oad_recorder *recorder = oa__allocate_zeroed(allocator, sizeof *recorder);
     if (recorder == NULL) {
-        oa_counter_add(&run->shard->counters->recording_failures, 1);
-        OA_SHARD_EVENT(run->shard, OA_LOG_ERROR, OA_EVENT("recording_failed", .world = run->room->name),
-                       "there is no memory to record world \"%s\"", run->room->name);
+        oad_counter_add(&run->shard->counters->recording_failures, 1);
+        OAD_SHARD_EVENT(run->shard, OAD_LOG_ERROR, OAD_EVENT("recording_failed", .world = run->room->name),
+                        "there is no memory to record world \"%s\"", run->room->name);
         return NULL;
     }
-    *recorder = (oa_recorder){.run = run,
-                              .archive = directory->archive,
-                              .header = {.epoch = run->room->stream_info.epoch,
-                                         .part = series.part,
-                                         .start_unix_ms = series.start_unix_ms,
-                                         .tick_rate = run->room->stream_info.tick_rate,
-                                         .simulation_version = OA_SIMULATION_VERSION,
-                                         .components_max = settings->limits.components,
-                                         .view = {.transform_rate = settings->record.transform_rate,
-                                                  .motion_rate = settings->record.pose_rate,
-                                                  .motion_poses = settings->record.pose_rate > 0}},
-                              .regular.outbox.buffer.allocator = allocator,
-                              .newcomer.outbox.buffer.allocator = allocator,
-                              .changes.allocator = allocator,
-                              .records.allocator = allocator};
+    *recorder = (oad_recorder){.run = run,
+                               .archive = directory->archive,
+                               .header = {.epoch = run->room->stream_info.epoch,
+                                          .part = series.part,
+                                          .start_unix_ms = series.start_unix_ms,
+                                          .tick_rate = run->room->stream_info.tick_rate,
+                                          .simulation_version = OA_SIMULATION_VERSION,
+                                          .components_max = settings->limits.components,
+                                          .view = {.transform_rate = settings->record.transform_rate,
+                                                   .motion_rate = settings->record.pose_rate,
+                                                   .motion_poses = settings->record.pose_rate > 0}},
+                               .regular.outbox.buffer.allocator = allocator,
+                               .newcomer.outbox.buffer.allocator = allocator,
+                               .changes.allocator = allocator,
+                               .records.allocator = allocator};
     memcpy(recorder->header.world, run->room->name, sizeof run->room->name);
     for (uint32_t i = 0; series.part == 0 && i < run->shard->profiles.count; i++) {
         add_start_profile(&recorder->changes, run->shard->profiles.items[i]->def);
@@ -244,14 +244,14 @@ oa_recorder *oa_recorder_start(oa_run *run, oa_series series) {
     return recorder;
 }
 
-void oa_recorder_finish(oa_recorder *recorder, bool goes_on) {
+void oad_recorder_finish(oad_recorder *recorder, bool goes_on) {
     if (recorder == NULL) {
         return;
     }
     uint64_t ticks = oa_world_tick(recorder->run->world);
     if (is_taking_ticks(recorder) && ticks > recorder->header.first_tick) {
         oa__put_recording_end(&recorder->records, ticks - 1, goes_on ? OA__END_ROTATED : OA__END_CLOSED);
-        oa_recorder_flush(recorder);
+        oad_recorder_flush(recorder);
     }
     close_track(recorder);
     stop_watching(&recorder->regular);
@@ -260,13 +260,13 @@ void oa_recorder_finish(oa_recorder *recorder, bool goes_on) {
 }
 
 // Snapshots are at most half of a file, so a large world that does little has few.
-static bool is_snapshot_due(const oa_recorder *recorder, uint64_t tick, bool is_file_full) {
+static bool is_snapshot_due(const oad_recorder *recorder, uint64_t tick, bool is_file_full) {
     bool has_waited = tick - recorder->snapshot_tick >= SNAPSHOT_INTERVAL_S * (uint64_t)recorder->header.tick_rate;
     return recorder->newcomer.viewer == NULL && recorder->bytes_since_snapshot >= recorder->snapshot_bytes &&
            (tick == recorder->header.first_tick || has_waited || is_file_full);
 }
 
-static void rotate(oa_recorder *recorder, uint64_t tick) {
+static void rotate(oad_recorder *recorder, uint64_t tick) {
     oa__put_recording_end(&recorder->records, tick - 1, OA__END_ROTATED);
     recorder->header.part++;
     recorder->header.first_tick = tick;
@@ -282,7 +282,7 @@ static void put_stream(oa__writer *w, uint32_t field, oa__outbox *outbox) {
     empty(&outbox->buffer);
 }
 
-static void put_tick(oa_recorder *recorder, uint64_t tick, bool snapshot_begins, bool snapshot_ends) {
+static void put_tick(oad_recorder *recorder, uint64_t tick, bool snapshot_begins, bool snapshot_ends) {
     oa__writer *w = &recorder->records;
     uint32_t record = oa__open(w, 0);
     uint32_t body = oa__open(w, OA__RECORD_TICK);
@@ -303,7 +303,7 @@ static void put_tick(oa_recorder *recorder, uint64_t tick, bool snapshot_begins,
     oa__close(w, record);
 }
 
-static void record_tick(oa_recorder *recorder, uint64_t tick, bool snapshot_begins) {
+static void record_tick(oad_recorder *recorder, uint64_t tick, bool snapshot_begins) {
     watcher *newcomer = &recorder->newcomer;
     bool snapshot_ends = newcomer->viewer != NULL && oa__viewer_is_live(newcomer->viewer);
     uint32_t before = recorder->records.count;
@@ -320,7 +320,7 @@ static void record_tick(oa_recorder *recorder, uint64_t tick, bool snapshot_begi
     }
 }
 
-void oa_recorder_end_tick(oa_recorder *recorder) {
+void oad_recorder_end_tick(oad_recorder *recorder) {
     if (recorder == NULL) {
         return;
     }
@@ -329,7 +329,7 @@ void oa_recorder_end_tick(oa_recorder *recorder) {
         return;
     }
     uint64_t tick = oa_world_tick(recorder->run->world) - 1;
-    bool is_file_full = recorder->file_bytes >= oa_archive_file_bytes(recorder->archive);
+    bool is_file_full = recorder->file_bytes >= oad_archive_file_bytes(recorder->archive);
     bool snapshot_begins = is_snapshot_due(recorder, tick, is_file_full);
     if (snapshot_begins) {
         if (!start_watching(recorder, &recorder->newcomer)) {
@@ -348,6 +348,6 @@ void oa_recorder_end_tick(oa_recorder *recorder) {
     if (recorder->records.has_failed) {
         begin_gap(recorder, "there is no memory for it");
     } else if (recorder->records.count >= FLUSH_BYTES) {
-        oa_recorder_flush(recorder);
+        oad_recorder_flush(recorder);
     }
 }

@@ -11,28 +11,28 @@
 
 // For a world that has only its start profiles, or that has just come from another node, where its recording goes on as
 // if it had been rotated. NULL if the daemon does not record, or has no memory to.
-oa_recorder *oa_recorder_start(oa_run *run, oa_series series);
+oad_recorder *oad_recorder_start(oad_run *run, oad_series series);
 
 // Of the file that it is writing, or of the gap that it is in.
-oa_series oa_recorder_series(const oa_recorder *recorder);
+oad_series oad_recorder_series(const oad_recorder *recorder);
 
 // False during a gap.
-bool oa_recorder_is_running(const oa_recorder *recorder);
+bool oad_recorder_is_running(const oad_recorder *recorder);
 
 // Ends the recording at the last step. Call it before the hub goes. It `goes_on` if another node has adopted the world.
-void oa_recorder_finish(oa_recorder *recorder, bool goes_on);
+void oad_recorder_finish(oad_recorder *recorder, bool goes_on);
 
 // `message` is NULL for a command that the daemon has made or changed.
-void oa_recorder_add_command(oa_recorder *recorder, const oa_command *command, const Overanim__V1__Command *message,
-                             const oa_outcome *outcome);
+void oad_recorder_add_command(oad_recorder *recorder, const oa_command *command, const Overanim__V1__Command *message,
+                              const oa_outcome *outcome);
 
 // For the kinds of change that carry nothing but the owner.
-void oa_recorder_add_change(oa_recorder *recorder, uint32_t owner, Overanim__V1__Change__KindCase kind);
+void oad_recorder_add_change(oad_recorder *recorder, uint32_t owner, Overanim__V1__Change__KindCase kind);
 
 // After each step.
-void oa_recorder_end_tick(oa_recorder *recorder);
+void oad_recorder_end_tick(oad_recorder *recorder);
 
 // Hands over the whole ticks that it has. A few times a second is enough.
-void oa_recorder_flush(oa_recorder *recorder);
+void oad_recorder_flush(oad_recorder *recorder);
 
 #endif

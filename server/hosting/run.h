@@ -11,43 +11,43 @@
 
 #include <overanim/world.h>
 
-typedef struct oa_authority oa_authority;
-typedef struct oa_recorder oa_recorder;
+typedef struct oad_authority oad_authority;
+typedef struct oad_recorder oad_recorder;
 
-typedef enum oa_run_state {
-    OA_ROOM_RUNNING,
-    OA_ROOM_HALTING,   // It halts when the open tick has run.
-    OA_ROOM_HALTED,    // Between two ticks. Nothing lands, and its authorities are not read.
-    OA_ROOM_GATHERING, // The same, after it has been adopted, while its peers follow it here.
-} oa_run_state;
+typedef enum oad_run_state {
+    OAD_ROOM_RUNNING,
+    OAD_ROOM_HALTING,   // It halts when the open tick has run.
+    OAD_ROOM_HALTED,    // Between two ticks. Nothing lands, and its authorities are not read.
+    OAD_ROOM_GATHERING, // The same, after it has been adopted, while its peers follow it here.
+} oad_run_state;
 
 // Whether a world's ticks run, and what they cost.
-typedef struct oa_schedule {
-    oa_run_state state;
+typedef struct oad_schedule {
+    oad_run_state state;
     uint32_t awaited_peers;    // While it gathers them,
     int64_t gathering_ends_ns; // which it does until then at the latest.
     int64_t warned_ns;
     float load; // The share of one core that its ticks take, over about a second.
-} oa_schedule;
+} oad_schedule;
 
 // The files of one world's recording have one start time, and are numbered. All zero is a new recording.
-typedef struct oa_series {
+typedef struct oad_series {
     uint32_t part;
     int64_t start_unix_ms;
-} oa_series;
+} oad_series;
 
-struct oa_run {
-    oa_room *room;
-    oa_shard *shard;
+struct oad_run {
+    oad_room *room;
+    oad_shard *shard;
     oa_world *world; // NULL while the room has no run; the rest then means nothing.
-    oa_schedule schedule;
-    LIST_HEAD(, oa_authority) authorities; // With those that may yet resume.
-    LIST_HEAD(, oa_waiter) waiters;
-    oa_recorder *recorder; // May be NULL.
-    oa_owners owners;
-    oa_world_settings settings;
-    oa_held_states held_states;
-    oa_origins origins;
+    oad_schedule schedule;
+    LIST_HEAD(, oad_authority) authorities; // With those that may yet resume.
+    LIST_HEAD(, oad_waiter) waiters;
+    oad_recorder *recorder; // May be NULL.
+    oad_owners owners;
+    oad_world_settings settings;
+    oad_held_states held_states;
+    oad_origins origins;
     uint32_t pending_count; // Signals that wait for the end of this tick.
     bool is_closing;
     bool was_started_over_http;

@@ -5,11 +5,11 @@
 #include "host/arena.h"
 #include "hosting/placement.h"
 
-struct oa_shard {
-    oa_directory *directory;
-    const oa_limits *limits;
+struct oad_shard {
+    oad_directory *directory;
+    const oad_limits *limits;
     const oa_allocator *allocator;
-    oa_counters *counters;
+    oad_counters *counters;
     uint32_t index;
     uint64_t random;
     int64_t (*stopwatch)(void);
@@ -22,42 +22,42 @@ struct oa_shard {
     int64_t housekeeping_ns, trimming_ns;
     int64_t busy_ns; // Since the last housekeeping.
 
-    oa_profile_set profiles; // Every one of its worlds has been given these.
+    oad_profile_set profiles; // Every one of its worlds has been given these.
     uint32_t profile_revision;
 
     oa_arena arena; // Holds one message at a time.
-    LIST_HEAD(, oa_peer) peers, finished_peers;
-    LIST_HEAD(, oa_room) rooms;
-    LIST_HEAD(, oa_waiter) released_waiters;
+    LIST_HEAD(, oad_peer) peers, finished_peers;
+    LIST_HEAD(, oad_room) rooms;
+    LIST_HEAD(, oad_waiter) released_waiters;
 };
 
-#define OA_SHARD_EVENT(shard, ...) oa_log_event_line((shard)->directory->settings.log_level, __VA_ARGS__)
+#define OAD_SHARD_EVENT(shard, ...) oad_log_event_line((shard)->directory->settings.log_level, __VA_ARGS__)
 
 // Whether `limit_ms` have passed since then, with the process running.
-static inline bool oa_has_waited(const oa_shard *shard, int64_t since_ns, uint32_t limit_ms) {
+static inline bool oad_has_waited(const oad_shard *shard, int64_t since_ns, uint32_t limit_ms) {
     return shard->now_ns - OA__MAX(since_ns, shard->awake_since_ns) >= (int64_t)limit_ms * 1000000;
 }
 
-static inline int64_t oa_shard_stopwatch(const oa_shard *shard) {
+static inline int64_t oad_shard_stopwatch(const oad_shard *shard) {
     return shard->stopwatch != NULL ? shard->stopwatch() : 0;
 }
 
-static inline bool oa_shard_notify(oa_shard *shard, const oa_notice *notice) {
-    const oa_placement *placement = shard->directory->placement;
+static inline bool oad_shard_notify(oad_shard *shard, const oad_notice *notice) {
+    const oad_placement *placement = shard->directory->placement;
     return placement->notify == NULL || placement->notify(shard, notice);
 }
 
 // `seed` tells apart the authorities that have no name. `stopwatch`, which may be NULL, reads a clock in
 // nanoseconds; it only measures load.
-oa_shard *oa_shard_create(oa_directory *directory, uint32_t index, uint64_t seed, int64_t (*stopwatch)(void));
+oad_shard *oad_shard_create(oad_directory *directory, uint32_t index, uint64_t seed, int64_t (*stopwatch)(void));
 
 // Closes whatever peers remain.
-void oa_shard_destroy(oa_shard *shard);
+void oad_shard_destroy(oad_shard *shard);
 
 // Runs the ticks and timers that are due, and returns when to call again.
-int64_t oa_shard_service(oa_shard *shard, int64_t now_ns);
+int64_t oad_shard_service(oad_shard *shard, int64_t now_ns);
 
 // Tells every peer that the daemon is stopping. They end as their last bytes go out.
-void oa_shard_stop(oa_shard *shard, int64_t now_ns);
+void oad_shard_stop(oad_shard *shard, int64_t now_ns);
 
 #endif

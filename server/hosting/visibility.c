@@ -5,9 +5,9 @@
 
 #include <stdio.h>
 
-static oa_grant *find(const oa_room *room, const char *viewer) {
+static oad_grant *find(const oad_room *room, const char *viewer) {
     uint64_t key = oa__name_key(viewer);
-    OA_EACH(oa_grant, grant, &room->visibility.grants, links) {
+    OAD_EACH(oad_grant, grant, &room->visibility.grants, links) {
         if (grant->key == key && strcmp(grant->viewer, viewer) == 0) {
             return grant;
         }
@@ -15,8 +15,8 @@ static oa_grant *find(const oa_room *room, const char *viewer) {
     return NULL;
 }
 
-static oa_grant *add(oa_room *room, const char *viewer) {
-    oa_grant *grant = oa__allocate_zeroed(room->shard->allocator, sizeof *grant);
+static oad_grant *add(oad_room *room, const char *viewer) {
+    oad_grant *grant = oa__allocate_zeroed(room->shard->allocator, sizeof *grant);
     if (grant != NULL) {
         grant->key = oa__name_key(viewer);
         snprintf(grant->viewer, sizeof grant->viewer, "%s", viewer);
@@ -26,7 +26,7 @@ static oa_grant *add(oa_room *room, const char *viewer) {
     return grant;
 }
 
-static void discard(oa_room *room, oa_grant *grant) {
+static void discard(oad_room *room, oad_grant *grant) {
     room->visibility.next_grant =
         room->visibility.next_grant == grant ? LIST_NEXT(grant, links) : room->visibility.next_grant;
     LIST_REMOVE(grant, links);
@@ -36,7 +36,7 @@ static void discard(oa_room *room, oa_grant *grant) {
 }
 
 // On failure it is left empty.
-static bool fill(oa_grant *grant, const oa_allocator *allocator, const uint64_t *ids, size_t count) {
+static bool fill(oad_grant *grant, const oa_allocator *allocator, const uint64_t *ids, size_t count) {
     oa__map_clear(&grant->ids);
     if (count > 0 && !oa__map_reserve(&grant->ids, allocator, (uint32_t)count)) {
         return false;
@@ -50,65 +50,66 @@ static bool fill(oa_grant *grant, const oa_allocator *allocator, const uint64_t 
     return true;
 }
 
-bool oa_visibility_is_sound(const char *viewer, size_t count) {
+bool oad_visibility_is_sound(const char *viewer, size_t count) {
     return viewer != NULL && viewer[0] != '\0' && strlen(viewer) <= OA_NAME_MAX && count <= OA_INTEREST_COMPONENTS_MAX;
 }
 
-void oa_visibility_begin(oa_room *room) {
+void oad_visibility_begin(oad_room *room) {
     if (room->visibility.is_used) {
         return;
     }
     room->visibility.is_used = true;
-    OA_EACH(oa_peer, peer, &room->peers, room_links) {
-        if (!oa_claims_has(peer->claims, OA_RIGHT_OVERVIEW)) {
-            oa_peer_apply_visibility(peer);
+    OAD_EACH(oad_peer, peer, &room->peers, room_links) {
+        if (!oad_claims_has(peer->claims, OAD_RIGHT_OVERVIEW)) {
+            oad_peer_apply_visibility(peer);
         }
     }
 }
 
-bool oa_visibility_is_used(const oa_room *room) {
+bool oad_visibility_is_used(const oad_room *room) {
     return room->visibility.is_used;
 }
 
-const char *oa_visibility_set(oa_room *room, const char *viewer, const uint64_t *ids, size_t count, bool should_clear) {
-    oa_visibility_begin(room);
-    oa_grant *grant = find(room, viewer);
+const char *oad_visibility_set(oad_room *room, const char *viewer, const uint64_t *ids, size_t count,
+                               bool should_clear) {
+    oad_visibility_begin(room);
+    oad_grant *grant = find(room, viewer);
     const char *limit = NULL;
     if (should_clear) {
         if (grant != NULL) {
             discard(room, grant);
         }
-    } else if (grant == NULL && room->visibility.grant_count == OA_GRANTS_MAX) {
+    } else if (grant == NULL && room->visibility.grant_count == OAD_GRANTS_MAX) {
         limit = "viewers with a visibility in a world";
     } else {
         grant = grant != NULL ? grant : add(room, viewer);
         limit = grant != NULL && fill(grant, room->shard->allocator, ids, count) ? NULL : "memory";
     }
     const oa__map *granted = grant != NULL && !should_clear ? &grant->ids : NULL;
-    oa_room_notify(room, (oa_notice){OA_WORLD_GRANTED, .viewer = viewer, .ids = granted});
-    OA_EACH(oa_peer, peer, &room->peers, room_links) {
+    oad_room_notify(room, (oad_notice){OAD_WORLD_GRANTED, .viewer = viewer, .ids = granted});
+    OAD_EACH(oad_peer, peer, &room->peers, room_links) {
         if (peer->claims != NULL && strcmp(peer->claims->subject, viewer) == 0) {
-            oa_peer_apply_visibility(peer);
+            oad_peer_apply_visibility(peer);
         }
     }
     return limit;
 }
 
-const oa__map *oa_visibility_of(const oa_room *room, const oa_claims *claims) {
+const oa__map *oad_visibility_of(const oad_room *room, const oad_claims *claims) {
     static const oa__map nothing = {0};
-    if (oa_claims_has(claims, OA_RIGHT_OVERVIEW)) {
+    if (oad_claims_has(claims, OAD_RIGHT_OVERVIEW)) {
         return NULL;
     }
-    const oa_grant *grant = find(room, claims->subject);
+    const oad_grant *grant = find(room, claims->subject);
     return grant != NULL ? &grant->ids : claims->is_granted_only || room->visibility.is_used ? &nothing : NULL;
 }
 
-void oa_visibility_rewind(oa_room *room) {
+void oad_visibility_rewind(oad_room *room) {
     room->visibility.next_grant = LIST_FIRST(&room->visibility.grants);
 }
 
-const oa__map *oa_visibility_next(oa_room *room, const char **viewer) {
-    const oa_grant *grant = room->visibility.next_grant;
+const oa__map *oad_visibility_next(oad_room *room, const char **viewer) {
+    const oad_grant *grant = room->visibility.next_grant;
     if (grant == NULL) {
         return NULL;
     }
@@ -117,8 +118,8 @@ const oa__map *oa_visibility_next(oa_room *room, const char **viewer) {
     return &grant->ids;
 }
 
-void oa_visibility_clear(oa_room *room) {
-    OA_EACH(oa_grant, grant, &room->visibility.grants, links) {
+void oad_visibility_clear(oad_room *room) {
+    OAD_EACH(oad_grant, grant, &room->visibility.grants, links) {
         discard(room, grant);
     }
     oa__map_release(&room->visibility.list_owners, room->shard->allocator);

@@ -1,19 +1,19 @@
 #include "hosting/waiter.h"
 
-void oa_waiter_begin(oa_waiter *waiter, oa_run *run) {
+void oad_waiter_begin(oad_waiter *waiter, oad_run *run) {
     waiter->is_waiting = true;
     LIST_INSERT_HEAD(&run->waiters, waiter, links);
 }
 
-void oa_waiter_cancel(oa_waiter *waiter) {
+void oad_waiter_cancel(oad_waiter *waiter) {
     if (waiter->is_waiting) {
         LIST_REMOVE(waiter, links);
     }
     waiter->is_waiting = false;
 }
 
-void oa_waiters_release(oa_run *run, bool has_stepped) {
-    OA_EACH(oa_waiter, waiter, &run->waiters, links) {
+void oad_waiters_release(oad_run *run, bool has_stepped) {
+    OAD_EACH(oad_waiter, waiter, &run->waiters, links) {
         if (has_stepped) {
             waiter->on_step(waiter, run->world);
         }
@@ -22,10 +22,10 @@ void oa_waiters_release(oa_run *run, bool has_stepped) {
     }
 }
 
-bool oa_waiters_wake(oa_shard *shard) {
+bool oad_waiters_wake(oad_shard *shard) {
     bool has_any = !LIST_EMPTY(&shard->released_waiters);
-    OA_EACH(oa_waiter, waiter, &shard->released_waiters, links) {
-        oa_waiter_cancel(waiter);
+    OAD_EACH(oad_waiter, waiter, &shard->released_waiters, links) {
+        oad_waiter_cancel(waiter);
         waiter->on_wake(waiter);
     }
     return has_any;

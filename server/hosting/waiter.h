@@ -4,22 +4,22 @@
 
 #include "hosting/room.h"
 
-typedef struct oa_waiter {
-    LIST_ENTRY(oa_waiter) links;
+typedef struct oad_waiter {
+    LIST_ENTRY(oad_waiter) links;
     // Straight after the step, to read the outcomes and nothing more. Not called if the world ends first.
-    void (*on_step)(struct oa_waiter *waiter, const oa_world *world);
+    void (*on_step)(struct oad_waiter *waiter, const oa_world *world);
     // Later, outside any tick, when it may do anything. It is then no longer waiting.
-    void (*on_wake)(struct oa_waiter *waiter);
+    void (*on_wake)(struct oad_waiter *waiter);
     bool is_waiting;
-} oa_waiter;
+} oad_waiter;
 
-void oa_waiter_begin(oa_waiter *waiter, oa_run *run);
-void oa_waiter_cancel(oa_waiter *waiter);
+void oad_waiter_begin(oad_waiter *waiter, oad_run *run);
+void oad_waiter_cancel(oad_waiter *waiter);
 
 // After a step, or when there will be no more.
-void oa_waiters_release(oa_run *run, bool has_stepped);
+void oad_waiters_release(oad_run *run, bool has_stepped);
 
 // Returns whether there were any.
-bool oa_waiters_wake(oa_shard *shard);
+bool oad_waiters_wake(oad_shard *shard);
 
 #endif

@@ -11,30 +11,30 @@
 
 #define GATHERING_NS (200 * OA__NS_PER_MS)
 
-static void count_snapshots(oa_room *room) {
+static void count_snapshots(oad_room *room) {
     for (size_t i = 0; i < OA__COUNT_OF(room->stream_info.snapshots); i++) {
-        oa_counter_add(&room->shard->counters->snapshots[i], room->stream_info.snapshots[i]);
+        oad_counter_add(&room->shard->counters->snapshots[i], room->stream_info.snapshots[i]);
         room->stream_info.snapshots[i] = 0;
     }
 }
 
-static void free_world(oa_room *room) {
+static void free_world(oad_room *room) {
     count_snapshots(room);
-    oa_recorder_finish(room->run.recorder, false);
+    oad_recorder_finish(room->run.recorder, false);
     oa__hub_destroy(room->hub);
-    oa_visibility_clear(room);
+    oad_visibility_clear(room);
     OA__RELEASE(room->shard->allocator, room->run.owners);
-    oa_held_states_release(&room->run.held_states, room->shard->allocator);
-    oa_origins_release(&room->run.origins, room->shard->allocator);
+    oad_held_states_release(&room->run.held_states, room->shard->allocator);
+    oad_origins_release(&room->run.origins, room->shard->allocator);
     oa_world_destroy(room->run.world);
     room->hub = NULL;
     atomic_fetch_sub(&room->shard->directory->worlds, 1);
     atomic_fetch_sub(&room->shard->directory->http_worlds, room->run.was_started_over_http);
-    room->run = (oa_run){.room = room, .shard = room->shard};
+    room->run = (oad_run){.room = room, .shard = room->shard};
 }
 
-static bool make_world(oa_room *room, uint32_t tick_rate) {
-    const oa_settings *settings = &room->shard->directory->settings;
+static bool make_world(oad_room *room, uint32_t tick_rate) {
+    const oad_settings *settings = &room->shard->directory->settings;
     oa_world_def def = oa_world_def_default();
     def.tick_rate = tick_rate;
     def.components_max = settings->limits.components;
@@ -52,52 +52,52 @@ static bool make_world(oa_room *room, uint32_t tick_rate) {
     return room->hub != NULL;
 }
 
-static void open_world(oa_room *room, oa_series series) {
+static void open_world(oad_room *room, oad_series series) {
     room->run.origins.era =
         room->run.origins.era != 0 ? room->run.origins.era : (uint64_t)room->shard->directory->unix_ms();
     room->run.schedule.load = 0;
-    room->run.recorder = oa_recorder_start(&room->run, series);
-    oa_room_begin_views(room);
+    room->run.recorder = oad_recorder_start(&room->run, series);
+    oad_room_begin_views(room);
 }
 
-const char *oa_room_start_world(oa_room *room, uint32_t tick_rate) {
-    oa_shard *shard = room->shard;
-    if (!oa_count_in(&shard->directory->worlds, shard->limits->worlds)) {
+const char *oad_room_start_world(oad_room *room, uint32_t tick_rate) {
+    oad_shard *shard = room->shard;
+    if (!oad_count_in(&shard->directory->worlds, shard->limits->worlds)) {
         return "worlds";
     }
-    oa_room_notify(room, (oa_notice){.kind = OA_WORLD_COMING});
-    if (!make_world(room, tick_rate) || !oa_room_notify(room, (oa_notice){.kind = OA_WORLD_BEGAN})) {
+    oad_room_notify(room, (oad_notice){.kind = OAD_WORLD_COMING});
+    if (!make_world(room, tick_rate) || !oad_room_notify(room, (oad_notice){.kind = OAD_WORLD_BEGAN})) {
         free_world(room);
         return "memory";
     }
     // Worlds of one rate tick at the same moments, so that the thread wakes once for all of them.
     int64_t step_ns = oa_world_step_ns(room->run.world);
     uint64_t epoch;
-    oa_fill_unguessably(&epoch, sizeof epoch);
+    oad_fill_unguessably(&epoch, sizeof epoch);
     room->stream_info = (oa__stream_info){
         .epoch = epoch | 1, .tick_rate = tick_rate, .anchor.time_ns = (shard->now_ns / step_ns + 1) * step_ns};
-    oa_settings_begin(&room->run);
+    oad_settings_begin(&room->run);
     room->run.attended_ns = shard->now_ns;
-    OA_SHARD_EVENT(shard, OA_LOG_INFO,
-                   OA_EVENT("world_started", .world = room->name, .quantity = "tick_rate", .amount = tick_rate),
-                   "world \"%s\" starts, at %u ticks a second", room->name, tick_rate);
-    open_world(room, (oa_series){0});
+    OAD_SHARD_EVENT(shard, OAD_LOG_INFO,
+                    OAD_EVENT("world_started", .world = room->name, .quantity = "tick_rate", .amount = tick_rate),
+                    "world \"%s\" starts, at %u ticks a second", room->name, tick_rate);
+    open_world(room, (oad_series){0});
     return NULL;
 }
 
-static void destroy_authorities(oa_room *room) {
-    OA_EACH(oa_authority, authority, &room->run.authorities, links) {
-        oa_authority_destroy(authority);
+static void destroy_authorities(oad_room *room) {
+    OAD_EACH(oad_authority, authority, &room->run.authorities, links) {
+        oad_authority_destroy(authority);
     }
 }
 
-const char *oa_room_adopt_world(oa_room *room, const oa_adoption *adoption) {
-    oa_shard *shard = room->shard;
-    if (!oa_count_in(&shard->directory->worlds, shard->limits->worlds)) {
+const char *oad_room_adopt_world(oad_room *room, const oad_adoption *adoption) {
+    oad_shard *shard = room->shard;
+    if (!oad_count_in(&shard->directory->worlds, shard->limits->worlds)) {
         oa_world_destroy(adoption->world);
         return "worlds";
     }
-    oa_room_notify(room, (oa_notice){.kind = OA_WORLD_COMING});
+    oad_room_notify(room, (oad_notice){.kind = OAD_WORLD_COMING});
     room->run.world = adoption->world;
     // This node's clock has another origin. The next tick is due as long ago as it was there, to the nearest step.
     int64_t step_ns = oa_world_step_ns(room->run.world);
@@ -111,64 +111,64 @@ const char *oa_room_adopt_world(oa_room *room, const oa_adoption *adoption) {
     }
     bool has_hub = room->hub != NULL && oa__hub_take_up(room->hub);
     const char *limit = has_hub ? adoption->restore_room(room, adoption->context) : "memory";
-    limit = limit == NULL && !oa_room_notify(room, (oa_notice){.kind = OA_WORLD_BEGAN}) ? "memory" : limit;
+    limit = limit == NULL && !oad_room_notify(room, (oad_notice){.kind = OAD_WORLD_BEGAN}) ? "memory" : limit;
     if (limit != NULL) {
         destroy_authorities(room);
         free_world(room);
         return limit;
     }
-    room->run.schedule.state = OA_ROOM_GATHERING;
+    room->run.schedule.state = OAD_ROOM_GATHERING;
     room->run.schedule.awaited_peers = adoption->peer_count;
     room->run.schedule.gathering_ends_ns = shard->now_ns + GATHERING_NS;
     open_world(room, adoption->series);
-    oa_room_catch_up(room);
-    oa_room_publish_listing(room);
+    oad_room_catch_up(room);
+    oad_room_publish_listing(room);
     return NULL;
 }
 
-void oa_room_end_world(oa_room *room, const char *why, bool has_moved) {
-    OA_SHARD_EVENT(room->shard, OA_LOG_INFO, OA_EVENT("world_ended", .world = room->name), "world \"%s\" ends: %s",
-                   room->name, why);
-    oa_room_notify(room, (oa_notice){OA_WORLD_ENDING, .has_moved = has_moved});
-    oa_waiters_release(&room->run, false);
-    OA_EACH(oa_peer, peer, &room->peers, room_links) {
-        oa_peer_world_ended(peer);
+void oad_room_end_world(oad_room *room, const char *why, bool has_moved) {
+    OAD_SHARD_EVENT(room->shard, OAD_LOG_INFO, OAD_EVENT("world_ended", .world = room->name), "world \"%s\" ends: %s",
+                    room->name, why);
+    oad_room_notify(room, (oad_notice){OAD_WORLD_ENDING, .has_moved = has_moved});
+    oad_waiters_release(&room->run, false);
+    OAD_EACH(oad_peer, peer, &room->peers, room_links) {
+        oad_peer_world_ended(peer);
     }
     destroy_authorities(room);
     free_world(room);
-    oa_room_publish_listing(room);
+    oad_room_publish_listing(room);
 }
 
-static bool is_unattended(const oa_room *room) {
+static bool is_unattended(const oad_room *room) {
     return room->run.world != NULL && LIST_EMPTY(&room->run.authorities) && LIST_EMPTY(&room->run.waiters);
 }
 
-static bool is_empty(const oa_room *room) {
+static bool is_empty(const oad_room *room) {
     return oa__world_info_of(room->run.world).component_count == 0 && room->run.origins.profiles.count == 0 &&
-           !oa_settings_are_set(&room->run) && !oa_visibility_is_used(room);
+           !oad_settings_are_set(&room->run) && !oad_visibility_is_used(room);
 }
 
-void oa_room_give_way(oa_room *room) {
-    const oa_shard *shard = room->shard;
-    if (is_unattended(room) && room->run.schedule.state == OA_ROOM_RUNNING && !room->is_moving &&
+void oad_room_give_way(oad_room *room) {
+    const oad_shard *shard = room->shard;
+    if (is_unattended(room) && room->run.schedule.state == OAD_ROOM_RUNNING && !room->is_moving &&
         shard->directory->worlds > shard->limits->worlds / 2 && is_empty(room)) {
-        oa_room_end_world(room, "it is empty and has no authority, and the daemon is short of room for worlds", false);
+        oad_room_end_world(room, "it is empty and has no authority, and the daemon is short of room for worlds", false);
     }
 }
 
-void oa_room_housekeep_world(oa_room *room) {
-    const oa_shard *shard = room->shard;
-    OA_EACH(oa_authority, authority, &room->run.authorities, links) {
+void oad_room_housekeep_world(oad_room *room) {
+    const oad_shard *shard = room->shard;
+    OAD_EACH(oad_authority, authority, &room->run.authorities, links) {
         if (authority->peer != NULL) {
             room->run.attended_ns = shard->now_ns;
-        } else if (oa_has_waited(shard, authority->detached_ns, shard->limits->resume_ms)) {
-            oa_authority_depart(authority);
+        } else if (oad_has_waited(shard, authority->detached_ns, shard->limits->resume_ms)) {
+            oad_authority_depart(authority);
         }
     }
-    oa_owners_housekeep(&room->run);
+    oad_owners_housekeep(&room->run);
     count_snapshots(room);
-    oa_recorder_flush(room->run.recorder);
-    if (is_unattended(room) && oa_has_waited(shard, room->run.attended_ns, shard->limits->idle_world_ms)) {
-        oa_room_end_world(room, "it has had no authority for too long", false);
+    oad_recorder_flush(room->run.recorder);
+    if (is_unattended(room) && oad_has_waited(shard, room->run.attended_ns, shard->limits->idle_world_ms)) {
+        oad_room_end_world(room, "it has had no authority for too long", false);
     }
 }

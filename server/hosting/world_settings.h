@@ -7,47 +7,47 @@
 
 #include <overanim/world.h>
 
-typedef struct oa_run oa_run;
+typedef struct oad_run oad_run;
 
-enum { OA_SETTING_SWITCH, OA_SETTING_SCALE, OA_SETTING_PAUSE, OA_SETTING_COUNT };
+enum { OAD_SETTING_SWITCH, OAD_SETTING_SCALE, OAD_SETTING_PAUSE, OAD_SETTING_COUNT };
 
-typedef struct oa_setting {
+typedef struct oad_setting {
     float value; // A flag is 0 or 1.
     uint32_t owner;
     uint64_t revision;
     bool is_lifted;
-} oa_setting;
+} oad_setting;
 
-typedef struct oa_world_layer {
+typedef struct oad_world_layer {
     float scale;
     uint64_t runs_out_ns; // On the world's unpaused clock.
     uint32_t owner;
     bool is_lifted;
-} oa_world_layer;
+} oad_world_layer;
 
-typedef struct oa_world_settings {
-    oa_setting values[OA_SETTING_COUNT];
-    oa_world_layer layers[OA_TIMED_LAYERS_MAX];
+typedef struct oad_world_settings {
+    oad_setting values[OAD_SETTING_COUNT];
+    oad_world_layer layers[OA_TIMED_LAYERS_MAX];
     uint32_t layer_count;
     uint64_t layers_revision;
-} oa_world_settings;
+} oad_world_settings;
 
 // For a new world.
-void oa_settings_begin(oa_run *run);
+void oad_settings_begin(oad_run *run);
 
 // After a `pause`, or an `enable` or `dilation` of the world, has been applied.
-void oa_settings_note(oa_run *run, const oa_command *command);
+void oad_settings_note(oad_run *run, const oa_command *command);
 
 // After an owner's fate has changed.
-void oa_settings_follow_owners(oa_run *run);
+void oad_settings_follow_owners(oad_run *run);
 
 // Undoes those that are the owner's.
-void oa_settings_reset(oa_run *run, uint32_t owner);
+void oad_settings_reset(oad_run *run, uint32_t owner);
 
 // Takes those of `restored` that are later than the world's.
-void oa_settings_merge(oa_run *run, const oa_world_settings *restored);
+void oad_settings_merge(oad_run *run, const oad_world_settings *restored);
 
 // Whether anyone has changed one.
-bool oa_settings_are_set(const oa_run *run);
+bool oad_settings_are_set(const oad_run *run);
 
 #endif

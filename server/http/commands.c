@@ -15,9 +15,9 @@
 #define BODY_ARENA_BYTES ((size_t)64 << 20)
 
 typedef struct batch {
-    oa_http_task task; // First, so that a task is its batch.
-    oa_waiter waiter;
-    oa_http *http;
+    oad_http_task task; // First, so that a task is its batch.
+    oad_waiter waiter;
+    oad_http *http;
     uint64_t tick;
     bool has_run;
     oa_arena words; // The outcomes' strings.
@@ -29,18 +29,18 @@ static size_t batch_size(size_t count) {
     return sizeof(batch) + count * sizeof(oa__applied);
 }
 
-static batch *batch_of(oa_waiter *waiter) {
+static batch *batch_of(oad_waiter *waiter) {
     return (batch *)((char *)waiter - offsetof(batch, waiter));
 }
 
-static void release(oa_http_task *task) {
+static void release(oad_http_task *task) {
     batch *b = (batch *)task;
-    oa_waiter_cancel(&b->waiter);
+    oad_waiter_cancel(&b->waiter);
     oa_arena_release(&b->words);
     oa__free(&b->http->directory->allocator, b, batch_size(b->count));
 }
 
-static void on_step(oa_waiter *waiter, const oa_world *world) {
+static void on_step(oad_waiter *waiter, const oa_world *world) {
     batch *b = batch_of(waiter);
     size_t count;
     const oa_outcome *outcomes = oa_world_outcomes(world, &count);
@@ -53,26 +53,26 @@ static void on_step(oa_waiter *waiter, const oa_world *world) {
 }
 
 static void reply_with_results(const batch *b) {
-    oa_draft draft;
-    oa_json *json = oa_draft_json(&draft);
+    oad_draft draft;
+    oa_json *json = oad_draft_json(&draft);
     oa_json_whole(json, "tick", b->tick);
     oa_json_list(json, "results");
     for (size_t i = 0; i < b->count; i++) {
         oa_print_outcome_members(oa_json_object(json, NULL), &b->applied[i].outcome);
         oa_json_end(json);
     }
-    oa_reply_json(b->http, (oa_reply){0}, &draft);
+    oad_reply_json(b->http, (oad_reply){0}, &draft);
 }
 
-static void on_wake(oa_waiter *waiter) {
+static void on_wake(oad_waiter *waiter) {
     batch *b = batch_of(waiter);
-    oa_http *http = b->http;
+    oad_http *http = b->http;
     if (b->has_run) {
         reply_with_results(b);
     } else {
-        oa_reply_error(http, 503, "the world ended before the tick ran");
+        oad_reply_error(http, 503, "the world ended before the tick ran");
     }
-    oa_http_advance(http);
+    oad_http_advance(http);
 }
 
 static const char *keep(batch *b, const char *text) {
@@ -80,23 +80,23 @@ static const char *keep(batch *b, const char *text) {
 }
 
 // A world starts only for commands that could be its first, so that a slip in its name is noticed.
-static void land(oa_http *http, const Overanim__V1__Command *const *commands, size_t count) {
+static void land(oad_http *http, const Overanim__V1__Command *const *commands, size_t count) {
     bool may_start = false;
     for (size_t i = 0; i < count; i++) {
         may_start |= commands[i]->kind_case == OVERANIM__V1__COMMAND__KIND_SPAWN ||
                      commands[i]->kind_case == OVERANIM__V1__COMMAND__KIND_PROFILE;
     }
-    oa_room *room = oa_api_room(http, may_start);
+    oad_room *room = oad_api_room(http, may_start);
     if (room == NULL) {
         return;
     }
-    if (oa_room_is_in_transit(room)) {
-        oa_reply_error(http, 503, OA_IN_TRANSIT);
+    if (oad_room_is_in_transit(room)) {
+        oad_reply_error(http, 503, OAD_IN_TRANSIT);
         return;
     }
     batch *b = oa__allocate_zeroed(http->shard->allocator, batch_size(count));
     if (b == NULL) {
-        oa_reply_over_limit(http, "memory");
+        oad_reply_over_limit(http, "memory");
         return;
     }
     *b = (batch){.task.release = release,
@@ -108,15 +108,15 @@ static void land(oa_http *http, const Overanim__V1__Command *const *commands, si
     for (size_t i = 0; i < count; i++) {
         oa_arena_reset(&http->shard->arena);
         oa__applied *applied = &b->applied[i];
-        *applied = oa_run_apply(&room->run, OA_OWNER_HTTP, commands[i]);
+        *applied = oad_run_apply(&room->run, OAD_OWNER_HTTP, commands[i]);
         applied->outcome.field = keep(b, applied->outcome.field);
         applied->outcome.detail = keep(b, applied->outcome.detail);
     }
     room->run.attended_ns = http->shard->now_ns;
-    oa_room_publish_listing(room);
-    oa_waiter_begin(&b->waiter, &room->run);
+    oad_room_publish_listing(room);
+    oad_waiter_begin(&b->waiter, &room->run);
     http->task = &b->task;
-    http->state = OA_HTTP_WAITING;
+    http->state = OAD_HTTP_WAITING;
 }
 
 static const Overanim__V1__Command *read_command(oa_arena *arena, const oa_node *node, oa_file_error *error) {
@@ -141,7 +141,7 @@ static void put_index_in_path(oa_file_error *error, size_t index) {
 }
 
 // These two return false, with the error, if the body is bad.
-static bool land_commands(oa_http *http, oa_arena *arena, const char *text, oa_file_error *error) {
+static bool land_commands(oad_http *http, oa_arena *arena, const char *text, oa_file_error *error) {
     const oa_node *root = oa_json_parse(arena, text, 1, error);
     if (root == NULL) {
         return false;
@@ -149,7 +149,7 @@ static bool land_commands(oa_http *http, oa_arena *arena, const char *text, oa_f
     bool is_list = root->kind == OA_NODE_LIST;
     size_t count = is_list ? root->count : 1;
     if (count > http->shard->limits->commands_per_tick) {
-        oa_reply_error(http, 413, "a request may have at most %u commands", http->shard->limits->commands_per_tick);
+        oad_reply_error(http, 413, "a request may have at most %u commands", http->shard->limits->commands_per_tick);
         return true;
     }
     const Overanim__V1__Command **commands = oa_arena_allocate(arena, (count + 1) * sizeof(void *));
@@ -170,10 +170,10 @@ static bool land_commands(oa_http *http, oa_arena *arena, const char *text, oa_f
     return true;
 }
 
-static bool land_profile(oa_http *http, oa_arena *arena, const char *text, oa_file_error *error) {
+static bool land_profile(oad_http *http, oa_arena *arena, const char *text, oa_file_error *error) {
     Overanim__V1__Command command = OVERANIM__V1__COMMAND__INIT;
     command.kind_case = OVERANIM__V1__COMMAND__KIND_PROFILE;
-    command.profile = oa_profile_text_read(arena, text, http->request.segments[OA_SEGMENT_ITEM], error);
+    command.profile = oa_profile_text_read(arena, text, http->request.segments[OAD_SEGMENT_ITEM], error);
     if (command.profile != NULL) {
         land(http, &(const Overanim__V1__Command *){&command}, 1);
     }
@@ -181,26 +181,26 @@ static bool land_profile(oa_http *http, oa_arena *arena, const char *text, oa_fi
 }
 
 // The Content-Type is not looked at, as curl's is a form's. It is Origin that keeps another site's forms out.
-static void take_body(oa_http *http, bool (*take)(oa_http *, oa_arena *, const char *, oa_file_error *)) {
+static void take_body(oad_http *http, bool (*take)(oad_http *, oa_arena *, const char *, oa_file_error *)) {
     oa_arena arena = {.limit = BODY_ARENA_BYTES};
     oa_file_error error;
     oa_text_file *file = oa_text_file_of_bytes(http->request.body.items, http->request.body.count, &error);
     const char *text = file != NULL ? oa_text_file_all(file, &error) : NULL;
     if (text == NULL || !take(http, &arena, text, &error)) {
         if (arena.has_refused || error.is_unreadable) {
-            oa_reply_error(http, 413, "the body takes too much memory to read");
+            oad_reply_error(http, 413, "the body takes too much memory to read");
         } else {
-            oa_reply_fault(http, (oa_reply){.status = 400}, &error);
+            oad_reply_fault(http, (oad_reply){.status = 400}, &error);
         }
     }
     oa_text_file_close(file);
     oa_arena_release(&arena);
 }
 
-void oa_take_commands(oa_http *http) {
+void oad_take_commands(oad_http *http) {
     take_body(http, land_commands);
 }
 
-void oa_take_profile(oa_http *http) {
+void oad_take_profile(oad_http *http) {
     take_body(http, land_profile);
 }

@@ -1,7 +1,7 @@
 // The files that are built into the daemon.
 #include "http/exchange.h"
 
-static bool is_named(const oa_request *request, const char *name) {
+static bool is_named(const oad_request *request, const char *name) {
     for (size_t i = 0; i < request->segment_count; i++) {
         bool is_last = i + 1 == request->segment_count;
         const char *segment = is_last && request->segments[i][0] == '\0' ? "index.html" : request->segments[i];
@@ -14,8 +14,8 @@ static bool is_named(const oa_request *request, const char *name) {
     return true;
 }
 
-const oa_embedded_file *oa_embedded_file_find(const oa_request *request) {
-    const oa_embedded_file *file = oa_embedded_files;
+const oad_embedded_file *oad_embedded_file_find(const oad_request *request) {
+    const oad_embedded_file *file = oad_embedded_files;
     while (file->name != NULL && !is_named(request, file->name)) {
         file++;
     }
@@ -35,8 +35,8 @@ static const char *type_of(const char *name) {
         {".svg", "image/svg+xml"},
         {".png", "image/png"},
         {".woff2", "font/woff2"},
-        {".json", OA_JSON_TYPE},
-        {".map", OA_JSON_TYPE},
+        {".json", OAD_JSON_TYPE},
+        {".map", OAD_JSON_TYPE},
     };
     const char *extension = strrchr(name, '.');
     for (size_t i = 0; extension != NULL && i < OA__COUNT_OF(types); i++) {
@@ -47,7 +47,7 @@ static const char *type_of(const char *name) {
     return "application/octet-stream";
 }
 
-void oa_serve_file(oa_http *http) {
-    const oa_embedded_file *file = oa_embedded_file_find(&http->request);
-    oa_reply_bytes(http, (oa_reply){.type = type_of(file->name)}, file->bytes, file->size);
+void oad_serve_file(oad_http *http) {
+    const oad_embedded_file *file = oad_embedded_file_find(&http->request);
+    oad_reply_bytes(http, (oad_reply){.type = type_of(file->name)}, file->bytes, file->size);
 }

@@ -9,17 +9,17 @@
 
 typedef struct page {
     FILE *out;
-    const oa_directory *directory;
+    const oad_directory *directory;
     const char *name; // Of the family that is being written.
 } page;
 
 // Adds up one counter over the threads. `first` is the first thread's.
-static uint64_t total(const page *p, const oa_counter *first) {
-    const oa_counters *all = p->directory->counters;
+static uint64_t total(const page *p, const oad_counter *first) {
+    const oad_counters *all = p->directory->counters;
     ptrdiff_t offset = (const char *)first - (const char *)all;
     uint64_t sum = 0;
     for (uint32_t i = 0; i < p->directory->settings.threads; i++) {
-        sum += oa_counter_get((const oa_counter *)((const char *)&all[i] + offset));
+        sum += oad_counter_get((const oad_counter *)((const char *)&all[i] + offset));
     }
     return sum;
 }
@@ -40,22 +40,22 @@ static void put_whole(page *p, const char *type, const char *name, const char *h
 
 // One series for each of the enum's values but 0.
 static void put_codes(const page *p, const char *label, const ProtobufCEnumDescriptor *type, const char *prefix,
-                      const oa_counter *first) {
+                      const oad_counter *first) {
     for (const ProtobufCEnumValue *code = type->values; code < type->values + type->n_values; code++) {
-        if (code->value > 0 && code->value < OA_COUNTED_CODES) {
-            char word[OA_CODE_WORD_BYTES];
-            put_labelled(p, label, oa_code_word(word, type, prefix, code->value), total(p, &first[code->value]));
+        if (code->value > 0 && code->value < OAD_COUNTED_CODES) {
+            char word[OAD_CODE_WORD_BYTES];
+            put_labelled(p, label, oad_code_word(word, type, prefix, code->value), total(p, &first[code->value]));
         }
     }
 }
 
-static void put_ticks(page *p, const oa_counters *first) {
+static void put_ticks(page *p, const oad_counters *first) {
     begin(p, "histogram", "tick_duration_seconds", "The work of one tick of one world.");
     uint64_t count = 0;
-    for (unsigned i = 0; i < OA_TICK_BUCKETS; i++) {
+    for (unsigned i = 0; i < OAD_TICK_BUCKETS; i++) {
         char bound[32] = "+Inf";
-        if (i + 1 < OA_TICK_BUCKETS) {
-            snprintf(bound, sizeof bound, "%.9g", (OA_FIRST_BUCKET_NS << i) / 1e9);
+        if (i + 1 < OAD_TICK_BUCKETS) {
+            snprintf(bound, sizeof bound, "%.9g", (OAD_FIRST_BUCKET_NS << i) / 1e9);
         }
         count += total(p, &first->ticks[i]);
         fprintf(p->out, "overanim_%s_bucket{le=\"%s\"} %" PRIu64 "\n", p->name, bound, count);
@@ -69,11 +69,11 @@ static void put_ticks(page *p, const oa_counters *first) {
     begin(p, "gauge", "thread_busy_ratio", "The share of its time that a thread spends on ticks.");
     for (uint32_t i = 0; i < p->directory->settings.threads; i++) {
         fprintf(p->out, "overanim_%s{thread=\"%u\"} %.3f\n", p->name, i,
-                (double)oa_counter_get(&first[i].busy_permille) / 1e3);
+                (double)oad_counter_get(&first[i].busy_permille) / 1e3);
     }
 }
 
-static void put_traffic(page *p, const oa_counters *first) {
+static void put_traffic(page *p, const oad_counters *first) {
     begin(p, "counter", "results_total", "Commands, by their result.");
     put_codes(p, "result", &overanim__v1__result__descriptor, "RESULT_", first->results);
     begin(p, "counter", "resyncs_total", "Snapshots sent to viewers after their first.");
@@ -91,9 +91,9 @@ static void put_traffic(page *p, const oa_counters *first) {
     put_labelled(p, "queue", "output", total(p, &first->output_bytes));
 }
 
-static void put_holdings(page *p, const oa_counters *first) {
-    const oa_directory *directory = p->directory;
-    const oa_limits *limits = &directory->settings.limits;
+static void put_holdings(page *p, const oad_counters *first) {
+    const oad_directory *directory = p->directory;
+    const oad_limits *limits = &directory->settings.limits;
     put_whole(p, "gauge", "connections", "Open connections, HTTP included.", directory->connections);
     put_whole(p, "gauge", "connections_limit", "The most connections that it takes.", limits->connections);
     put_whole(p, "gauge", "authorities", "Connected authorities.", directory->authorities);
@@ -107,22 +107,22 @@ static void put_holdings(page *p, const oa_counters *first) {
     put_whole(p, "gauge", "memory_limit_bytes", "The most that those may hold.", limits->memory_bytes);
 }
 
-static void put_process(page *p, const oa_counters *first) {
-    const oa_directory *directory = p->directory;
-    oa_archive_figures disk = oa_archive_read_figures(directory->archive);
+static void put_process(page *p, const oad_counters *first) {
+    const oad_directory *directory = p->directory;
+    oad_archive_figures disk = oad_archive_read_figures(directory->archive);
     put_whole(p, "gauge", "recordings", "Worlds that are being recorded.", total(p, &first->recordings));
     put_whole(p, "counter", "recording_failures_total", "Gaps that have begun in recordings.",
               total(p, &first->recording_failures));
     put_whole(p, "counter", "recording_written_bytes_total", "Written to recordings.", disk.written_bytes);
     put_whole(p, "gauge", "recording_queue_bytes", "Bytes that wait for the disk.", disk.queued_bytes);
-    put_whole(p, "counter", "log_lines_left_out_total", "In a flood, or for a slow reader.", oa_log_lines_left_out());
+    put_whole(p, "counter", "log_lines_left_out_total", "In a flood, or for a slow reader.", oad_log_lines_left_out());
     put_whole(p, "gauge", "last_reload_failed", "1 if the last SIGHUP met a bad file.", directory->has_reload_failed);
     put_whole(p, "gauge", "draining", "1 after SIGTERM.", directory->is_draining);
     begin(p, "gauge", "build_info", "Always 1.");
     put_labelled(p, "version", oa_version(), 1);
 }
 
-static void put_metric(void *context, const oa_metric *metric) {
+static void put_metric(void *context, const oad_metric *metric) {
     page *p = context;
     if (metric->outcome == NULL) {
         put_whole(p, metric->type, metric->name, metric->help, metric->value);
@@ -134,11 +134,11 @@ static void put_metric(void *context, const oa_metric *metric) {
     put_labelled(p, "outcome", metric->outcome, metric->value);
 }
 
-void oa_serve_metrics(oa_http *http) {
-    oa_draft draft;
-    page p = {.out = oa_draft_open(&draft), .directory = http->directory};
+void oad_serve_metrics(oad_http *http) {
+    oad_draft draft;
+    page p = {.out = oad_draft_open(&draft), .directory = http->directory};
     if (p.out != NULL) {
-        const oa_counters *first = http->directory->counters;
+        const oad_counters *first = http->directory->counters;
         put_ticks(&p, first);
         put_traffic(&p, first);
         put_holdings(&p, first);
@@ -147,5 +147,5 @@ void oa_serve_metrics(oa_http *http) {
             http->directory->placement->read_metrics(http->directory, put_metric, &p);
         }
     }
-    oa_reply_draft(http, (oa_reply){.type = "text/plain; version=0.0.4; charset=utf-8"}, &draft);
+    oad_reply_draft(http, (oad_reply){.type = "text/plain; version=0.0.4; charset=utf-8"}, &draft);
 }

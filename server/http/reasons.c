@@ -66,7 +66,7 @@ static const char *words_for(const oa__entry *entry) {
     }
 }
 
-void oa_explain(char *text, size_t size, const oa__entry *entry, const char *name) {
+void oad_explain(char *text, size_t size, const oa__entry *entry, const char *name) {
     text[0] = '\0';
     switch (entry->result) {
     case OA_RESULT_APPLIED: explain_applied(text, size, entry); break;

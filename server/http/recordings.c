@@ -14,12 +14,12 @@
 enum { PIECE_BYTES = 128 * 1024, LISTED_MAX = 10000 };
 
 typedef struct reading {
-    oa_http_task task; // First, so that a task is its reading.
+    oad_http_task task; // First, so that a task is its reading.
     const oa_allocator *allocator;
     const char *folder;
     int error; // An errno.
 
-    oa_draft list;
+    oad_draft list;
 
     char name[NAME_MAX + 1];
     int file; // -1 until it is open.
@@ -31,32 +31,32 @@ typedef struct reading {
 
 static bool is_recording(const char *name) {
     size_t length = strlen(name);
-    size_t suffix = strlen(OA_RECORDING_SUFFIX);
+    size_t suffix = strlen(OAD_RECORDING_SUFFIX);
     return length > suffix && length <= NAME_MAX && name[0] != '.' && strchr(name, '/') == NULL &&
-           strcmp(name + length - suffix, OA_RECORDING_SUFFIX) == 0;
+           strcmp(name + length - suffix, OAD_RECORDING_SUFFIX) == 0;
 }
 
-static void release(oa_http_task *task) {
+static void release(oad_http_task *task) {
     reading *r = (reading *)task;
-    oa_draft_discard(&r->list);
+    oad_draft_discard(&r->list);
     if (r->file >= 0) {
         close(r->file);
     }
     oa__free(r->allocator, r, sizeof *r);
 }
 
-static reading *begin(oa_http *http, void (*work)(oa_http_task *), void (*work_done)(oa_http *)) {
+static reading *begin(oad_http *http, void (*work)(oad_http_task *), void (*work_done)(oad_http *)) {
     reading *r = oa__allocate_zeroed(http->shard->allocator, sizeof *r);
     if (r == NULL) {
-        oa_reply_over_limit(http, "memory");
+        oad_reply_over_limit(http, "memory");
         return NULL;
     }
-    r->task = (oa_http_task){release, work, work_done, true};
+    r->task = (oad_http_task){release, work, work_done, true};
     r->allocator = http->shard->allocator;
     r->folder = http->directory->settings.record.folder;
     r->file = -1;
     http->task = &r->task;
-    http->state = OA_HTTP_WAITING;
+    http->state = OAD_HTTP_WAITING;
     return r;
 }
 
@@ -92,7 +92,7 @@ static void put_list(oa_json *json, const listed *files, size_t count) {
     }
 }
 
-static void list_folder(oa_http_task *task) {
+static void list_folder(oad_http_task *task) {
     reading *r = (reading *)task;
     OA__ARRAY(listed) files = {0};
     DIR *folder = r->folder != NULL ? opendir(r->folder) : NULL;
@@ -112,20 +112,20 @@ static void list_folder(oa_http_task *task) {
     if (files.count > 0) {
         qsort(files.items, files.count, sizeof *files.items, newest_first);
     }
-    put_list(oa_draft_json(&r->list), files.items, OA__MIN(files.count, (uint32_t)LISTED_MAX));
+    put_list(oad_draft_json(&r->list), files.items, OA__MIN(files.count, (uint32_t)LISTED_MAX));
     OA__RELEASE(r->allocator, files);
 }
 
-static void send_list(oa_http *http) {
+static void send_list(oad_http *http) {
     reading *r = (reading *)http->task;
     if (r->error != 0) {
-        oa_reply_error(http, 500, "the folder of recordings cannot be read: %s", strerror(r->error));
+        oad_reply_error(http, 500, "the folder of recordings cannot be read: %s", strerror(r->error));
     } else {
-        oa_reply_json(http, (oa_reply){0}, &r->list);
+        oad_reply_json(http, (oad_reply){0}, &r->list);
     }
 }
 
-void oa_serve_recordings(oa_http *http) {
+void oad_serve_recordings(oad_http *http) {
     begin(http, list_folder, send_list);
 }
 
@@ -146,7 +146,7 @@ static int open_file(reading *r) {
     return 0;
 }
 
-static void read_piece(oa_http_task *task) {
+static void read_piece(oad_http_task *task) {
     reading *r = (reading *)task;
     r->error = r->file < 0 ? open_file(r) : 0;
     if (r->error == 0 && r->offset < r->size) {
@@ -156,33 +156,33 @@ static void read_piece(oa_http_task *task) {
     }
 }
 
-static void refuse_name(oa_http *http, const char *name) {
-    oa_reply_error(http, 404, "there is no recording `%s`", OA_EXCERPT(name));
+static void refuse_name(oad_http *http, const char *name) {
+    oad_reply_error(http, 404, "there is no recording `%s`", OA_EXCERPT(name));
 }
 
-static void send_piece(oa_http *http) {
+static void send_piece(oad_http *http) {
     reading *r = (reading *)http->task;
     if (r->error != 0 && r->has_head) {
-        oa_http_close(http); // Falling short of its length is the only way left to say so.
+        oad_http_close(http); // Falling short of its length is the only way left to say so.
     } else if (r->error == ENOENT) {
         refuse_name(http, r->name);
     } else if (r->error != 0) {
-        oa_reply_error(http, 500, "the recording cannot be read: %s", strerror(r->error));
-    } else if (!r->has_head && !oa_reply_head(http, (oa_reply){.type = "application/octet-stream"}, r->size)) {
-        oa_http_end_exchange(http);
+        oad_reply_error(http, 500, "the recording cannot be read: %s", strerror(r->error));
+    } else if (!r->has_head && !oad_reply_head(http, (oad_reply){.type = "application/octet-stream"}, r->size)) {
+        oad_http_end_exchange(http);
     } else {
         oa__write(&http->outbox, r->piece, r->piece_size);
         r->has_head = true;
         r->offset += r->piece_size;
         r->task.wants_work = r->offset < r->size;
         if (!r->task.wants_work) {
-            oa_http_end_exchange(http);
+            oad_http_end_exchange(http);
         }
     }
 }
 
-void oa_serve_recording(oa_http *http) {
-    const char *name = http->request.segments[OA_SEGMENT_FILE];
+void oad_serve_recording(oad_http *http) {
+    const char *name = http->request.segments[OAD_SEGMENT_FILE];
     if (http->directory->settings.record.folder == NULL || !is_recording(name)) {
         refuse_name(http, name);
         return;

@@ -39,8 +39,8 @@ static const char *phrase_of(int status) {
     }
 }
 
-bool oa_reply_head(oa_http *http, oa_reply reply, uint64_t body_size) {
-    const oa_request *request = &http->request;
+bool oad_reply_head(oad_http *http, oad_reply reply, uint64_t body_size) {
+    const oad_request *request = &http->request;
     int status = reply.status != 0 ? reply.status : 200;
     char date[32];
     strftime(date, sizeof date, "%a, %d %b %Y %H:%M:%S GMT", gmtime_r(&(time_t){time(NULL)}, &(struct tm){0}));
@@ -52,31 +52,31 @@ bool oa_reply_head(oa_http *http, oa_reply reply, uint64_t body_size) {
     }
     if (http->is_origin_proven) {
         oa_append(head, sizeof head, "Access-Control-Allow-Origin: %s\r\nVary: Origin\r\n",
-                  request->headers[OA_HEADER_ORIGIN]);
+                  request->headers[OAD_HEADER_ORIGIN]);
     }
     oa_append(head, sizeof head, "%s\r\n", request->keeps_alive ? "" : "Connection: close\r\n");
     oa__write(&http->outbox, head, strlen(head));
     return request->parser.method != HTTP_HEAD;
 }
 
-void oa_reply_bytes(oa_http *http, oa_reply reply, const void *body, size_t size) {
-    if (oa_reply_head(http, reply, size)) {
+void oad_reply_bytes(oad_http *http, oad_reply reply, const void *body, size_t size) {
+    if (oad_reply_head(http, reply, size)) {
         oa__write(&http->outbox, body, size);
     }
-    oa_http_end_exchange(http);
+    oad_http_end_exchange(http);
 }
 
-FILE *oa_draft_open(oa_draft *draft) {
-    *draft = (oa_draft){0};
+FILE *oad_draft_open(oad_draft *draft) {
+    *draft = (oad_draft){0};
     return draft->json.out = open_memstream(&draft->text, &draft->size);
 }
 
-oa_json *oa_draft_json(oa_draft *draft) {
-    oa_draft_open(draft);
+oa_json *oad_draft_json(oad_draft *draft) {
+    oad_draft_open(draft);
     return oa_json_object(&draft->json, NULL);
 }
 
-void oa_draft_discard(oa_draft *draft) {
+void oad_draft_discard(oad_draft *draft) {
     if (draft->json.out != NULL) {
         fclose(draft->json.out);
         free(draft->text);
@@ -84,49 +84,49 @@ void oa_draft_discard(oa_draft *draft) {
     draft->json.out = NULL;
 }
 
-void oa_reply_draft(oa_http *http, oa_reply reply, oa_draft *draft) {
+void oad_reply_draft(oad_http *http, oad_reply reply, oad_draft *draft) {
     static const char no_memory[] = "{\"error\": {\"cause\": \"the daemon is out of memory\"}}\n";
     if (draft->json.out != NULL && fflush(draft->json.out) == 0 && !ferror(draft->json.out)) {
-        if (oa_reply_head(http, reply, draft->size)) {
+        if (oad_reply_head(http, reply, draft->size)) {
             oa__write(&http->outbox, draft->text, draft->size);
         }
-    } else if (oa_reply_head(http, (oa_reply){.status = 503, .type = OA_JSON_TYPE}, strlen(no_memory))) {
+    } else if (oad_reply_head(http, (oad_reply){.status = 503, .type = OAD_JSON_TYPE}, strlen(no_memory))) {
         oa__write(&http->outbox, no_memory, strlen(no_memory));
     }
-    oa_draft_discard(draft); // It may be part of the task, which the next line releases.
-    oa_http_end_exchange(http);
+    oad_draft_discard(draft); // It may be part of the task, which the next line releases.
+    oad_http_end_exchange(http);
 }
 
-void oa_reply_json(oa_http *http, oa_reply reply, oa_draft *draft) {
+void oad_reply_json(oad_http *http, oad_reply reply, oad_draft *draft) {
     oa_json_end_line(&draft->json);
-    reply.type = OA_JSON_TYPE;
-    oa_reply_draft(http, reply, draft);
+    reply.type = OAD_JSON_TYPE;
+    oad_reply_draft(http, reply, draft);
 }
 
-void oa_reply_fault(oa_http *http, oa_reply reply, const oa_file_error *error) {
-    oa_counter_add(&http->shard->counters->http_errors[reply.status >= 500], 1);
-    OA_SHARD_EVENT(http->shard, reply.status == 403 ? OA_LOG_INFO : OA_LOG_DEBUG,
-                   OA_EVENT("http_refused", .peer = http->link->peer, .quantity = "status", .amount = reply.status,
-                            .may_flood = true),
-                   "refused %s: %s", http->link->peer, error->cause);
-    oa_draft draft;
-    oa_json *json = oa_json_object(oa_draft_json(&draft), "error");
+void oad_reply_fault(oad_http *http, oad_reply reply, const oa_file_error *error) {
+    oad_counter_add(&http->shard->counters->http_errors[reply.status >= 500], 1);
+    OAD_SHARD_EVENT(http->shard, reply.status == 403 ? OAD_LOG_INFO : OAD_LOG_DEBUG,
+                    OAD_EVENT("http_refused", .peer = http->link->peer, .quantity = "status", .amount = reply.status,
+                              .may_flood = true),
+                    "refused %s: %s", http->link->peer, error->cause);
+    oad_draft draft;
+    oa_json *json = oa_json_object(oad_draft_json(&draft), "error");
     oa_json_string(json, "cause", error->cause);
     oa_json_whole_unless_zero(json, "line", error->place.line);
     oa_json_whole_unless_zero(json, "column", error->place.column);
     oa_json_string(json, "path", error->path[0] != '\0' ? error->path : NULL);
-    oa_reply_json(http, reply, &draft);
+    oad_reply_json(http, reply, &draft);
 }
 
-void oa_reply_refusal(oa_http *http, oa_reply reply, const char *format, ...) {
+void oad_reply_refusal(oad_http *http, oad_reply reply, const char *format, ...) {
     oa_file_error error = {0};
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(error.cause, sizeof error.cause, format, arguments);
     va_end(arguments);
-    oa_reply_fault(http, reply, &error);
+    oad_reply_fault(http, reply, &error);
 }
 
-void oa_reply_over_limit(oa_http *http, const char *limit) {
-    oa_reply_error(http, 503, "the daemon is at its limit of %s", limit);
+void oad_reply_over_limit(oad_http *http, const char *limit) {
+    oad_reply_error(http, 503, "the daemon is at its limit of %s", limit);
 }

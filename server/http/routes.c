@@ -5,50 +5,50 @@
 
 typedef struct route {
     const char *path; // `*` is any one segment. NULL is any built-in file.
-    void (*serve)(oa_http *http);
+    void (*serve)(oad_http *http);
     llhttp_method_t method;
     bool is_open; // It gives no data, so anyone may ask, under any name.
-    oa_route_access access;
+    oad_route_access access;
 } route;
 
-static void serve_health(oa_http *http) {
-    oa_draft draft;
-    oa_json_string(oa_draft_json(&draft), "status", "ok");
-    oa_reply_json(http, (oa_reply){0}, &draft);
+static void serve_health(oad_http *http) {
+    oad_draft draft;
+    oa_json_string(oad_draft_json(&draft), "status", "ok");
+    oad_reply_json(http, (oad_reply){0}, &draft);
 }
 
 // A node that is out of touch still serves the worlds that it has, so their players must be able to reach it.
-static void serve_readiness(oa_http *http) {
-    oa_directory *directory = http->directory;
+static void serve_readiness(oad_http *http) {
+    oad_directory *directory = http->directory;
     const char *obstacle = directory->placement->obstacle != NULL ? directory->placement->obstacle(directory) : NULL;
     if (directory->is_draining) {
-        oa_reply_error(http, 503, "the daemon is draining");
+        oad_reply_error(http, 503, "the daemon is draining");
     } else if (obstacle != NULL && directory->worlds == 0) {
-        oa_reply_error(http, 503, "%s", obstacle);
+        oad_reply_error(http, 503, "%s", obstacle);
     } else {
         serve_health(http);
     }
 }
 
 static const route routes[] = {
-    {"healthz", serve_health, HTTP_GET, true, OA_FOR_ANYONE},
-    {"readyz", serve_readiness, HTTP_GET, true, OA_FOR_ANYONE},
-    {"metrics", oa_serve_metrics, HTTP_GET, false, OA_FOR_OVERSEERS},
-    {"ws", oa_serve_websocket, HTTP_GET, false, OA_FOR_ANYONE}, // Its hello has the token.
-    {"api/v1/worlds", oa_serve_worlds, HTTP_GET, false, OA_FOR_ANY_TOKEN},
-    {"api/v1/worlds/*", oa_serve_world, HTTP_GET, false, OA_FOR_VIEWERS},
-    {"api/v1/worlds/*/components/*", oa_serve_component, HTTP_GET, false, OA_FOR_VIEWERS},
-    {"api/v1/worlds/*/commands", oa_take_commands, HTTP_POST, false, OA_FOR_AUTHORITIES},
-    {"api/v1/worlds/*/profiles/*", oa_serve_profile, HTTP_GET, false, OA_FOR_VIEWERS},
-    {"api/v1/worlds/*/profiles/*", oa_take_profile, HTTP_PUT, false, OA_FOR_AUTHORITIES},
-    {"api/v1/recordings", oa_serve_recordings, HTTP_GET, false, OA_FOR_FULL_SIGHT},
-    {"api/v1/recordings/*", oa_serve_recording, HTTP_GET, false, OA_FOR_FULL_SIGHT},
-    {NULL, oa_serve_file, HTTP_GET, false, OA_FOR_ANYONE},
+    {"healthz", serve_health, HTTP_GET, true, OAD_FOR_ANYONE},
+    {"readyz", serve_readiness, HTTP_GET, true, OAD_FOR_ANYONE},
+    {"metrics", oad_serve_metrics, HTTP_GET, false, OAD_FOR_OVERSEERS},
+    {"ws", oad_serve_websocket, HTTP_GET, false, OAD_FOR_ANYONE}, // Its hello has the token.
+    {"api/v1/worlds", oad_serve_worlds, HTTP_GET, false, OAD_FOR_ANY_TOKEN},
+    {"api/v1/worlds/*", oad_serve_world, HTTP_GET, false, OAD_FOR_VIEWERS},
+    {"api/v1/worlds/*/components/*", oad_serve_component, HTTP_GET, false, OAD_FOR_VIEWERS},
+    {"api/v1/worlds/*/commands", oad_take_commands, HTTP_POST, false, OAD_FOR_AUTHORITIES},
+    {"api/v1/worlds/*/profiles/*", oad_serve_profile, HTTP_GET, false, OAD_FOR_VIEWERS},
+    {"api/v1/worlds/*/profiles/*", oad_take_profile, HTTP_PUT, false, OAD_FOR_AUTHORITIES},
+    {"api/v1/recordings", oad_serve_recordings, HTTP_GET, false, OAD_FOR_FULL_SIGHT},
+    {"api/v1/recordings/*", oad_serve_recording, HTTP_GET, false, OAD_FOR_FULL_SIGHT},
+    {NULL, oad_serve_file, HTTP_GET, false, OAD_FOR_ANYONE},
 };
 
-static bool has_path(const oa_request *request, const char *path) {
+static bool has_path(const oad_request *request, const char *path) {
     if (path == NULL) {
-        return oa_embedded_file_find(request) != NULL;
+        return oad_embedded_file_find(request) != NULL;
     }
     for (size_t i = 0; i < request->segment_count; i++) {
         const char *segment = request->segments[i];
@@ -63,29 +63,30 @@ static bool has_path(const oa_request *request, const char *path) {
 }
 
 // Refuses the request if it returns false.
-static bool admit(oa_http *http, bool is_open) {
-    const oa_settings *settings = &http->directory->settings;
-    const char *host = oa_request_header(&http->request, OA_HEADER_HOST);
-    const char *origin = oa_request_header(&http->request, OA_HEADER_ORIGIN);
+static bool admit(oad_http *http, bool is_open) {
+    const oad_settings *settings = &http->directory->settings;
+    const char *host = oad_request_header(&http->request, OAD_HEADER_HOST);
+    const char *origin = oad_request_header(&http->request, OAD_HEADER_ORIGIN);
     // A stranger's page has no token, so with tokens it gains nothing by posing as the daemon's own.
-    bool is_host_allowed = host != NULL && (http->directory->verifier != NULL || oa_host_is_allowed(settings, host));
-    http->is_origin_proven = is_host_allowed && origin != NULL && oa_origin_is_allowed(settings, origin, host);
+    bool is_host_allowed = host != NULL && (http->directory->verifier != NULL || oad_host_is_allowed(settings, host));
+    http->is_origin_proven = is_host_allowed && origin != NULL && oad_origin_is_allowed(settings, origin, host);
     if (is_open || (is_host_allowed && (origin == NULL || http->is_origin_proven))) {
         return true;
     }
     if (host == NULL) {
-        oa_reply_error(http, 400, "the request has no Host header");
+        oad_reply_error(http, 400, "the request has no Host header");
     } else if (!is_host_allowed) {
-        oa_reply_error(http, 403, "the daemon does not answer to the name `%s`; use its address, or see --allow-origin",
-                       OA_EXCERPT(host));
+        oad_reply_error(http, 403,
+                        "the daemon does not answer to the name `%s`; use its address, or see --allow-origin",
+                        OA_EXCERPT(host));
     } else {
-        oa_reply_error(http, 403, "pages from `%s` may not use this daemon; see --allow-origin", OA_EXCERPT(origin));
+        oad_reply_error(http, 403, "pages from `%s` may not use this daemon; see --allow-origin", OA_EXCERPT(origin));
     }
     return false;
 }
 
 // The path is known, but takes only `methods`.
-static void list_methods(oa_http *http, const char *methods) {
+static void list_methods(oad_http *http, const char *methods) {
     char headers[256] = "";
     oa_append(headers, sizeof headers, "Allow: %s\r\n", methods);
     if (http->request.parser.method == HTTP_OPTIONS) {
@@ -93,14 +94,14 @@ static void list_methods(oa_http *http, const char *methods) {
                   "Access-Control-Allow-Methods: %s\r\nAccess-Control-Allow-Headers: Authorization, Content-Type\r\n"
                   "Access-Control-Max-Age: 600\r\n",
                   methods);
-        oa_reply_bytes(http, (oa_reply){.status = 204, .headers = headers}, NULL, 0);
+        oad_reply_bytes(http, (oad_reply){.status = 204, .headers = headers}, NULL, 0);
         return;
     }
-    oa_reply_refusal(http, (oa_reply){.status = 405, .headers = headers}, "this path takes only %s", methods);
+    oad_reply_refusal(http, (oad_reply){.status = 405, .headers = headers}, "this path takes only %s", methods);
 }
 
-void oa_http_route(oa_http *http) {
-    const oa_request *request = &http->request;
+void oad_http_route(oad_http *http) {
+    const oad_request *request = &http->request;
     llhttp_method_t method = request->parser.method == HTTP_HEAD ? HTTP_GET : request->parser.method;
     const route *found = NULL;
     char methods[64] = "";
@@ -118,16 +119,16 @@ void oa_http_route(oa_http *http) {
     }
     bool is_health_check = found == routes; // A daemon that failed one would be killed, and its worlds with it.
     if (http->shard->is_stopping && !is_health_check) {
-        oa_reply_error(http, 503, "the daemon is stopping");
+        oad_reply_error(http, 503, "the daemon is stopping");
     } else if (!http->is_counted && !is_health_check) {
-        oa_reply_over_limit(http, "connections");
+        oad_reply_over_limit(http, "connections");
     } else if (found != NULL) {
-        if (oa_http_authorize(http, found->access)) {
+        if (oad_http_authorize(http, found->access)) {
             found->serve(http);
         }
     } else if (methods[0] != '\0') {
         list_methods(http, methods);
     } else {
-        oa_reply_error(http, 404, "there is no such path; the API begins at /api/v1/worlds");
+        oad_reply_error(http, 404, "there is no such path; the API begins at /api/v1/worlds");
     }
 }

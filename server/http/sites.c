@@ -29,11 +29,11 @@ static bool read_origin(const char *text, char name[NAME_BYTES]) {
     return scheme > 0 && strncmp(text + scheme, "://", 3) == 0 && read_host(text + scheme + 3, name);
 }
 
-bool oa_is_origin(const char *text) {
+bool oad_is_origin(const char *text) {
     return read_origin(text, (char[NAME_BYTES]){0});
 }
 
-bool oa_host_is_allowed(const oa_settings *settings, const char *host) {
+bool oad_host_is_allowed(const oad_settings *settings, const char *host) {
     char name[NAME_BYTES];
     char allowed[NAME_BYTES];
     struct in6_addr address;
@@ -51,7 +51,7 @@ bool oa_host_is_allowed(const oa_settings *settings, const char *host) {
     return is_allowed;
 }
 
-bool oa_origin_is_allowed(const oa_settings *settings, const char *origin, const char *host) {
+bool oad_origin_is_allowed(const oad_settings *settings, const char *origin, const char *host) {
     const char *scheme = settings->access.certificate_file != NULL ? "https://" : "http://";
     bool is_allowed = strncmp(origin, scheme, strlen(scheme)) == 0 && oa__name_equal(origin + strlen(scheme), host);
     for (size_t i = 0; !is_allowed && i < settings->origin_count; i++) {

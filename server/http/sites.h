@@ -6,13 +6,13 @@
 #include "settings.h"
 
 // Whether `text` is SCHEME://HOST[:PORT] and no more, as browsers write it.
-bool oa_is_origin(const char *text);
+bool oad_is_origin(const char *text);
 
 // Whether a Host header is an address, localhost, the host of --http or that of an allowed origin. Any other name
 // could be one that a stranger has pointed at this machine, to make their page count as the daemon's own.
-bool oa_host_is_allowed(const oa_settings *settings, const char *host);
+bool oad_host_is_allowed(const oad_settings *settings, const char *host);
 
 // Whether the origin is the daemon's own, as reached at `host`, or an allowed one.
-bool oa_origin_is_allowed(const oa_settings *settings, const char *origin, const char *host);
+bool oad_origin_is_allowed(const oad_settings *settings, const char *origin, const char *host);
 
 #endif

@@ -15,11 +15,11 @@ enum {
     KEPT_BUFFER_BYTES = 128 * 1024,
 };
 
-typedef struct oa_websocket {
-    oa_link link; // First, so that a link is its WebSocket.
-    oa_http *http;
+typedef struct oad_websocket {
+    oad_link link; // First, so that a link is its WebSocket.
+    oad_http *http;
     wslay_event_context_ptr wslay;
-    oa_session *session; // NULL before it opens, while it moves, and once it is gone.
+    oad_session *session; // NULL before it opens, while it moves, and once it is gone.
     bool is_session_reading, is_session_blocked, has_told_of_end;
 
     size_t inbox_used;
@@ -28,11 +28,11 @@ typedef struct oa_websocket {
     size_t message_bytes_max;
     bool is_control_frame;
     bool is_discarding; // The connection is about to end.
-} oa_websocket;
+} oad_websocket;
 
 static ssize_t give_input(wslay_event_context_ptr wslay, uint8_t *out, size_t size, int flags, void *context) {
     (void)flags;
-    oa_websocket *socket = context;
+    oad_websocket *socket = context;
     const oa__writer *inbox = &socket->http->inbox;
     size = OA__MIN(size, inbox->count - socket->inbox_used);
     if (size == 0) {
@@ -46,7 +46,7 @@ static ssize_t give_input(wslay_event_context_ptr wslay, uint8_t *out, size_t si
 
 static ssize_t take_output(wslay_event_context_ptr wslay, const uint8_t *bytes, size_t size, int flags, void *context) {
     (void)wslay, (void)flags;
-    oa__write(&((oa_websocket *)context)->http->outbox, bytes, size);
+    oa__write(&((oad_websocket *)context)->http->outbox, bytes, size);
     return (ssize_t)size;
 }
 
@@ -59,7 +59,7 @@ static void write_length(oa__writer *w, uint64_t length) {
 
 static void on_frame(wslay_event_context_ptr wslay, const struct wslay_event_on_frame_recv_start_arg *frame,
                      void *context) {
-    oa_websocket *socket = context;
+    oad_websocket *socket = context;
     socket->is_control_frame = wslay_is_ctrl_frame(frame->opcode);
     if (socket->is_control_frame || socket->is_discarding) {
         return;
@@ -78,7 +78,7 @@ static void on_frame(wslay_event_context_ptr wslay, const struct wslay_event_on_
 static void on_payload(wslay_event_context_ptr wslay, const struct wslay_event_on_frame_recv_chunk_arg *chunk,
                        void *context) {
     (void)wslay;
-    oa_websocket *socket = context;
+    oad_websocket *socket = context;
     if (!socket->is_control_frame && !socket->is_discarding) {
         oa__write(&socket->message, chunk->data, chunk->data_length);
     }
@@ -87,7 +87,7 @@ static void on_payload(wslay_event_context_ptr wslay, const struct wslay_event_o
 static void on_message(wslay_event_context_ptr wslay, const struct wslay_event_on_msg_recv_arg *message,
                        void *context) {
     (void)wslay;
-    oa_websocket *socket = context;
+    oad_websocket *socket = context;
     if (message->opcode == WSLAY_BINARY_FRAME && !socket->is_discarding) {
         write_length(&socket->arrived, socket->message.count);
         oa__write(&socket->arrived, socket->message.items, socket->message.count);
@@ -109,11 +109,11 @@ static void write_frame(oa__writer *w, oa__span message) {
 }
 
 // It takes only whole messages, so what it is offered always begins with one.
-static size_t send_messages(oa_link *link, oa__span bytes) {
-    oa_websocket *socket = (oa_websocket *)link;
-    oa_http *http = socket->http;
+static size_t send_messages(oad_link *link, oa__span bytes) {
+    oad_websocket *socket = (oad_websocket *)link;
+    oad_http *http = socket->http;
     oa__span rest = bytes;
-    for (bool has_room = oa_http_flush(http); has_room && rest.size > 0; has_room = oa_http_flush(http)) {
+    for (bool has_room = oad_http_flush(http); has_room && rest.size > 0; has_room = oad_http_flush(http)) {
         for (oa__span message; rest.size > 0 && http->outbox.count < TAKEN_BYTES && !http->outbox.has_failed;) {
             if (oa__next_message(&rest, SIZE_MAX, &message) == OA__CUT_WHOLE) {
                 write_frame(&http->outbox, message);
@@ -126,42 +126,42 @@ static size_t send_messages(oa_link *link, oa__span bytes) {
     return bytes.size - rest.size;
 }
 
-static void set_reading(oa_link *link, bool is_reading) {
-    oa_websocket *socket = (oa_websocket *)link;
-    oa_http *http = socket->http;
+static void set_reading(oad_link *link, bool is_reading) {
+    oad_websocket *socket = (oad_websocket *)link;
+    oad_http *http = socket->http;
     socket->is_session_reading = is_reading;
-    if (http->state == OA_HTTP_WEBSOCKET) {
-        http->is_reading = oa_websocket_wants_input(http);
+    if (http->state == OAD_HTTP_WEBSOCKET) {
+        http->is_reading = oad_websocket_wants_input(http);
         http->link->set_reading(http->link, http->is_reading);
     }
 }
 
-static void close_link(oa_link *link) {
-    oa_websocket *socket = (oa_websocket *)link;
+static void close_link(oad_link *link) {
+    oad_websocket *socket = (oad_websocket *)link;
     socket->session = NULL;
     wslay_event_queue_close(socket->wslay, WSLAY_CODE_NORMAL_CLOSURE, NULL, 0); // Unless one is queued already.
     wslay_event_send(socket->wslay);
-    oa_http_close(socket->http);
+    oad_http_close(socket->http);
 }
 
-static void move_link(oa_link *link, uint32_t shard, oa__span unread) {
-    oa_websocket *socket = (oa_websocket *)link;
+static void move_link(oad_link *link, uint32_t shard, oa__span unread) {
+    oad_websocket *socket = (oad_websocket *)link;
     socket->session = NULL;
     socket->has_told_of_end = false;
     oa__write(&socket->arrived, unread.bytes, unread.size);
     socket->http->destination = shard;
-    socket->http->state = OA_HTTP_MOVING;
+    socket->http->state = OAD_HTTP_MOVING;
 }
 
-bool oa_websocket_wants_input(const oa_http *http) {
+bool oad_websocket_wants_input(const oad_http *http) {
     // Pings are answered without the session, so a peer that reads no pong must be held up here.
     return http->websocket->is_session_reading && http->outbox.count < 2 * http->shard->limits->message_bytes;
 }
 
-static void deliver(oa_websocket *socket, int64_t now_ns) {
+static void deliver(oad_websocket *socket, int64_t now_ns) {
     oa__writer arrived = socket->arrived; // A session that moves puts what it has not read in their place.
     socket->arrived = (oa__writer){.allocator = arrived.allocator};
-    oa_session_receive(socket->session, (oa__span){arrived.items, arrived.count}, now_ns);
+    oad_session_receive(socket->session, (oa__span){arrived.items, arrived.count}, now_ns);
     if (socket->session != NULL && arrived.capacity <= KEPT_BUFFER_BYTES) {
         arrived.count = 0;
         socket->arrived = arrived;
@@ -173,12 +173,12 @@ static void deliver(oa_websocket *socket, int64_t now_ns) {
     }
 }
 
-void oa_websocket_advance(oa_http *http) {
-    oa_websocket *socket = http->websocket;
+void oad_websocket_advance(oad_http *http) {
+    oad_websocket *socket = http->websocket;
     int64_t now_ns = http->shard->now_ns;
     if (socket->session == NULL) {
         socket->is_session_reading = true;
-        socket->session = oa_session_open(http->shard, &socket->link, http->has_moved, now_ns);
+        socket->session = oad_session_open(http->shard, &socket->link, http->has_moved, now_ns);
     }
     bool has_input = http->inbox.count > 0 || socket->arrived.count > 0;
     bool is_sound = (http->inbox.count == 0 || wslay_event_recv(socket->wslay) == 0) && !socket->message.has_failed &&
@@ -190,7 +190,7 @@ void oa_websocket_advance(oa_http *http) {
     // A peer's close frame only ends its input. The answer waits until the session has dealt with what came before.
     bool is_leaving = wslay_event_get_close_received(socket->wslay);
     if (socket->session != NULL && (!is_sound || !(is_leaving || wslay_event_want_read(socket->wslay)))) {
-        oa_session_lost(socket->session, now_ns);
+        oad_session_lost(socket->session, now_ns);
         close_link(&socket->link);
     }
     if (socket->session == NULL) {
@@ -199,29 +199,29 @@ void oa_websocket_advance(oa_http *http) {
     if (!is_leaving) {
         wslay_event_send(socket->wslay);
     }
-    if (oa_http_flush(http) && socket->is_session_blocked) {
+    if (oad_http_flush(http) && socket->is_session_blocked) {
         socket->is_session_blocked = false;
-        oa_session_writable(socket->session, now_ns);
+        oad_session_writable(socket->session, now_ns);
     }
     if (socket->session != NULL && (is_leaving || http->has_input_ended) && !socket->has_told_of_end) {
         socket->has_told_of_end = true;
-        oa_session_input_ended(socket->session, now_ns);
+        oad_session_input_ended(socket->session, now_ns);
     }
 }
 
-void oa_websocket_give_way(oa_http *http, int64_t now_ns) {
+void oad_websocket_give_way(oad_http *http, int64_t now_ns) {
     if (http->websocket->session != NULL) {
-        oa_session_give_way(http->websocket->session, now_ns);
+        oad_session_give_way(http->websocket->session, now_ns);
     }
 }
 
-void oa_websocket_destroy(oa_http *http, int64_t now_ns) {
-    oa_websocket *socket = http->websocket;
+void oad_websocket_destroy(oad_http *http, int64_t now_ns) {
+    oad_websocket *socket = http->websocket;
     if (socket == NULL) {
         return;
     }
     if (socket->session != NULL) {
-        oa_session_lost(socket->session, now_ns);
+        oad_session_lost(socket->session, now_ns);
     }
     wslay_event_context_free(socket->wslay);
     oa__writer_release(&socket->message);
@@ -229,7 +229,7 @@ void oa_websocket_destroy(oa_http *http, int64_t now_ns) {
     oa__free(&http->directory->allocator, socket, sizeof *socket);
 }
 
-static oa_websocket *create(oa_http *http) {
+static oad_websocket *create(oad_http *http) {
     static const struct wslay_event_callbacks callbacks = {
         .recv_callback = give_input,
         .send_callback = take_output,
@@ -238,18 +238,18 @@ static oa_websocket *create(oa_http *http) {
         .on_msg_recv_callback = on_message,
     };
     const oa_allocator *allocator = &http->directory->allocator;
-    oa_websocket *socket = oa__allocate_zeroed(allocator, sizeof *socket);
+    oad_websocket *socket = oa__allocate_zeroed(allocator, sizeof *socket);
     if (socket == NULL || wslay_event_context_server_init(&socket->wslay, &callbacks, socket) != 0) {
         oa__free(allocator, socket, socket != NULL ? sizeof *socket : 0);
         return NULL;
     }
     wslay_event_config_set_no_buffering(socket->wslay, 1); // Messages are kept here, within the memory limit.
     wslay_event_config_set_max_recv_msg_length(socket->wslay, UINT64_MAX);
-    socket->link = (oa_link){.send = send_messages,
-                             .set_reading = set_reading,
-                             .close = close_link,
-                             .move = move_link,
-                             .is_websocket = true};
+    socket->link = (oad_link){.send = send_messages,
+                              .set_reading = set_reading,
+                              .close = close_link,
+                              .move = move_link,
+                              .is_websocket = true};
     memcpy(socket->link.peer, http->link->peer, sizeof socket->link.peer);
     socket->http = http;
     socket->message.allocator = socket->arrived.allocator = allocator;
@@ -258,7 +258,7 @@ static oa_websocket *create(oa_http *http) {
 }
 
 // RFC 6455, section 4.2.2.
-static void accept_key(oa_http *http, const char *key) {
+static void accept_key(oad_http *http, const char *key) {
     char text[256] = "";
     unsigned char digest[SHA_DIGEST_LENGTH] = {0};
     unsigned char answer[2 * SHA_DIGEST_LENGTH];
@@ -272,27 +272,27 @@ static void accept_key(oa_http *http, const char *key) {
     oa__write(&http->outbox, text, strlen(text));
 }
 
-void oa_serve_websocket(oa_http *http) {
-    const oa_request *request = &http->request;
-    const char *key = request->headers[OA_HEADER_WEBSOCKET_KEY];
+void oad_serve_websocket(oad_http *http) {
+    const oad_request *request = &http->request;
+    const char *key = request->headers[OAD_HEADER_WEBSOCKET_KEY];
     if (!request->parser.upgrade || request->parser.method != HTTP_GET ||
-        !oa__name_equal(request->headers[OA_HEADER_UPGRADE], "websocket") ||
-        strcmp(request->headers[OA_HEADER_WEBSOCKET_VERSION], "13") != 0) {
-        oa_reply reply = {.status = 426, .headers = "Upgrade: websocket\r\nSec-WebSocket-Version: 13\r\n"};
-        oa_reply_fault(http, reply, &(oa_file_error){.cause = "this path takes only a WebSocket, of version 13"});
+        !oa__name_equal(request->headers[OAD_HEADER_UPGRADE], "websocket") ||
+        strcmp(request->headers[OAD_HEADER_WEBSOCKET_VERSION], "13") != 0) {
+        oad_reply reply = {.status = 426, .headers = "Upgrade: websocket\r\nSec-WebSocket-Version: 13\r\n"};
+        oad_reply_fault(http, reply, &(oa_file_error){.cause = "this path takes only a WebSocket, of version 13"});
         return;
     }
     if (strlen(key) != KEY_LENGTH) {
-        oa_reply_error(http, 400, "Sec-WebSocket-Key must be 16 bytes in base64");
+        oad_reply_error(http, 400, "Sec-WebSocket-Key must be 16 bytes in base64");
         return;
     }
     http->websocket = create(http);
     if (http->websocket == NULL) {
-        oa_reply_over_limit(http, "memory");
+        oad_reply_over_limit(http, "memory");
         return;
     }
     accept_key(http, key);
-    oa_request_release(&http->request);
-    oa_http_stop_counting(http); // Its session counts instead.
-    http->state = OA_HTTP_WEBSOCKET;
+    oad_request_release(&http->request);
+    oad_http_stop_counting(http); // Its session counts instead.
+    http->state = OAD_HTTP_WEBSOCKET;
 }

@@ -16,19 +16,19 @@
 
 enum { SIGNALS_SHOWN = 32 };
 
-static oa_room *start_world(oa_http *http, oa_room *room, const char *name) {
-    room = room != NULL ? room : oa_room_create(http->shard, name);
-    if (room != NULL && oa_room_is_in_transit(room)) {
-        oa_reply_error(http, 503, OA_IN_TRANSIT);
+static oad_room *start_world(oad_http *http, oad_room *room, const char *name) {
+    room = room != NULL ? room : oad_room_create(http->shard, name);
+    if (room != NULL && oad_room_is_in_transit(room)) {
+        oad_reply_error(http, 503, OAD_IN_TRANSIT);
         return NULL;
     }
     if (http->directory->is_draining) {
-        oa_reply_error(http, 503, "the daemon is draining, and starts no new world");
+        oad_reply_error(http, 503, "the daemon is draining, and starts no new world");
         return NULL;
     }
-    const char *limit = room != NULL ? oa_room_start_world(room, http->directory->settings.tick_rate) : "memory";
+    const char *limit = room != NULL ? oad_room_start_world(room, http->directory->settings.tick_rate) : "memory";
     if (limit != NULL) {
-        oa_reply_over_limit(http, limit);
+        oad_reply_over_limit(http, limit);
         return NULL;
     }
     room->run.was_started_over_http = true;
@@ -36,38 +36,38 @@ static oa_room *start_world(oa_http *http, oa_room *room, const char *name) {
     return room;
 }
 
-oa_room *oa_api_room(oa_http *http, bool may_start) {
-    const char *name = http->request.segments[OA_SEGMENT_WORLD];
+oad_room *oad_api_room(oad_http *http, bool may_start) {
+    const char *name = http->request.segments[OAD_SEGMENT_WORLD];
     const char *fault = oa__name_is_none(name) ? "stands for no name" : oa__name_fault(name);
     if (fault != NULL) {
-        oa_reply_error(http, 400, "the world's name %s", fault);
+        oad_reply_error(http, 400, "the world's name %s", fault);
         return NULL;
     }
     uint32_t here = http->shard->index;
-    oa_room *room = oa_room_find(http->shard, name);
-    if ((room != NULL || oa_directory_find(http->directory, name) == OA__NONE) &&
-        !oa_api_place(http, room, may_start)) {
+    oad_room *room = oad_room_find(http->shard, name);
+    if ((room != NULL || oad_directory_find(http->directory, name) == OA__NONE) &&
+        !oad_api_place(http, room, may_start)) {
         return NULL;
     }
     if (room != NULL && room->run.world != NULL) {
         return room;
     }
-    http->destination = may_start ? oa_directory_place(http->directory, name, here, !http->has_moved)
-                                  : oa_directory_find(http->directory, name);
+    http->destination = may_start ? oad_directory_place(http->directory, name, here, !http->has_moved)
+                                  : oad_directory_find(http->directory, name);
     if (http->destination != here && http->destination != OA__NONE) {
-        http->state = OA_HTTP_MOVING;
+        http->state = OAD_HTTP_MOVING;
     } else if (!may_start) {
-        oa_reply_error(http, 404, "there is no world `%s`; a `spawn` command starts one", OA_EXCERPT(name));
+        oad_reply_error(http, 404, "there is no world `%s`; a `spawn` command starts one", OA_EXCERPT(name));
     } else if (http->destination == OA__NONE) {
-        oa_reply_over_limit(http, "memory");
+        oad_reply_over_limit(http, "memory");
     } else {
         return start_world(http, room, name);
     }
     return NULL;
 }
 
-static void put_listing(oa_json *json, const oa_listing *listing, const oa_claims *claims) {
-    bool has_overview = oa_claims_has(claims, OA_RIGHT_OVERVIEW);
+static void put_listing(oa_json *json, const oad_listing *listing, const oad_claims *claims) {
+    bool has_overview = oad_claims_has(claims, OAD_RIGHT_OVERVIEW);
     oa_json_string(json, "name", listing->name);
     oa_json_epoch(json, "epoch", listing->epoch);
     oa_json_whole(json, "tick", listing->tick);
@@ -82,10 +82,10 @@ static void put_listing(oa_json *json, const oa_listing *listing, const oa_claim
     oa_json_flag(json, "paused", listing->is_paused);
 }
 
-static void put_nodes(oa_json *json, const oa_world_list *all) {
+static void put_nodes(oa_json *json, const oad_world_list *all) {
     oa_json_list(json, "nodes");
     for (uint32_t i = 0; i < all->nodes.count; i++) {
-        const oa_cluster_node *node = &all->nodes.items[i];
+        const oad_cluster_node *node = &all->nodes.items[i];
         oa_json_object(json, NULL);
         oa_json_string(json, "name", node->name);
         oa_json_string(json, "address", node->address);
@@ -100,11 +100,11 @@ static void put_nodes(oa_json *json, const oa_world_list *all) {
     oa_json_end(json);
 }
 
-static void put_list(oa_json *json, const oa_world_list *all, const oa_claims *claims) {
+static void put_list(oa_json *json, const oad_world_list *all, const oad_claims *claims) {
     oa_json_list(json, "worlds");
     for (uint32_t i = 0; i < all->worlds.count; i++) {
-        const oa_listing *listing = &all->worlds.items[i];
-        if (oa_claims_covers(claims, listing->name)) {
+        const oad_listing *listing = &all->worlds.items[i];
+        if (oad_claims_covers(claims, listing->name)) {
             oa_json_object(json, NULL);
             put_listing(json, listing, claims);
             if (all->nodes.count > 0) {
@@ -114,32 +114,32 @@ static void put_list(oa_json *json, const oa_world_list *all, const oa_claims *c
         }
     }
     oa_json_end(json);
-    if (all->nodes.count > 0 && oa_claims_has(claims, OA_RIGHT_OVERVIEW)) {
+    if (all->nodes.count > 0 && oad_claims_has(claims, OAD_RIGHT_OVERVIEW)) {
         put_nodes(json, all);
     }
 }
 
-static void on_list(void *context, const oa_world_list *all, bool is_late) {
-    oa_http *http = context;
-    oa_draft draft = {0};
+static void on_list(void *context, const oad_world_list *all, bool is_late) {
+    oad_http *http = context;
+    oad_draft draft = {0};
     if (all != NULL) {
-        put_list(oa_draft_json(&draft), all, http->claims);
+        put_list(oad_draft_json(&draft), all, http->claims);
     }
-    oa_reply_json(http, (oa_reply){0}, &draft);
+    oad_reply_json(http, (oad_reply){0}, &draft);
     if (is_late) { // Otherwise the request is still being routed.
-        oa_http_advance(http);
+        oad_http_advance(http);
     }
 }
 
-void oa_serve_worlds(oa_http *http) {
-    http->state = OA_HTTP_WAITING;
+void oad_serve_worlds(oad_http *http) {
+    http->state = OAD_HTTP_WAITING;
     http->inquiry.on_list = on_list;
     http->directory->placement->list(&http->inquiry);
 }
 
-static void put_world(oa_json *json, const oa_room *room, const oa_claims *claims) {
+static void put_world(oa_json *json, const oad_room *room, const oad_claims *claims) {
     const oa_world *world = room->run.world;
-    oa_listing listing = oa_room_listing(room);
+    oad_listing listing = oad_room_listing(room);
     put_listing(json, &listing, claims);
     const char *node = room->shard->directory->placement->node;
     if (node != NULL) {
@@ -152,12 +152,12 @@ static void put_world(oa_json *json, const oa_room *room, const oa_claims *claim
     }
 }
 
-void oa_serve_world(oa_http *http) {
-    const oa_room *room = oa_api_room(http, false);
+void oad_serve_world(oad_http *http) {
+    const oad_room *room = oad_api_room(http, false);
     if (room != NULL) {
-        oa_draft draft;
-        put_world(oa_draft_json(&draft), room, http->claims);
-        oa_reply_json(http, (oa_reply){0}, &draft);
+        oad_draft draft;
+        put_world(oad_draft_json(&draft), room, http->claims);
+        oad_reply_json(http, (oad_reply){0}, &draft);
     }
 }
 
@@ -174,7 +174,7 @@ static void put_time_setting(oa_json *json, const char *key, float value) {
 static void put_signal(oa_json *json, const oa_world *world, const oa__entry *entry) {
     const char *name = oa__journal_name(world, entry->name);
     char reason[512];
-    oa_explain(reason, sizeof reason, entry, name);
+    oad_explain(reason, sizeof reason, entry, name);
     oa_json_object(json, NULL);
     oa_json_whole(json, "tick", entry->tick);
     oa_json_string(json, "kind", oa_scenario_command_name((oa_command_kind)entry->kind));
@@ -194,9 +194,9 @@ static void put_line(oa_json *json, const oa_world *world, uint64_t id, bool wit
     oa_print_component_members(json, &line);
 }
 
-static void put_component(oa_json *json, const oa_world *world, uint64_t id, uint32_t slot, const oa_claims *claims) {
+static void put_component(oa_json *json, const oa_world *world, uint64_t id, uint32_t slot, const oad_claims *claims) {
     const oa__time_state *time = &oa__world_class(world, slot)->state;
-    put_line(json, world, id, oa_claims_has(claims, OA_RIGHT_POSES));
+    put_line(json, world, id, oad_claims_has(claims, OAD_RIGHT_POSES));
     oa_json_string(json, "profile", oa__scene_profile(&world->scene, slot)->def.name);
     oa_json_flag(json, "enabled", time->is_enabled);
     oa_json_float(json, "base_scale", time->base_scale);
@@ -206,50 +206,50 @@ static void put_component(oa_json *json, const oa_world *world, uint64_t id, uin
     oa_json_end(json);
     oa_json_list(json, "recent_signals");
     oa__entry entries[SIGNALS_SHOWN];
-    size_t count = oa_claims_has(claims, OA_RIGHT_SIGNALS) ? oa__journal_list(world, id, entries, SIGNALS_SHOWN) : 0;
+    size_t count = oad_claims_has(claims, OAD_RIGHT_SIGNALS) ? oa__journal_list(world, id, entries, SIGNALS_SHOWN) : 0;
     for (size_t i = 0; i < count; i++) {
         put_signal(json, world, &entries[i]);
     }
 }
 
-void oa_serve_component(oa_http *http) {
-    const char *text = http->request.segments[OA_SEGMENT_ITEM];
+void oad_serve_component(oad_http *http) {
+    const char *text = http->request.segments[OAD_SEGMENT_ITEM];
     uint64_t id;
     if (!oa_read_whole(text, &id) || id == 0) {
-        oa_reply_error(http, 400, "a component's id is a whole number above 0, not `%s`", OA_EXCERPT(text));
+        oad_reply_error(http, 400, "a component's id is a whole number above 0, not `%s`", OA_EXCERPT(text));
         return;
     }
-    const oa_room *room = oa_api_room(http, false);
+    const oad_room *room = oad_api_room(http, false);
     if (room == NULL) {
         return;
     }
     uint32_t slot = oa__scene_find(&room->run.world->scene, id);
-    const oa__map *visible = oa_visibility_of(room, http->claims);
+    const oa__map *visible = oad_visibility_of(room, http->claims);
     if (slot == OA__NONE || (visible != NULL && oa__map_get(visible, id) == OA__NONE)) {
-        oa_reply_error(http, 404, "the world has no component %" PRIu64, id);
+        oad_reply_error(http, 404, "the world has no component %" PRIu64, id);
         return;
     }
-    oa_draft draft;
-    put_component(oa_draft_json(&draft), room->run.world, id, slot, http->claims);
-    oa_reply_json(http, (oa_reply){0}, &draft);
+    oad_draft draft;
+    put_component(oad_draft_json(&draft), room->run.world, id, slot, http->claims);
+    oad_reply_json(http, (oad_reply){0}, &draft);
 }
 
-void oa_serve_profile(oa_http *http) {
-    const oa_room *room = oa_api_room(http, false);
+void oad_serve_profile(oad_http *http) {
+    const oad_room *room = oad_api_room(http, false);
     if (room == NULL) {
         return;
     }
-    const char *name = http->request.segments[OA_SEGMENT_ITEM];
+    const char *name = http->request.segments[OAD_SEGMENT_ITEM];
     for (uint32_t i = 0; i < room->run.world->scene.profiles.count; i++) {
         const oa_profile_def *def = &room->run.world->scene.profiles.items[i]->def;
         if (oa__name_equal(def->name, name)) {
-            oa_draft draft;
-            if (oa_draft_open(&draft) != NULL) {
+            oad_draft draft;
+            if (oad_draft_open(&draft) != NULL) {
                 oa_print_profile_yaml(draft.json.out, def);
             }
-            oa_reply_draft(http, (oa_reply){.type = "application/yaml"}, &draft);
+            oad_reply_draft(http, (oad_reply){.type = "application/yaml"}, &draft);
             return;
         }
     }
-    oa_reply_error(http, 404, "the world has no profile `%s`", OA_EXCERPT(name));
+    oad_reply_error(http, 404, "the world has no profile `%s`", OA_EXCERPT(name));
 }

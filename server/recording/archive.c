@@ -21,32 +21,32 @@ enum { OPEN_SHARE = 2, WRITE_BYTES = 1024 * 1024 };
 
 static const oa_allocator heap = {0};
 
-struct oa_track {
-    oa_track *next_closed;
+struct oad_track {
+    oad_track *next_closed;
     char world[OA_NAME_MAX + 1];
     bool is_retry;
     atomic_bool has_written, has_stopped;
     // The rest is the writing thread's.
-    oa_stored_file file; // Its name is empty between files.
+    oad_stored_file file; // Its name is empty between files.
     oa__record_writer framing;
 };
 
 // In the queue, each of these is followed by its records.
 typedef struct entry {
-    oa_track *track;
+    oad_track *track;
     size_t size;
 } entry;
 
 typedef struct queue {
     uint8_t *bytes; // All of it is set aside at the start, and the system gives pages only as they are used.
     size_t size;
-    oa_track *closed;
+    oad_track *closed;
 } queue;
 
-struct oa_archive {
-    oa_record_settings settings;
-    oa_log_level log_level;
-    oa_counter written_bytes;
+struct oad_archive {
+    oad_record_settings settings;
+    oad_log_level log_level;
+    oad_counter written_bytes;
     pthread_t thread;
     atomic_uint track_count;
 
@@ -57,38 +57,38 @@ struct oa_archive {
 
     // The writing thread's.
     queue taken;
-    oa_folder folder;
+    oad_folder folder;
     oa__crc crc;
     oa__writer out;
 };
 
-static void finish_file(oa_archive *archive, oa_track *track) {
+static void finish_file(oad_archive *archive, oad_track *track) {
     if (track->file.name[0] != '\0') {
-        oa_folder_finish(&archive->folder, &track->file);
+        oad_folder_finish(&archive->folder, &track->file);
     }
-    track->file = (oa_stored_file){0};
+    track->file = (oad_stored_file){0};
     track->framing = (oa__record_writer){0};
 }
 
-static void write_out(oa_archive *archive, oa_track *track) {
+static void write_out(oad_archive *archive, oad_track *track) {
     oa__writer *out = &archive->out;
     int error = out->has_failed ? ENOMEM : 0;
     if (error == 0 && out->count > 0) {
-        error = oa_folder_append(&archive->folder, &track->file, out->items, out->count);
-        oa_counter_add(&archive->written_bytes, error == 0 ? out->count : 0);
+        error = oad_folder_append(&archive->folder, &track->file, out->items, out->count);
+        oad_counter_add(&archive->written_bytes, error == 0 ? out->count : 0);
     }
     oa__writer_clear(out);
     bool is_in_gap = track->is_retry && !track->has_written;
     if (error == 0 && is_in_gap) {
-        oa_log_event_line(archive->log_level, OA_LOG_INFO,
-                          OA_EVENT("recording_resumed", .world = track->world, .file = track->file.name),
-                          "the recording of world \"%s\" goes on in %s", track->world, track->file.name);
+        oad_log_event_line(archive->log_level, OAD_LOG_INFO,
+                           OAD_EVENT("recording_resumed", .world = track->world, .file = track->file.name),
+                           "the recording of world \"%s\" goes on in %s", track->world, track->file.name);
     } else if (error != 0 && !is_in_gap) {
-        oa_log_event_line(archive->log_level, OA_LOG_ERROR,
-                          OA_EVENT("recording_failed", .world = track->world, .file = track->file.name),
-                          "the recording of world \"%s\" stops until there is room: cannot write %s: %s", track->world,
-                          track->file.name,
-                          error == OA_FOLDER_AT_CAP ? "--record-max-mib leaves no room" : strerror(error));
+        oad_log_event_line(archive->log_level, OAD_LOG_ERROR,
+                           OAD_EVENT("recording_failed", .world = track->world, .file = track->file.name),
+                           "the recording of world \"%s\" stops until there is room: cannot write %s: %s", track->world,
+                           track->file.name,
+                           error == OAD_FOLDER_AT_CAP ? "--record-max-mib leaves no room" : strerror(error));
     }
     if (error == 0) {
         track->has_written = true;
@@ -98,14 +98,14 @@ static void write_out(oa_archive *archive, oa_track *track) {
     }
 }
 
-static void write_records(oa_archive *archive, oa_track *track, oa__span records) {
+static void write_records(oad_archive *archive, oad_track *track, oa__span records) {
     oa__span bytes;
     oa__file_record record;
     oa__recording_header header;
     while (!track->has_stopped && oa__next_message(&records, SIZE_MAX, &bytes) == OA__CUT_WHOLE &&
            oa__record_parse(bytes, &record)) {
         if (record.kind == OA__RECORD_HEADER && oa__recording_header_parse(record.body, &header)) {
-            oa_stored_file_name(&track->file, &header);
+            oad_stored_file_name(&track->file, &header);
         }
         oa__record_write(&track->framing, &archive->crc, &record, &archive->out);
         if (record.kind == OA__RECORD_END || records.size == 0 || archive->out.count >= WRITE_BYTES) {
@@ -117,7 +117,7 @@ static void write_records(oa_archive *archive, oa_track *track, oa__span records
     }
 }
 
-static void write_taken(oa_archive *archive) {
+static void write_taken(oad_archive *archive) {
     queue *taken = &archive->taken;
     for (size_t at = 0; at < taken->size;) {
         entry head;
@@ -127,7 +127,7 @@ static void write_taken(oa_archive *archive) {
     }
     taken->size = 0;
     while (taken->closed != NULL) {
-        oa_track *track = taken->closed;
+        oad_track *track = taken->closed;
         taken->closed = track->next_closed;
         finish_file(archive, track);
         free(track);
@@ -135,8 +135,8 @@ static void write_taken(oa_archive *archive) {
 }
 
 // Waits for the next round, and swaps the queues. False if this round is the last.
-static bool take_waiting(oa_archive *archive) {
-    struct timespec due = oa_deadline_after(ROUND_NS);
+static bool take_waiting(oad_archive *archive) {
+    struct timespec due = oad_deadline_after(ROUND_NS);
     pthread_mutex_lock(&archive->lock);
     if (!archive->is_closing && archive->waiting.size < WRITE_BYTES) {
         pthread_cond_timedwait(&archive->wake, &archive->lock, &due);
@@ -162,8 +162,8 @@ static void *run(void *context) {
     return NULL;
 }
 
-static void release(oa_archive *archive) {
-    oa_folder_close(&archive->folder);
+static void release(oad_archive *archive) {
+    oad_folder_close(&archive->folder);
     pthread_cond_destroy(&archive->wake);
     pthread_mutex_destroy(&archive->lock);
     oa__writer_release(&archive->out);
@@ -172,38 +172,38 @@ static void release(oa_archive *archive) {
     free(archive);
 }
 
-static int start(oa_archive *archive, const oa_settings *settings) {
+static int start(oad_archive *archive, const oad_settings *settings) {
     archive->settings = settings->record;
     archive->log_level = settings->log_level;
     archive->out.allocator = &heap;
     oa__crc_init(&archive->crc);
     pthread_mutex_init(&archive->lock, NULL);
-    oa_condition_init(&archive->wake);
+    oad_condition_init(&archive->wake);
     archive->waiting.bytes = malloc(settings->record.queue_bytes);
     archive->taken.bytes = malloc(settings->record.queue_bytes);
     int error =
-        oa_folder_open(&archive->folder, settings->record.folder, settings->record.folder_bytes, settings->log_level);
+        oad_folder_open(&archive->folder, settings->record.folder, settings->record.folder_bytes, settings->log_level);
     if (error == 0 && (archive->waiting.bytes == NULL || archive->taken.bytes == NULL)) {
         error = ENOMEM;
     }
     return error != 0 ? error : pthread_create(&archive->thread, NULL, run, archive);
 }
 
-oa_archive *oa_archive_open(const oa_settings *settings, char *error, size_t error_size) {
-    oa_archive *archive = calloc(1, sizeof *archive);
+oad_archive *oad_archive_open(const oad_settings *settings, char *error, size_t error_size) {
+    oad_archive *archive = calloc(1, sizeof *archive);
     int cause = archive != NULL ? start(archive, settings) : ENOMEM;
     if (cause == 0) {
         return archive;
     }
     snprintf(error, error_size, "cannot record into %s: %s", settings->record.folder,
-             cause == OA_FOLDER_IN_USE ? "another daemon records there" : strerror(cause));
+             cause == OAD_FOLDER_IN_USE ? "another daemon records there" : strerror(cause));
     if (archive != NULL) {
         release(archive);
     }
     return NULL;
 }
 
-void oa_archive_close(oa_archive *archive) {
+void oad_archive_close(oad_archive *archive) {
     if (archive == NULL) {
         return;
     }
@@ -215,14 +215,14 @@ void oa_archive_close(oa_archive *archive) {
     release(archive);
 }
 
-oa_track *oa_archive_open_track(oa_archive *archive, oa__recording_header *header, bool is_retry) {
+oad_track *oad_archive_open_track(oad_archive *archive, oa__recording_header *header, bool is_retry) {
     struct timespec now;
     clock_gettime(CLOCK_REALTIME, &now);
     if (header->start_unix_ms == 0) {
         int64_t past_ms = (int64_t)(header->first_tick * 1000 / header->tick_rate);
         header->start_unix_ms = OA__MAX((int64_t)now.tv_sec * 1000 + now.tv_nsec / OA__NS_PER_MS - past_ms, 0);
     }
-    oa_track *track = calloc(1, sizeof *track);
+    oad_track *track = calloc(1, sizeof *track);
     if (track != NULL) {
         memcpy(track->world, header->world, sizeof track->world);
         track->is_retry = is_retry;
@@ -231,7 +231,7 @@ oa_track *oa_archive_open_track(oa_archive *archive, oa__recording_header *heade
     return track;
 }
 
-void oa_archive_close_track(oa_archive *archive, oa_track *track) {
+void oad_archive_close_track(oad_archive *archive, oad_track *track) {
     archive->track_count--;
     pthread_mutex_lock(&archive->lock);
     track->next_closed = archive->waiting.closed;
@@ -239,13 +239,13 @@ void oa_archive_close_track(oa_archive *archive, oa_track *track) {
     pthread_mutex_unlock(&archive->lock);
 }
 
-bool oa_track_has_written(const oa_track *track) {
+bool oad_track_has_written(const oad_track *track) {
     return track->has_written;
 }
 
-oa_submission oa_archive_submit(oa_archive *archive, oa_track *track, oa__span records) {
+oad_submission oad_archive_submit(oad_archive *archive, oad_track *track, oa__span records) {
     if (track->has_stopped) {
-        return OA_SUBMIT_STOPPED;
+        return OAD_SUBMIT_STOPPED;
     }
     entry head = {track, records.size};
     pthread_mutex_lock(&archive->lock);
@@ -257,19 +257,19 @@ oa_submission oa_archive_submit(oa_archive *archive, oa_track *track, oa__span r
         waiting->size += sizeof head + records.size;
     }
     pthread_mutex_unlock(&archive->lock);
-    return fits ? OA_SUBMITTED : OA_SUBMIT_OVERFLOWS;
+    return fits ? OAD_SUBMITTED : OAD_SUBMIT_OVERFLOWS;
 }
 
-uint64_t oa_archive_file_bytes(const oa_archive *archive) {
+uint64_t oad_archive_file_bytes(const oad_archive *archive) {
     uint64_t tracks = atomic_load_explicit(&archive->track_count, memory_order_relaxed);
     return OA__MIN(archive->settings.file_bytes, archive->settings.folder_bytes / (OPEN_SHARE * OA__MAX(tracks, 1)));
 }
 
-oa_archive_figures oa_archive_read_figures(oa_archive *archive) {
-    oa_archive_figures figures = {0};
+oad_archive_figures oad_archive_read_figures(oad_archive *archive) {
+    oad_archive_figures figures = {0};
     if (archive != NULL) {
         pthread_mutex_lock(&archive->lock);
-        figures = (oa_archive_figures){oa_counter_get(&archive->written_bytes), archive->waiting.size};
+        figures = (oad_archive_figures){oad_counter_get(&archive->written_bytes), archive->waiting.size};
         pthread_mutex_unlock(&archive->lock);
     }
     return figures;

@@ -16,14 +16,14 @@
 #include <time.h>
 #include <unistd.h>
 
-// What oa_stored_file_name() makes.
-#define NAME_PATTERN "^[A-Za-z0-9_-]{1,48}-[0-9]{8}T[0-9]{6}Z-[0-9a-f]{16}-[0-9]{6,10}\\" OA_RECORDING_SUFFIX "$"
+// What oad_stored_file_name() makes.
+#define NAME_PATTERN "^[A-Za-z0-9_-]{1,48}-[0-9]{8}T[0-9]{6}Z-[0-9a-f]{16}-[0-9]{6,10}\\" OAD_RECORDING_SUFFIX "$"
 
 enum { WORLD_BYTES = 48 };
 
 static const oa_allocator heap = {0};
 
-void oa_stored_file_name(oa_stored_file *file, const oa__recording_header *header) {
+void oad_stored_file_name(oad_stored_file *file, const oa__recording_header *header) {
     char world[WORLD_BYTES + 1] = "";
     for (size_t i = 0; i < WORLD_BYTES && header->world[i] != '\0'; i++) {
         unsigned char c = (unsigned char)header->world[i];
@@ -33,12 +33,12 @@ void oa_stored_file_name(oa_stored_file *file, const oa__recording_header *heade
     time_t seconds = (time_t)(header->start_unix_ms / 1000);
     struct tm date;
     strftime(start, sizeof start, "%Y%m%dT%H%M%SZ", gmtime_r(&seconds, &date));
-    snprintf(file->name, sizeof file->name, "%s-%s-%016" PRIx64 "-%06" PRIu32 OA_RECORDING_SUFFIX, world, start,
+    snprintf(file->name, sizeof file->name, "%s-%s-%016" PRIx64 "-%06" PRIu32 OAD_RECORDING_SUFFIX, world, start,
              header->epoch, header->part);
 }
 
 // Whether it is a plain file that begins as a recording does. If so, fills in the rest of `file`.
-static bool examine(const oa_folder *folder, oa_stored_file *file) {
+static bool examine(const oad_folder *folder, oad_stored_file *file) {
     int descriptor = openat(folder->descriptor, file->name, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
     if (descriptor < 0) {
         return false;
@@ -57,20 +57,20 @@ static bool examine(const oa_folder *folder, oa_stored_file *file) {
 }
 
 static int compare_ages(const void *a, const void *b) {
-    const oa_stored_file *left = a;
-    const oa_stored_file *right = b;
+    const oad_stored_file *left = a;
+    const oad_stored_file *right = b;
     int order = (left->changed_ns > right->changed_ns) - (left->changed_ns < right->changed_ns);
     return order != 0 ? order : strcmp(left->name, right->name);
 }
 
-static int count_recordings(oa_folder *folder, DIR *listing) {
+static int count_recordings(oad_folder *folder, DIR *listing) {
     regex_t ours;
     if (regcomp(&ours, NAME_PATTERN, REG_EXTENDED | REG_NOSUB) != 0) {
         return ENOMEM;
     }
     bool has_memory = true;
     for (const struct dirent *item; has_memory && (item = readdir(listing)) != NULL;) {
-        oa_stored_file file = {0};
+        oad_stored_file file = {0};
         memcpy(file.name, item->d_name, strnlen(item->d_name, sizeof file.name - 1));
         if (regexec(&ours, item->d_name, 0, NULL, 0) == 0 && examine(folder, &file)) {
             has_memory = OA__PUSH(&heap, folder->finished, file);
@@ -79,13 +79,13 @@ static int count_recordings(oa_folder *folder, DIR *listing) {
     }
     regfree(&ours);
     if (folder->finished.count > 1) {
-        qsort(folder->finished.items, folder->finished.count, sizeof(oa_stored_file), compare_ages);
+        qsort(folder->finished.items, folder->finished.count, sizeof(oad_stored_file), compare_ages);
     }
     return has_memory ? 0 : ENOMEM;
 }
 
-int oa_folder_open(oa_folder *folder, const char *path, uint64_t size_max, oa_log_level log_level) {
-    *folder = (oa_folder){.descriptor = -1, .log_level = log_level, .size_max = size_max};
+int oad_folder_open(oad_folder *folder, const char *path, uint64_t size_max, oad_log_level log_level) {
+    *folder = (oad_folder){.descriptor = -1, .log_level = log_level, .size_max = size_max};
     if (mkdir(path, 0777) != 0 && errno != EEXIST) {
         return errno;
     }
@@ -95,7 +95,7 @@ int oa_folder_open(oa_folder *folder, const char *path, uint64_t size_max, oa_lo
     }
     // Or one daemon's cap would delete what the other is writing.
     if (flock(folder->descriptor, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
-        return OA_FOLDER_IN_USE;
+        return OAD_FOLDER_IN_USE;
     }
     DIR *listing = opendir(path);
     if (listing == NULL) {
@@ -106,26 +106,26 @@ int oa_folder_open(oa_folder *folder, const char *path, uint64_t size_max, oa_lo
     return error;
 }
 
-void oa_folder_close(oa_folder *folder) {
+void oad_folder_close(oad_folder *folder) {
     if (folder->descriptor >= 0) {
         close(folder->descriptor);
     }
     OA__RELEASE(&heap, folder->finished);
 }
 
-static int delete_oldest(oa_folder *folder) {
+static int delete_oldest(oad_folder *folder) {
     if (folder->oldest == folder->finished.count) {
-        return OA_FOLDER_AT_CAP;
+        return OAD_FOLDER_AT_CAP;
     }
-    oa_stored_file *files = folder->finished.items;
-    const oa_stored_file *file = &files[folder->oldest++];
+    oad_stored_file *files = folder->finished.items;
+    const oad_stored_file *file = &files[folder->oldest++];
     if (unlinkat(folder->descriptor, file->name, 0) == 0 || errno == ENOENT) {
-        oa_log_event_line(folder->log_level, OA_LOG_INFO, OA_EVENT("recording_deleted", .file = file->name),
-                          "deleted %s, to stay within --record-max-mib", file->name);
+        oad_log_event_line(folder->log_level, OAD_LOG_INFO, OAD_EVENT("recording_deleted", .file = file->name),
+                           "deleted %s, to stay within --record-max-mib", file->name);
         folder->size -= file->size;
     } else {
-        oa_log_event_line(folder->log_level, OA_LOG_WARNING, OA_EVENT("recording_kept", .file = file->name),
-                          "cannot delete %s: %s", file->name, strerror(errno));
+        oad_log_event_line(folder->log_level, OAD_LOG_WARNING, OAD_EVENT("recording_kept", .file = file->name),
+                           "cannot delete %s: %s", file->name, strerror(errno));
     }
     if (2 * folder->oldest >= folder->finished.count) {
         folder->finished.count -= folder->oldest;
@@ -135,7 +135,7 @@ static int delete_oldest(oa_folder *folder) {
     return 0;
 }
 
-static int write_all(oa_folder *folder, oa_stored_file *file, int descriptor, oa__span rest) {
+static int write_all(oad_folder *folder, oad_stored_file *file, int descriptor, oa__span rest) {
     while (rest.size > 0) {
         ssize_t written = write(descriptor, rest.bytes, rest.size);
         if (written < 0 && errno != EINTR) {
@@ -149,8 +149,8 @@ static int write_all(oa_folder *folder, oa_stored_file *file, int descriptor, oa
     return 0;
 }
 
-int oa_folder_append(oa_folder *folder, oa_stored_file *file, const uint8_t *bytes, size_t size) {
-    int error = size > folder->size_max ? OA_FOLDER_AT_CAP : 0;
+int oad_folder_append(oad_folder *folder, oad_stored_file *file, const uint8_t *bytes, size_t size) {
+    int error = size > folder->size_max ? OAD_FOLDER_AT_CAP : 0;
     while (error == 0 && folder->size + size > folder->size_max) {
         error = delete_oldest(folder);
     }
@@ -172,9 +172,9 @@ int oa_folder_append(oa_folder *folder, oa_stored_file *file, const uint8_t *byt
     return error;
 }
 
-void oa_folder_finish(oa_folder *folder, const oa_stored_file *file) {
+void oad_folder_finish(oad_folder *folder, const oad_stored_file *file) {
     if (file->size > 0 && !OA__PUSH(&heap, folder->finished, *file)) {
-        oa_log_event_line(folder->log_level, OA_LOG_WARNING, OA_EVENT("recording_kept", .file = file->name),
-                          "there is no memory to list %s, so it will be kept", file->name);
+        oad_log_event_line(folder->log_level, OAD_LOG_WARNING, OAD_EVENT("recording_kept", .file = file->name),
+                           "there is no memory to list %s, so it will be kept", file->name);
     }
 }

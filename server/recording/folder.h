@@ -8,33 +8,33 @@
 #include "stream/record.h"
 
 // Functions here return 0, an errno value, or one of these.
-enum { OA_FOLDER_IN_USE = -1, OA_FOLDER_AT_CAP = -2 };
+enum { OAD_FOLDER_IN_USE = -1, OAD_FOLDER_AT_CAP = -2 };
 
-typedef struct oa_stored_file {
+typedef struct oad_stored_file {
     char name[112];
     uint64_t size;
     int64_t changed_ns; // Only of those that were there at the start.
-} oa_stored_file;
+} oad_stored_file;
 
-typedef struct oa_folder {
+typedef struct oad_folder {
     int descriptor;
-    oa_log_level log_level;
+    oad_log_level log_level;
     uint64_t size, size_max;
-    OA__ARRAY(oa_stored_file) finished; // The oldest first,
-    uint32_t oldest;                    // from here on.
-} oa_folder;
+    OA__ARRAY(oad_stored_file) finished; // The oldest first,
+    uint32_t oldest;                     // from here on.
+} oad_folder;
 
 // Makes it if need be, locks it, and counts the recordings that it has. Close it whether or not this fails.
-int oa_folder_open(oa_folder *folder, const char *path, uint64_t size_max, oa_log_level log_level);
-void oa_folder_close(oa_folder *folder);
+int oad_folder_open(oad_folder *folder, const char *path, uint64_t size_max, oad_log_level log_level);
+void oad_folder_close(oad_folder *folder);
 
 // Whatever the world's name, the file's is short and plain.
-void oa_stored_file_name(oa_stored_file *file, const oa__recording_header *header);
+void oad_stored_file_name(oad_stored_file *file, const oa__recording_header *header);
 
 // Creates the file if its size is 0. Deletes the oldest finished files first, as the cap demands.
-int oa_folder_append(oa_folder *folder, oa_stored_file *file, const uint8_t *bytes, size_t size);
+int oad_folder_append(oad_folder *folder, oad_stored_file *file, const uint8_t *bytes, size_t size);
 
 // From now on the cap may delete it.
-void oa_folder_finish(oa_folder *folder, const oa_stored_file *file);
+void oad_folder_finish(oad_folder *folder, const oad_stored_file *file);
 
 #endif

@@ -4,24 +4,24 @@
 #include "host/convert.h"
 #include "session/session.h"
 
-bool oa_peer_allow(oa_peer *peer, bool is_allowed, const char *refusal) {
-    return is_allowed || oa_peer_refuse(peer, OA_REFUSAL(FORBIDDEN), "%s", refusal);
+bool oad_peer_allow(oad_peer *peer, bool is_allowed, const char *refusal) {
+    return is_allowed || oad_peer_refuse(peer, OAD_REFUSAL(FORBIDDEN), "%s", refusal);
 }
 
-static bool may_view(oa_peer *peer) {
+static bool may_view(oad_peer *peer) {
     const oa_view *view = &peer->view.def;
-    bool knows_places = oa_claims_has(peer->claims, OA_RIGHT_TRANSFORMS);
+    bool knows_places = oad_claims_has(peer->claims, OAD_RIGHT_TRANSFORMS);
     // A sphere tells where a component is as surely as its transform does.
     bool has_sphere = peer->view.has_interest && peer->view.interest.radius > 0;
-    return oa_peer_allow(peer, knows_places || view->transform_rate == 0,
-                         "transforms need a token with the `transforms` claim") &&
-           oa_peer_allow(peer, knows_places || !has_sphere,
-                         "an interest with a radius needs a token with the `transforms` claim") &&
-           oa_peer_allow(peer, oa_claims_has(peer->claims, OA_RIGHT_POSES) || view->motion_rate == 0,
-                         "motion and poses need a token with the `poses` claim");
+    return oad_peer_allow(peer, knows_places || view->transform_rate == 0,
+                          "transforms need a token with the `transforms` claim") &&
+           oad_peer_allow(peer, knows_places || !has_sphere,
+                          "an interest with a radius needs a token with the `transforms` claim") &&
+           oad_peer_allow(peer, oad_claims_has(peer->claims, OAD_RIGHT_POSES) || view->motion_rate == 0,
+                          "motion and poses need a token with the `poses` claim");
 }
 
-bool oa_peer_set_interest(oa_peer *peer, const Overanim__V1__Interest *interest) {
+bool oad_peer_set_interest(oad_peer *peer, const Overanim__V1__Interest *interest) {
     peer->view.has_interest = interest != NULL;
     if (interest != NULL) {
         peer->view.interest = (oa_interest){.components = interest->components,
@@ -30,7 +30,7 @@ bool oa_peer_set_interest(oa_peer *peer, const Overanim__V1__Interest *interest)
                                             .radius = interest->radius};
         const char *fault = oa__view_fault(NULL, &peer->view.interest);
         if (fault != NULL) {
-            return oa_peer_refuse(peer, OA_REFUSAL(MALFORMED), "%s", fault);
+            return oad_peer_refuse(peer, OAD_REFUSAL(MALFORMED), "%s", fault);
         }
     }
     bool has_memory = true;
@@ -39,14 +39,14 @@ bool oa_peer_set_interest(oa_peer *peer, const Overanim__V1__Interest *interest)
         has_memory = OA__PUSH(peer->shard->allocator, peer->view.interest_ids, interest->components[i]);
     }
     peer->view.interest.components = peer->view.interest_ids.items;
-    return has_memory ? may_view(peer) && oa_peer_apply_visibility(peer) : oa_peer_refuse_for_limit(peer, "memory");
+    return has_memory ? may_view(peer) && oad_peer_apply_visibility(peer) : oad_peer_refuse_for_limit(peer, "memory");
 }
 
-bool oa_peer_set_view(oa_peer *peer, const Overanim__V1__View *view) {
+bool oad_peer_set_view(oad_peer *peer, const Overanim__V1__View *view) {
     static const Overanim__V1__View whole_state = OVERANIM__V1__VIEW__INIT;
     view = view != NULL ? view : &whole_state;
     if (view->stream != OVERANIM__V1__STREAM__STREAM_STATE && view->stream != OVERANIM__V1__STREAM__STREAM_EVENTS) {
-        return oa_peer_refuse(peer, OA_REFUSAL(MALFORMED), "the view's stream must be state or events");
+        return oad_peer_refuse(peer, OAD_REFUSAL(MALFORMED), "the view's stream must be state or events");
     }
     peer->view.is_wanted = true;
     peer->view.def = (oa_view){
@@ -57,54 +57,55 @@ bool oa_peer_set_view(oa_peer *peer, const Overanim__V1__View *view) {
         .motion_rate = view->motion_rate,
         .motion_poses = view->motion_poses,
     };
-    return oa_peer_set_interest(peer, view->interest);
+    return oad_peer_set_interest(peer, view->interest);
 }
 
-bool oa_session_may_enter(oa_session *session, const char *world) {
-    return oa_peer_allow(&session->peer, oa_claims_covers(session->peer.claims, world),
-                         "the token is not for this world") &&
-           oa_peer_allow(&session->peer,
-                         session->role != OA_ROLE(AUTHORITY) || oa_claims_has(session->peer.claims, OA_RIGHT_COMMAND),
-                         "only an authority's token may command a world");
+bool oad_session_may_enter(oad_session *session, const char *world) {
+    return oad_peer_allow(&session->peer, oad_claims_covers(session->peer.claims, world),
+                          "the token is not for this world") &&
+           oad_peer_allow(&session->peer,
+                          session->role != OAD_ROLE(AUTHORITY) ||
+                              oad_claims_has(session->peer.claims, OAD_RIGHT_COMMAND),
+                          "only an authority's token may command a world");
 }
 
-bool oa_session_take_token(oa_session *session, const char *token) {
-    oa_shard *shard = session->peer.shard;
+bool oad_session_take_token(oad_session *session, const char *token) {
+    oad_shard *shard = session->peer.shard;
     if (shard->directory->verifier == NULL) {
         return true;
     }
-    oa_claims claims;
+    oad_claims claims;
     const char *cause;
-    oa_verdict verdict = oa_verifier_check(shard->directory->verifier, token, &claims, &cause);
-    if (verdict != OA_TOKEN_GOOD) {
-        return oa_peer_refuse(&session->peer,
-                              verdict == OA_TOKEN_EXPIRED ? OA_REFUSAL(TOKEN_EXPIRED) : OA_REFUSAL(UNAUTHENTICATED),
-                              "%s", cause);
+    oad_verdict verdict = oad_verifier_check(shard->directory->verifier, token, &claims, &cause);
+    if (verdict != OAD_TOKEN_GOOD) {
+        return oad_peer_refuse(&session->peer,
+                               verdict == OAD_TOKEN_EXPIRED ? OAD_REFUSAL(TOKEN_EXPIRED) : OAD_REFUSAL(UNAUTHENTICATED),
+                               "%s", cause);
     }
     if (session->peer.claims == NULL) {
         session->peer.claims = oa__allocate_zeroed(shard->allocator, sizeof claims);
-    } else if (!oa_peer_allow(&session->peer, strcmp(claims.subject, session->peer.claims->subject) == 0,
-                              "a session's new token must have the same `sub`")) {
+    } else if (!oad_peer_allow(&session->peer, strcmp(claims.subject, session->peer.claims->subject) == 0,
+                               "a session's new token must have the same `sub`")) {
         return false;
     }
     if (session->peer.claims == NULL) {
-        return oa_peer_refuse_for_limit(&session->peer, "memory");
+        return oad_peer_refuse_for_limit(&session->peer, "memory");
     }
     *session->peer.claims = claims;
     session->expires_ns = shard->now_ns + claims.lifetime_ns;
     return true;
 }
 
-void oa_session_refresh_token(oa_session *session, const char *token) {
-    if (oa_session_take_token(session, token) && session->peer.room != NULL &&
-        oa_session_may_enter(session, session->peer.room->name) && may_view(&session->peer)) {
-        oa_peer_apply_visibility(&session->peer);
+void oad_session_refresh_token(oad_session *session, const char *token) {
+    if (oad_session_take_token(session, token) && session->peer.room != NULL &&
+        oad_session_may_enter(session, session->peer.room->name) && may_view(&session->peer)) {
+        oad_peer_apply_visibility(&session->peer);
     }
 }
 
-bool oa_session_charge(oa_session *session, uint32_t requests) {
-    const oa_shard *shard = session->peer.shard;
+bool oad_session_charge(oad_session *session, uint32_t requests) {
+    const oad_shard *shard = session->peer.shard;
     return session->peer.authority != NULL ||
-           oa_rate_allows(&session->paid_until_ns, shard->now_ns, requests, shard->limits->viewer_requests) ||
-           oa_peer_refuse_for_limit(&session->peer, "requests from one viewer");
+           oad_rate_allows(&session->paid_until_ns, shard->now_ns, requests, shard->limits->viewer_requests) ||
+           oad_peer_refuse_for_limit(&session->peer, "requests from one viewer");
 }

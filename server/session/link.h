@@ -1,4 +1,4 @@
-// A session and its connection. Bytes and the time come in as arguments and go out through an oa_link, so it runs the
+// A session and its connection. Bytes and the time come in as arguments and go out through an oad_link, so it runs the
 // same on sockets and in a simulated network.
 //
 // A link never calls in while the session is calling it.
@@ -7,37 +7,37 @@
 
 #include "hosting/shard.h"
 
-typedef struct oa_session oa_session;
+typedef struct oad_session oad_session;
 
 // A connection, as a session sees it. It carries length-delimited messages.
-typedef struct oa_link {
-    // Returns how many bytes it took. If not all, it calls oa_session_writable() when it can take more.
-    size_t (*send)(struct oa_link *link, oa__span bytes);
-    void (*set_reading)(struct oa_link *link, bool is_reading);
+typedef struct oad_link {
+    // Returns how many bytes it took. If not all, it calls oad_session_writable() when it can take more.
+    size_t (*send)(struct oad_link *link, oa__span bytes);
+    void (*set_reading)(struct oad_link *link, bool is_reading);
     // After either of these the session is gone. Closing lets what has been taken go out first.
-    void (*close)(struct oa_link *link);
+    void (*close)(struct oad_link *link);
     // Opens a session on another shard, and gives it `unread` to start with.
-    void (*move)(struct oa_link *link, uint32_t shard, oa__span unread);
+    void (*move)(struct oad_link *link, uint32_t shard, oa__span unread);
     char peer[64];              // For the log.
     bool is_websocket;          // So a redirect must give it a URL.
     bool is_over_address_limit; // Its address has too many connections, so it is to be turned away.
-} oa_link;
+} oad_link;
 
 // `has_moved` if it comes from another shard. NULL if the link has been turned away and closed.
-oa_session *oa_session_open(oa_shard *shard, oa_link *link, bool has_moved, int64_t now_ns);
-void oa_session_receive(oa_session *session, oa__span bytes, int64_t now_ns);
-void oa_session_writable(oa_session *session, int64_t now_ns);
+oad_session *oad_session_open(oad_shard *shard, oad_link *link, bool has_moved, int64_t now_ns);
+void oad_session_receive(oad_session *session, oa__span bytes, int64_t now_ns);
+void oad_session_writable(oad_session *session, int64_t now_ns);
 
 // When its next tick runs, if it is an authority whose batches may as well be read then. Otherwise 0.
-int64_t oa_session_input_due_ns(const oa_session *session);
+int64_t oad_session_input_due_ns(const oad_session *session);
 
 // Another connection needs its place: it is refused if it has yet to say hello.
-void oa_session_give_way(oa_session *session, int64_t now_ns);
+void oad_session_give_way(oad_session *session, int64_t now_ns);
 
 // The peer has sent all that it will. It may still be reading.
-void oa_session_input_ended(oa_session *session, int64_t now_ns);
+void oad_session_input_ended(oad_session *session, int64_t now_ns);
 
 // The link has failed. The session is gone after this, and does not call `close`.
-void oa_session_lost(oa_session *session, int64_t now_ns);
+void oad_session_lost(oad_session *session, int64_t now_ns);
 
 #endif

@@ -3,14 +3,15 @@
 
 enum { WORLDS_PER_MESSAGE = 64, LISTS_DUE_MAX = 16 };
 
-static Overanim__V1__WorldInfo describe_world(const oa_world_list *all, oa_listing *listing, const oa_claims *claims) {
+static Overanim__V1__WorldInfo describe_world(const oad_world_list *all, oad_listing *listing,
+                                              const oad_claims *claims) {
     Overanim__V1__WorldInfo info = OVERANIM__V1__WORLD_INFO__INIT;
     info.name = listing->name;
     info.node = all->nodes.count > 0 ? all->nodes.items[listing->node].name : NULL;
     OA_FILL(info, epoch, listing->epoch);
     OA_FILL(info, tick, listing->tick);
     OA_FILL(info, tick_rate, listing->tick_rate);
-    if (oa_claims_has(claims, OA_RIGHT_OVERVIEW)) {
+    if (oad_claims_has(claims, OAD_RIGHT_OVERVIEW)) {
         OA_FILL(info, components, listing->components);
         OA_FILL(info, responses, listing->responses);
     }
@@ -22,7 +23,7 @@ static Overanim__V1__WorldInfo describe_world(const oa_world_list *all, oa_listi
     return info;
 }
 
-static Overanim__V1__NodeInfo describe_node(oa_cluster_node *node, bool is_local) {
+static Overanim__V1__NodeInfo describe_node(oad_cluster_node *node, bool is_local) {
     Overanim__V1__NodeInfo info = OVERANIM__V1__NODE_INFO__INIT;
     info.name = node->name;
     info.address = node->address;
@@ -36,7 +37,7 @@ static Overanim__V1__NodeInfo describe_node(oa_cluster_node *node, bool is_local
 }
 
 // False if there is no memory.
-static bool add_nodes(Overanim__V1__WorldList *list, const oa_world_list *all, oa_arena *arena) {
+static bool add_nodes(Overanim__V1__WorldList *list, const oad_world_list *all, oa_arena *arena) {
     oa_arena_reset(arena);
     list->n_nodes = all->nodes.count;
     list->nodes = oa_arena_allocate(arena, list->n_nodes * sizeof(void *));
@@ -48,36 +49,36 @@ static bool add_nodes(Overanim__V1__WorldList *list, const oa_world_list *all, o
     return !arena->has_refused;
 }
 
-static bool send_list(oa_peer *peer, const oa_world_list *all) {
+static bool send_list(oad_peer *peer, const oad_world_list *all) {
     Overanim__V1__WorldInfo infos[WORLDS_PER_MESSAGE];
     Overanim__V1__WorldInfo *pointers[WORLDS_PER_MESSAGE];
     Overanim__V1__WorldList list = OVERANIM__V1__WORLD_LIST__INIT;
     list.worlds = pointers;
-    if (all->nodes.count > 0 && oa_claims_has(peer->claims, OA_RIGHT_OVERVIEW) &&
+    if (all->nodes.count > 0 && oad_claims_has(peer->claims, OAD_RIGHT_OVERVIEW) &&
         !add_nodes(&list, all, &peer->shard->arena)) {
         return false;
     }
     uint32_t next = 0;
     do {
         for (; next < all->worlds.count && list.n_worlds < WORLDS_PER_MESSAGE; next++) {
-            if (oa_claims_covers(peer->claims, all->worlds.items[next].name)) {
+            if (oad_claims_covers(peer->claims, all->worlds.items[next].name)) {
                 infos[list.n_worlds] = describe_world(all, &all->worlds.items[next], peer->claims);
                 pointers[list.n_worlds] = &infos[list.n_worlds];
                 list.n_worlds++;
             }
         }
         OA_FILL(list, partial, next < all->worlds.count);
-        oa_peer_reply(peer, OA_SERVER_MESSAGE(WORLD_LIST, world_list, &list));
+        oad_peer_reply(peer, OAD_SERVER_MESSAGE(WORLD_LIST, world_list, &list));
         list.n_worlds = list.n_nodes = 0;
     } while (list.partial);
     return true;
 }
 
-static void on_list(void *context, const oa_world_list *all, bool is_late) {
-    oa_session *session = context;
-    oa_peer *peer = &session->peer;
+static void on_list(void *context, const oad_world_list *all, bool is_late) {
+    oad_session *session = context;
+    oad_peer *peer = &session->peer;
     if (all == NULL || !send_list(peer, all)) {
-        oa_peer_refuse_for_limit(peer, "memory");
+        oad_peer_refuse_for_limit(peer, "memory");
         return;
     }
     if (--session->lists_due > 0) {
@@ -88,9 +89,9 @@ static void on_list(void *context, const oa_world_list *all, bool is_late) {
     }
 }
 
-void oa_session_list_worlds(oa_session *session) {
+void oad_session_list_worlds(oad_session *session) {
     if (session->lists_due == LISTS_DUE_MAX) {
-        oa_peer_refuse_for_limit(&session->peer, "lists that one session may wait for");
+        oad_peer_refuse_for_limit(&session->peer, "lists that one session may wait for");
     } else if (session->lists_due++ == 0) {
         session->inquiry.on_list = on_list;
         session->peer.shard->directory->placement->list(&session->inquiry);

@@ -10,41 +10,41 @@
 enum { HEARTBEAT_MS = 1000, LINGER_MS = 2000, KEPT_BUFFER_BYTES = 256 * 1024 };
 
 // Whoever called into the session may still hold it, so it is only freed when the shard is next serviced.
-static void retire(oa_session *session) {
-    oa_inquiry_cancel(&session->inquiry);
-    oa_peer_leave(&session->peer);
+static void retire(oad_session *session) {
+    oad_inquiry_cancel(&session->inquiry);
+    oad_peer_leave(&session->peer);
     if (session->is_counted) {
         atomic_fetch_sub(&session->peer.shard->directory->connections, 1);
     }
-    session->state = OA_SESSION_FINISHED;
+    session->state = OAD_SESSION_FINISHED;
     LIST_REMOVE(&session->peer, shard_links);
     LIST_INSERT_HEAD(&session->peer.shard->finished_peers, &session->peer, shard_links);
 }
 
-static void close_at_once(oa_session *session) {
-    if (session->state != OA_SESSION_FINISHED) {
+static void close_at_once(oad_session *session) {
+    if (session->state != OAD_SESSION_FINISHED) {
         retire(session);
         session->link->close(session->link);
     }
 }
 
-void oa_session_lost(oa_session *session, int64_t now_ns) {
+void oad_session_lost(oad_session *session, int64_t now_ns) {
     session->peer.shard->now_ns = now_ns;
     retire(session);
 }
 
-static void flush(oa_peer *peer) {
-    oa_session *session = (oa_session *)peer;
+static void flush(oad_peer *peer) {
+    oad_session *session = (oad_session *)peer;
     oa__span pending = oa__outbox_pending(&peer->outbox);
     if (peer->outbox.buffer.has_failed) {
         close_at_once(session); // Part of a reply is missing, so not even a refusal could be read.
     }
-    if (session->state == OA_SESSION_FINISHED || session->is_blocked) {
+    if (session->state == OAD_SESSION_FINISHED || session->is_blocked) {
         return;
     }
     if (pending.size > 0) {
         size_t taken = session->link->send(session->link, pending);
-        oa_counter_add(&peer->shard->counters->sent_bytes, taken);
+        oad_counter_add(&peer->shard->counters->sent_bytes, taken);
         oa__outbox_consume(&peer->outbox, taken);
         session->wrote_ns = peer->shard->now_ns;
         session->is_blocked = taken < pending.size;
@@ -53,65 +53,65 @@ static void flush(oa_peer *peer) {
             oa__viewer_delivered(peer->view.viewer);
         }
     }
-    if (session->state == OA_SESSION_CLOSING && !session->is_blocked) {
+    if (session->state == OAD_SESSION_CLOSING && !session->is_blocked) {
         close_at_once(session);
     }
 }
 
-const char *oa_code_word(char word[OA_CODE_WORD_BYTES], const ProtobufCEnumDescriptor *type, const char *prefix,
-                         int value) {
-    snprintf(word, OA_CODE_WORD_BYTES, "%s", protobuf_c_enum_descriptor_get_value(type, value)->name + strlen(prefix));
+const char *oad_code_word(char word[OAD_CODE_WORD_BYTES], const ProtobufCEnumDescriptor *type, const char *prefix,
+                          int value) {
+    snprintf(word, OAD_CODE_WORD_BYTES, "%s", protobuf_c_enum_descriptor_get_value(type, value)->name + strlen(prefix));
     for (char *c = word; *c != '\0'; c++) {
         *c = (char)tolower((unsigned char)*c);
     }
     return word;
 }
 
-static void note_refusal(const oa_session *session, const Overanim__V1__Refusal *refusal) {
-    const oa_peer *peer = &session->peer;
+static void note_refusal(const oad_session *session, const Overanim__V1__Refusal *refusal) {
+    const oad_peer *peer = &session->peer;
     Overanim__V1__RefusalCode code = refusal->code;
     bool is_routine =
-        code == OA_REFUSAL(SHUTTING_DOWN) || code == OA_REFUSAL(WORLD_CLOSED) || code == OA_REFUSAL(REDIRECT);
-    char word[OA_CODE_WORD_BYTES];
-    const oa_log_event *event =
-        OA_EVENT("refused", .world = peer->room != NULL ? peer->room->name : NULL, .peer = session->link->peer,
-                 .code = oa_code_word(word, &overanim__v1__refusal_code__descriptor, "REFUSAL_CODE_", (int)code),
-                 .may_flood = !is_routine);
-    OA_SHARD_EVENT(peer->shard, is_routine ? OA_LOG_DEBUG : OA_LOG_INFO, event, "refused %s: %s", session->link->peer,
-                   refusal->message);
-    oa_counter_add(&peer->shard->counters->refusals[code], 1);
+        code == OAD_REFUSAL(SHUTTING_DOWN) || code == OAD_REFUSAL(WORLD_CLOSED) || code == OAD_REFUSAL(REDIRECT);
+    char word[OAD_CODE_WORD_BYTES];
+    const oad_log_event *event =
+        OAD_EVENT("refused", .world = peer->room != NULL ? peer->room->name : NULL, .peer = session->link->peer,
+                  .code = oad_code_word(word, &overanim__v1__refusal_code__descriptor, "REFUSAL_CODE_", (int)code),
+                  .may_flood = !is_routine);
+    OAD_SHARD_EVENT(peer->shard, is_routine ? OAD_LOG_DEBUG : OAD_LOG_INFO, event, "refused %s: %s",
+                    session->link->peer, refusal->message);
+    oad_counter_add(&peer->shard->counters->refusals[code], 1);
 }
 
-static void end(oa_peer *peer, Overanim__V1__Refusal *refusal) {
-    oa_session *session = (oa_session *)peer;
-    if (session->state >= OA_SESSION_CLOSING) {
+static void end(oad_peer *peer, Overanim__V1__Refusal *refusal) {
+    oad_session *session = (oad_session *)peer;
+    if (session->state >= OAD_SESSION_CLOSING) {
         return;
     }
     if (refusal != NULL) {
         note_refusal(session, refusal);
-        oa_peer_reply(peer, OA_SERVER_MESSAGE(REFUSAL, refusal, refusal));
+        oad_peer_reply(peer, OAD_SERVER_MESSAGE(REFUSAL, refusal, refusal));
     }
-    oa_inquiry_cancel(&session->inquiry);
-    oa_peer_leave(peer);
-    session->state = OA_SESSION_CLOSING;
+    oad_inquiry_cancel(&session->inquiry);
+    oad_peer_leave(peer);
+    session->state = OAD_SESSION_CLOSING;
     session->changed_ns = peer->shard->now_ns;
     flush(peer);
 }
 
-static bool may_read(oa_session *session) {
+static bool may_read(oad_session *session) {
     size_t limit = session->peer.shard->limits->reply_queue_bytes;
     if (session->peer.reply_bytes >= limit) {
         session->peer.reply_bytes = oa__outbox_other_bytes(&session->peer.outbox);
     }
-    return session->state <= OA_SESSION_OPEN && session->peer.reply_bytes < limit &&
+    return session->state <= OAD_SESSION_OPEN && session->peer.reply_bytes < limit &&
            (session->peer.authority == NULL ||
-            !(oa_authority_is_saturated(session->peer.authority) || oa_room_stands_still(session->peer.room)));
+            !(oad_authority_is_saturated(session->peer.authority) || oad_room_stands_still(session->peer.room)));
 }
 
 static bool take_message(void *context, oa__span bytes) {
-    oa_session *session = context;
-    oa_session_handle(session, bytes);
-    if (session->state == OA_SESSION_MOVING || session->state == OA_SESSION_PLACING) {
+    oad_session *session = context;
+    oad_session_handle(session, bytes);
+    if (session->state == OAD_SESSION_MOVING || session->state == OAD_SESSION_PLACING) {
         uint32_t start = oa__open(&session->held_hello, 0); // It is read again, ahead of whatever has come after it.
         oa__write(&session->held_hello, bytes.bytes, bytes.size);
         oa__close(&session->held_hello, start);
@@ -119,7 +119,7 @@ static bool take_message(void *context, oa__span bytes) {
     return may_read(session);
 }
 
-static void move_away(oa_session *session) {
+static void move_away(oad_session *session) {
     oa__writer *unread = &session->held_hello;
     oa__write(unread, session->inbox.items, session->inbox.count);
     if (unread->has_failed) {
@@ -130,23 +130,24 @@ static void move_away(oa_session *session) {
     session->link->move(session->link, session->destination, (oa__span){unread->items, unread->count});
 }
 
-static void read_messages(oa_session *session, oa__span bytes) {
+static void read_messages(oad_session *session, oa__span bytes) {
     oa_status status = OA_OK;
     if (may_read(session)) {
         status = oa__split_messages(&session->inbox, bytes, &session->message_bytes_max, take_message, session);
-    } else if (session->state < OA_SESSION_CLOSING) {
+    } else if (session->state < OAD_SESSION_CLOSING) {
         oa__write(&session->inbox, bytes.bytes, bytes.size);
         status = session->inbox.has_failed ? OA_ERR_MEMORY : OA_OK;
     }
     if (status == OA_ERR_PROTOCOL) {
-        oa_peer_refuse(&session->peer, OA_REFUSAL(TOO_LARGE), "a message may have at most %zu bytes%s",
-                       session->message_bytes_max, session->state == OA_SESSION_GREETING ? " before the welcome" : "");
+        oad_peer_refuse(&session->peer, OAD_REFUSAL(TOO_LARGE), "a message may have at most %zu bytes%s",
+                        session->message_bytes_max,
+                        session->state == OAD_SESSION_GREETING ? " before the welcome" : "");
     } else if (status != OA_OK) {
-        oa_peer_refuse_for_limit(&session->peer, "memory");
+        oad_peer_refuse_for_limit(&session->peer, "memory");
     }
-    if (session->state == OA_SESSION_MOVING) {
+    if (session->state == OAD_SESSION_MOVING) {
         move_away(session);
-    } else if (session->state < OA_SESSION_CLOSING && session->is_reading != may_read(session)) {
+    } else if (session->state < OAD_SESSION_CLOSING && session->is_reading != may_read(session)) {
         session->is_reading = !session->is_reading;
         session->heard_ns = session->peer.shard->now_ns;
         session->link->set_reading(session->link, session->is_reading);
@@ -154,109 +155,109 @@ static void read_messages(oa_session *session, oa__span bytes) {
 }
 
 // Results and frames go out with the tick, in one write. Other replies do not wait for it.
-static void flush_replies(oa_session *session) {
+static void flush_replies(oad_session *session) {
     if (session->peer.reply_bytes > 0) {
         flush(&session->peer);
     }
 }
 
-void oa_session_receive(oa_session *session, oa__span bytes, int64_t now_ns) {
+void oad_session_receive(oad_session *session, oa__span bytes, int64_t now_ns) {
     session->peer.shard->now_ns = session->heard_ns = now_ns;
-    oa_counter_add(&session->peer.shard->counters->received_bytes, bytes.size);
+    oad_counter_add(&session->peer.shard->counters->received_bytes, bytes.size);
     read_messages(session, bytes);
     flush_replies(session);
 }
 
-int64_t oa_session_input_due_ns(const oa_session *session) {
-    bool is_ticking = session->peer.authority != NULL && !oa_room_stands_still(session->peer.room);
-    return is_ticking && session->is_reading ? oa_room_anchor(session->peer.room).time_ns : 0;
+int64_t oad_session_input_due_ns(const oad_session *session) {
+    bool is_ticking = session->peer.authority != NULL && !oad_room_stands_still(session->peer.room);
+    return is_ticking && session->is_reading ? oad_room_anchor(session->peer.room).time_ns : 0;
 }
 
-static void carry_on(oa_session *session) {
+static void carry_on(oad_session *session) {
     if (!session->is_reading) {
         read_messages(session, (oa__span){0});
         flush_replies(session);
     }
-    if (!session->has_input_ended || !session->is_reading || session->state > OA_SESSION_OPEN) {
+    if (!session->has_input_ended || !session->is_reading || session->state > OAD_SESSION_OPEN) {
         return;
     }
     if (session->inbox.count > 0) {
-        oa_peer_refuse(&session->peer, OA_REFUSAL(MALFORMED), "the connection ended in the middle of a message");
+        oad_peer_refuse(&session->peer, OAD_REFUSAL(MALFORMED), "the connection ended in the middle of a message");
     } else if (session->peer.authority == NULL ? session->lists_due == 0
-                                               : !oa_authority_is_busy(session->peer.authority)) {
+                                               : !oad_authority_is_busy(session->peer.authority)) {
         end(&session->peer, NULL);
     }
 }
 
-static void greet_again(void *context, const oa_answer *answer) {
-    oa_session *session = context;
+static void greet_again(void *context, const oad_answer *answer) {
+    oad_session *session = context;
     oa__writer unread = session->held_hello;
     oa__write(&unread, session->inbox.items, session->inbox.count);
     oa__writer_release(&session->inbox);
     session->held_hello = (oa__writer){.allocator = unread.allocator};
     session->inbox = unread;
-    session->state = OA_SESSION_GREETING;
+    session->state = OAD_SESSION_GREETING;
     session->inquiry.answer = answer;
     carry_on(session);
     session->inquiry.answer = NULL;
 }
 
-void oa_session_give_way(oa_session *session, int64_t now_ns) {
+void oad_session_give_way(oad_session *session, int64_t now_ns) {
     session->peer.shard->now_ns = now_ns;
-    if (session->state == OA_SESSION_GREETING) {
-        oa_peer_refuse_for_limit(&session->peer, "connections, and no hello had come");
+    if (session->state == OAD_SESSION_GREETING) {
+        oad_peer_refuse_for_limit(&session->peer, "connections, and no hello had come");
     }
 }
 
-void oa_session_input_ended(oa_session *session, int64_t now_ns) {
+void oad_session_input_ended(oad_session *session, int64_t now_ns) {
     session->peer.shard->now_ns = now_ns;
     session->has_input_ended = true;
     carry_on(session);
 }
 
-void oa_session_writable(oa_session *session, int64_t now_ns) {
+void oad_session_writable(oad_session *session, int64_t now_ns) {
     session->peer.shard->now_ns = session->wrote_ns = now_ns;
     session->is_blocked = false;
     flush(&session->peer);
     carry_on(session);
 }
 
-static void deliver(oa_peer *peer) {
+static void deliver(oad_peer *peer) {
     if (peer->reply_bytes > 0 || peer->view.viewer == NULL || oa__viewer_may_deliver(peer->view.viewer)) {
         flush(peer);
     }
-    carry_on((oa_session *)peer);
+    carry_on((oad_session *)peer);
 }
 
-static void check_deadlines(oa_session *session) {
-    oa_peer *peer = &session->peer;
-    const oa_shard *shard = peer->shard;
-    const oa_limits *limits = shard->limits;
-    if (session->state == OA_SESSION_PLACING) {
+static void check_deadlines(oad_session *session) {
+    oad_peer *peer = &session->peer;
+    const oad_shard *shard = peer->shard;
+    const oad_limits *limits = shard->limits;
+    if (session->state == OAD_SESSION_PLACING) {
         return; // Its question has a deadline.
     }
-    if (session->state == OA_SESSION_GREETING) {
-        if (oa_has_waited(shard, session->changed_ns, limits->hello_ms)) {
-            oa_peer_refuse(peer, OA_REFUSAL(TIMED_OUT), "no hello came within %u ms", limits->hello_ms);
+    if (session->state == OAD_SESSION_GREETING) {
+        if (oad_has_waited(shard, session->changed_ns, limits->hello_ms)) {
+            oad_peer_refuse(peer, OAD_REFUSAL(TIMED_OUT), "no hello came within %u ms", limits->hello_ms);
         }
-    } else if (session->state == OA_SESSION_CLOSING) {
+    } else if (session->state == OAD_SESSION_CLOSING) {
         // An authority is owed its results, for as long as it takes any.
-        if (session->role == OA_ROLE(AUTHORITY) ? oa_has_waited(shard, session->wrote_ns, limits->stall_ms)
-                                                : oa_has_waited(shard, session->changed_ns, LINGER_MS)) {
+        if (session->role == OAD_ROLE(AUTHORITY) ? oad_has_waited(shard, session->wrote_ns, limits->stall_ms)
+                                                 : oad_has_waited(shard, session->changed_ns, LINGER_MS)) {
             close_at_once(session);
         }
-    } else if (oa_verifier_has_revoked(shard->directory->verifier, peer->claims)) {
-        oa_peer_refuse(peer, OA_REFUSAL(UNAUTHENTICATED), "the key that signed the token has been removed");
+    } else if (oad_verifier_has_revoked(shard->directory->verifier, peer->claims)) {
+        oad_peer_refuse(peer, OAD_REFUSAL(UNAUTHENTICATED), "the key that signed the token has been removed");
     } else if (peer->claims != NULL && shard->now_ns >= session->expires_ns) {
-        oa_peer_refuse(peer, OA_REFUSAL(TOKEN_EXPIRED), "the token has expired");
+        oad_peer_refuse(peer, OAD_REFUSAL(TOKEN_EXPIRED), "the token has expired");
     } else if (session->is_blocked) {
-        if (oa_has_waited(shard, session->wrote_ns, limits->stall_ms)) {
-            oa_peer_refuse(peer, OA_REFUSAL(TIMED_OUT), "nothing was read for %u ms", limits->stall_ms);
+        if (oad_has_waited(shard, session->wrote_ns, limits->stall_ms)) {
+            oad_peer_refuse(peer, OAD_REFUSAL(TIMED_OUT), "nothing was read for %u ms", limits->stall_ms);
         }
     } else if (session->has_pinged && session->is_reading &&
-               oa_has_waited(shard, session->heard_ns, limits->silence_ms)) {
-        oa_peer_refuse(peer, OA_REFUSAL(TIMED_OUT), "nothing came for %u ms", limits->silence_ms);
-    } else if (oa_has_waited(shard, session->wrote_ns, HEARTBEAT_MS)) {
+               oad_has_waited(shard, session->heard_ns, limits->silence_ms)) {
+        oad_peer_refuse(peer, OAD_REFUSAL(TIMED_OUT), "nothing came for %u ms", limits->silence_ms);
+    } else if (oad_has_waited(shard, session->wrote_ns, HEARTBEAT_MS)) {
         oa__write_heartbeat(&peer->outbox, peer->view.viewer);
         flush(peer);
     }
@@ -268,8 +269,8 @@ static void trim_buffer(oa__writer *buffer) {
     }
 }
 
-static void housekeep(oa_peer *peer, bool should_trim) {
-    oa_session *session = (oa_session *)peer;
+static void housekeep(oad_peer *peer, bool should_trim) {
+    oad_session *session = (oad_session *)peer;
     check_deadlines(session);
     peer->unhandled_bytes = session->inbox.count;
     if (should_trim) {
@@ -279,13 +280,13 @@ static void housekeep(oa_peer *peer, bool should_trim) {
 }
 
 // One that does not ping, or is not being read, has no way to show that it is there but its connection.
-static int64_t heard_ns(const oa_peer *peer) {
-    const oa_session *session = (const oa_session *)peer;
+static int64_t heard_ns(const oad_peer *peer) {
+    const oad_session *session = (const oad_session *)peer;
     return session->has_pinged && session->is_reading ? session->heard_ns : peer->shard->now_ns;
 }
 
-static void destroy(oa_peer *peer) {
-    oa_session *session = (oa_session *)peer;
+static void destroy(oad_peer *peer) {
+    oad_session *session = (oad_session *)peer;
     const oa_allocator *allocator = peer->shard->allocator;
     close_at_once(session);
     LIST_REMOVE(peer, shard_links);
@@ -297,37 +298,37 @@ static void destroy(oa_peer *peer) {
     oa__free(allocator, session, sizeof *session);
 }
 
-oa_session *oa_session_open(oa_shard *shard, oa_link *link, bool has_moved, int64_t now_ns) {
-    static const oa_peer_type type = {flush, deliver, end, heard_ns, housekeep, destroy};
+oad_session *oad_session_open(oad_shard *shard, oad_link *link, bool has_moved, int64_t now_ns) {
+    static const oad_peer_type type = {flush, deliver, end, heard_ns, housekeep, destroy};
     shard->now_ns = now_ns;
-    oa_profiles_catch_up(shard); // An idle thread may not have woken since a reload.
-    oa_session *session = oa__allocate_zeroed(shard->allocator, sizeof *session);
+    oad_profiles_catch_up(shard); // An idle thread may not have woken since a reload.
+    oad_session *session = oa__allocate_zeroed(shard->allocator, sizeof *session);
     if (session == NULL) {
         link->close(link);
         return NULL;
     }
-    *session = (oa_session){.peer = {.type = &type,
-                                     .shard = shard,
-                                     .outbox.buffer.allocator = shard->allocator,
-                                     .needs_url = link->is_websocket},
-                            .inquiry = {.shard = shard, .context = session, .on_answer = greet_again},
-                            .link = link,
-                            .has_moved = has_moved,
-                            .is_counted = oa_count_in(&shard->directory->connections, shard->limits->connections),
-                            .inbox.allocator = shard->allocator,
-                            .held_hello.allocator = shard->allocator,
-                            .message_bytes_max = shard->limits->hello_bytes,
-                            .is_reading = true,
-                            .changed_ns = now_ns,
-                            .heard_ns = now_ns,
-                            .wrote_ns = now_ns};
+    *session = (oad_session){.peer = {.type = &type,
+                                      .shard = shard,
+                                      .outbox.buffer.allocator = shard->allocator,
+                                      .needs_url = link->is_websocket},
+                             .inquiry = {.shard = shard, .context = session, .on_answer = greet_again},
+                             .link = link,
+                             .has_moved = has_moved,
+                             .is_counted = oad_count_in(&shard->directory->connections, shard->limits->connections),
+                             .inbox.allocator = shard->allocator,
+                             .held_hello.allocator = shard->allocator,
+                             .message_bytes_max = shard->limits->hello_bytes,
+                             .is_reading = true,
+                             .changed_ns = now_ns,
+                             .heard_ns = now_ns,
+                             .wrote_ns = now_ns};
     LIST_INSERT_HEAD(&shard->peers, &session->peer, shard_links);
     if (shard->is_stopping) {
-        oa_peer_refuse(&session->peer, OA_REFUSAL(SHUTTING_DOWN), "the daemon is stopping");
+        oad_peer_refuse(&session->peer, OAD_REFUSAL(SHUTTING_DOWN), "the daemon is stopping");
     } else if (link->is_over_address_limit) {
-        oa_peer_refuse_for_limit(&session->peer, "connections from one address");
+        oad_peer_refuse_for_limit(&session->peer, "connections from one address");
     } else if (!session->is_counted) {
-        oa_peer_refuse_for_limit(&session->peer, "connections");
+        oad_peer_refuse_for_limit(&session->peer, "connections");
     }
-    return session->state != OA_SESSION_FINISHED ? session : NULL;
+    return session->state != OAD_SESSION_FINISHED ? session : NULL;
 }

@@ -7,7 +7,7 @@
 #include <pthread.h>
 #include <time.h>
 
-static inline void oa_condition_init(pthread_cond_t *condition) {
+static inline void oad_condition_init(pthread_cond_t *condition) {
     pthread_condattr_t monotonic;
     pthread_condattr_init(&monotonic);
     pthread_condattr_setclock(&monotonic, CLOCK_MONOTONIC);
@@ -16,7 +16,7 @@ static inline void oa_condition_init(pthread_cond_t *condition) {
 }
 
 // For pthread_cond_timedwait().
-static inline struct timespec oa_deadline_after(int64_t wait_ns) {
+static inline struct timespec oad_deadline_after(int64_t wait_ns) {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
     int64_t due_ns = now.tv_nsec + wait_ns;

@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 // Fills up to 256 bytes from the system, for what no peer may predict. The daemon does not start where that fails.
-static inline void oa_fill_unguessably(void *bytes, size_t size) {
+static inline void oad_fill_unguessably(void *bytes, size_t size) {
     if (getentropy(bytes, size) != 0) {
         abort();
     }

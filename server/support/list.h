@@ -6,7 +6,7 @@
 
 // Like LIST_FOREACH, but the body may take `item` out of the list. `type` is the item's typedef.
 // NOLINTBEGIN(bugprone-macro-parentheses): a type cannot be in parentheses.
-#define OA_EACH(type, item, head, links) \
+#define OAD_EACH(type, item, head, links) \
     for (type * (item) = LIST_FIRST(head), *item##_next; \
          (item) != NULL && (item##_next = LIST_NEXT(item, links), true); (item) = item##_next)
 // NOLINTEND(bugprone-macro-parentheses)

@@ -25,7 +25,7 @@ enum {
 };
 
 static struct {
-    oa_log_format format;
+    oad_log_format format;
     bool is_open;
     bool is_queued; // A file is written at once, so that a crash loses none of it. Anything else has a reader.
     pthread_t thread;
@@ -40,7 +40,7 @@ static struct {
 } sink = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
 // Returns its size, which is 0 if there is no memory.
-static size_t compose_json(char *line, const char *stamp, const char *level, const oa_log_event *event,
+static size_t compose_json(char *line, const char *stamp, const char *level, const oad_log_event *event,
                            const char *sentence) {
     FILE *out = fmemopen(line, LINE_BYTES, "w");
     if (out == NULL) {
@@ -65,7 +65,7 @@ static size_t compose_json(char *line, const char *stamp, const char *level, con
     return strlen(line);
 }
 
-static size_t compose(char *line, oa_log_level level, const oa_log_event *event, const char *sentence) {
+static size_t compose(char *line, oad_log_level level, const oad_log_event *event, const char *sentence) {
     static const char *const level_names[] = {"debug", "info", "warning", "error"};
     struct timespec now;
     struct tm date;
@@ -73,7 +73,7 @@ static size_t compose(char *line, oa_log_level level, const oa_log_event *event,
     timespec_get(&now, TIME_UTC);
     strftime(stamp, sizeof stamp, "%Y-%m-%dT%H:%M:%S", gmtime_r(&now.tv_sec, &date));
     oa_append(stamp, sizeof stamp, ".%03ldZ", now.tv_nsec / 1000000);
-    if (sink.format == OA_LOG_JSON) {
+    if (sink.format == OAD_LOG_JSON) {
         return compose_json(line, stamp, level_names[level], event, sentence);
     }
     char text[ESCAPE_FACTOR * TEXT_BYTES];
@@ -116,8 +116,9 @@ static void enqueue(const char *line, size_t size) {
     pthread_mutex_unlock(&sink.lock);
 }
 
-void oa_log_event_line(oa_log_level threshold, oa_log_level level, const oa_log_event *event, const char *format, ...) {
-    if (level < threshold || level >= OA_LOG_OFF || (event->may_flood && sink.is_open && is_flooding())) {
+void oad_log_event_line(oad_log_level threshold, oad_log_level level, const oad_log_event *event, const char *format,
+                        ...) {
+    if (level < threshold || level >= OAD_LOG_OFF || (event->may_flood && sink.is_open && is_flooding())) {
         return;
     }
     char sentence[TEXT_BYTES];
@@ -134,13 +135,13 @@ static void report_left_out(uint64_t count) {
     char sentence[128];
     char line[LINE_BYTES];
     snprintf(sentence, sizeof sentence, "left out %ju lines, which came too fast", (uintmax_t)count);
-    const oa_log_event *event = OA_EVENT("lines_left_out", .quantity = "lines", .amount = (double)count);
-    write_out(line, compose(line, OA_LOG_WARNING, event, sentence));
+    const oad_log_event *event = OAD_EVENT("lines_left_out", .quantity = "lines", .amount = (double)count);
+    write_out(line, compose(line, OAD_LOG_WARNING, event, sentence));
 }
 
 static void *run(void *unused) {
     static char taken[QUEUE_BYTES];
-    struct timespec window_end = oa_deadline_after(WINDOW_S * OA__NS_PER_S);
+    struct timespec window_end = oad_deadline_after(WINDOW_S * OA__NS_PER_S);
     pthread_mutex_lock(&sink.lock);
     for (bool is_last = false; !is_last;) {
         if (sink.queued == 0 && !sink.is_closing) {
@@ -148,8 +149,8 @@ static void *run(void *unused) {
         }
         is_last = sink.is_closing;
         uint64_t unreported = 0;
-        if (is_last || oa_deadline_after(0).tv_sec >= window_end.tv_sec) {
-            window_end = oa_deadline_after(WINDOW_S * OA__NS_PER_S);
+        if (is_last || oad_deadline_after(0).tv_sec >= window_end.tv_sec) {
+            window_end = oad_deadline_after(WINDOW_S * OA__NS_PER_S);
             unreported = sink.left_out - sink.left_out_reported;
             sink.left_out_reported = sink.left_out;
             sink.flood_lines = 0;
@@ -170,8 +171,8 @@ static void *run(void *unused) {
     return unused;
 }
 
-bool oa_log_open(oa_log_format format) {
-    oa_condition_init(&sink.wake);
+bool oad_log_open(oad_log_format format) {
+    oad_condition_init(&sink.wake);
     struct stat file;
     sink.format = format;
     sink.is_open = pthread_create(&sink.thread, NULL, run, NULL) == 0;
@@ -179,8 +180,8 @@ bool oa_log_open(oa_log_format format) {
     return sink.is_open;
 }
 
-void oa_log_close(void) {
-    struct timespec due = oa_deadline_after(OA__NS_PER_S);
+void oad_log_close(void) {
+    struct timespec due = oad_deadline_after(OA__NS_PER_S);
     pthread_mutex_lock(&sink.lock);
     sink.is_closing = true;
     pthread_cond_broadcast(&sink.wake);
@@ -195,7 +196,7 @@ void oa_log_close(void) {
     }
 }
 
-uint64_t oa_log_lines_left_out(void) {
+uint64_t oad_log_lines_left_out(void) {
     pthread_mutex_lock(&sink.lock);
     uint64_t count = sink.left_out;
     pthread_mutex_unlock(&sink.lock);

@@ -11,7 +11,7 @@
 // others, and the connection is kept meanwhile so that they are counted.
 enum { LINGER_MS = 1000 };
 
-void oa_connection_requeue(oa_connection *connection, struct oa_connection_queue *queue) {
+void oad_connection_requeue(oad_connection *connection, struct oad_connection_queue *queue) {
     if (connection->queue != NULL) {
         TAILQ_REMOVE(connection->queue, connection, queue_links);
     }
@@ -21,117 +21,117 @@ void oa_connection_requeue(oa_connection *connection, struct oa_connection_queue
     connection->queue = queue;
 }
 
-static void release(oa_connection *connection) {
-    oa_http_destroy(connection->http, oa_clock_ns());
-    oa_tls_destroy(connection->tls);
-    oa_address_counts_remove(connection->worker->addresses, connection->address_key);
+static void release(oad_connection *connection) {
+    oad_http_destroy(connection->http, oad_clock_ns());
+    oad_tls_destroy(connection->tls);
+    oad_address_counts_remove(connection->worker->addresses, connection->address_key);
     free(connection);
 }
 
-void oa_connection_discard(oa_connection *connection) {
+void oad_connection_discard(oad_connection *connection) {
     close(connection->descriptor);
     release(connection);
 }
 
 static void on_closed(uv_handle_t *handle) {
-    oa_connection *connection = handle->data;
+    oad_connection *connection = handle->data;
     if (--connection->open_handles > 0) {
         return;
     }
     if (connection->session != NULL) {
-        oa_session_lost(connection->session, oa_clock_ns());
+        oad_session_lost(connection->session, oad_clock_ns());
     }
-    oa_connection_stop_polling(connection);
+    oad_connection_stop_polling(connection);
     LIST_REMOVE(connection, links);
     release(connection);
 }
 
-void oa_connection_drop(oa_connection *connection) {
+void oad_connection_drop(oad_connection *connection) {
     if (!connection->is_dropped) {
         connection->is_dropped = true;
-        oa_connection_requeue(connection, NULL);
-        oa_connection_count_kernel_bytes(connection, 0);
+        oad_connection_requeue(connection, NULL);
+        oad_connection_count_kernel_bytes(connection, 0);
         atomic_fetch_sub(&connection->worker->all->socket_count, 1);
         uv_close(&connection->socket.handle, on_closed);
         uv_close((uv_handle_t *)&connection->timer, on_closed);
     }
 }
 
-void oa_connections_drop(oa_worker *worker) {
-    OA_EACH(oa_connection, connection, &worker->connections, links) {
-        oa_connection_drop(connection);
+void oad_connections_drop(oad_worker *worker) {
+    OAD_EACH(oad_connection, connection, &worker->connections, links) {
+        oad_connection_drop(connection);
     }
 }
 
-void oa_connection_drop_if_sent(oa_connection *connection) {
-    if (!oa_connection_has_unsent(connection)) {
-        oa_connection_drop(connection);
+void oad_connection_drop_if_sent(oad_connection *connection) {
+    if (!oad_connection_has_unsent(connection)) {
+        oad_connection_drop(connection);
     }
 }
 
 static void on_lingered(uv_timer_t *timer) {
-    oa_connection *connection = timer->data;
-    const oa_worker *worker = connection->worker;
-    if (oa_clock_ns() - connection->closed_ns >= worker->directory->settings.limits.stall_ms * OA__NS_PER_MS ||
-        oa_worker_is_short_of_descriptors(worker)) {
-        oa_connection_reset(connection);
+    oad_connection *connection = timer->data;
+    const oad_worker *worker = connection->worker;
+    if (oad_clock_ns() - connection->closed_ns >= worker->directory->settings.limits.stall_ms * OA__NS_PER_MS ||
+        oad_worker_is_short_of_descriptors(worker)) {
+        oad_connection_reset(connection);
     } else if (!connection->is_writing) {
-        oa_connection_drop_if_sent(connection);
+        oad_connection_drop_if_sent(connection);
     }
 }
 
 static void on_shut_down(uv_shutdown_t *request, int status) {
-    oa_connection *connection = request->handle->data;
+    oad_connection *connection = request->handle->data;
     connection->is_shut_down = true;
     if (status < 0) {
-        oa_connection_drop(connection);
+        oad_connection_drop(connection);
     } else if (connection->has_input_ended) {
-        oa_connection_drop_if_sent(connection);
+        oad_connection_drop_if_sent(connection);
     }
 }
 
-static void close_link(oa_link *link) {
-    oa_connection *connection = (oa_connection *)link;
+static void close_link(oad_link *link) {
+    oad_connection *connection = (oad_connection *)link;
     connection->session = NULL;
-    oa_connection_end_output(connection);
+    oad_connection_end_output(connection);
     if (connection->is_dropped || uv_shutdown(&connection->shutdown, &connection->socket.stream, on_shut_down) != 0) {
-        oa_connection_drop(connection);
+        oad_connection_drop(connection);
         return;
     }
-    oa_connection_set_reading(link, true);
-    connection->closed_ns = oa_clock_ns();
+    oad_connection_set_reading(link, true);
+    connection->closed_ns = oad_clock_ns();
     uv_timer_start(&connection->timer, on_lingered, LINGER_MS, LINGER_MS);
-    oa_connection_requeue(connection, &connection->worker->lingering);
+    oad_connection_requeue(connection, &connection->worker->lingering);
 }
 
-static void move_link(oa_link *link, uint32_t shard, oa__span unread) {
-    oa_connection *connection = (oa_connection *)link;
+static void move_link(oad_link *link, uint32_t shard, oa__span unread) {
+    oad_connection *connection = (oad_connection *)link;
     connection->session = NULL;
-    oa_connection_flush_batch(connection);
-    oa_connection *moved = malloc(sizeof *moved + unread.size);
+    oad_connection_flush_batch(connection);
+    oad_connection *moved = malloc(sizeof *moved + unread.size);
     int socket = moved != NULL && !connection->is_dropped ? fcntl(connection->descriptor, F_DUPFD_CLOEXEC, 0) : -1;
-    oa_connection_drop(connection);
+    oad_connection_drop(connection);
     if (moved == NULL || socket < 0) {
         free(moved);
         return;
     }
-    *moved = (oa_connection){.link = *link,
-                             .worker = &connection->worker->all[shard],
-                             .descriptor = socket,
-                             .http = connection->http,
-                             .tls = connection->tls,
-                             .address_key = connection->address_key,
-                             .is_unix = connection->is_unix,
-                             .unread_size = unread.size};
+    *moved = (oad_connection){.link = *link,
+                              .worker = &connection->worker->all[shard],
+                              .descriptor = socket,
+                              .http = connection->http,
+                              .tls = connection->tls,
+                              .address_key = connection->address_key,
+                              .is_unix = connection->is_unix,
+                              .unread_size = unread.size};
     memcpy(moved->unread, unread.bytes, unread.size);
     connection->http = NULL;
     connection->address_key = 0;
-    oa_connection_use_tls(connection, NULL);
-    oa_worker_post(moved->worker, moved);
+    oad_connection_use_tls(connection, NULL);
+    oad_worker_post(moved->worker, moved);
 }
 
-static void join_loop(oa_connection *connection) {
-    oa_worker *worker = connection->worker;
+static void join_loop(oad_connection *connection) {
+    oad_worker *worker = connection->worker;
     connection->open_handles = 2;
     if (connection->is_unix) {
         uv_pipe_init(&worker->loop, &connection->socket.pipe, 0);
@@ -144,48 +144,48 @@ static void join_loop(oa_connection *connection) {
     atomic_fetch_add(&worker->all->socket_count, 1);
 }
 
-oa_connection *oa_connection_create(oa_worker *worker, bool is_unix) {
-    oa_connection *connection = malloc(sizeof *connection);
+oad_connection *oad_connection_create(oad_worker *worker, bool is_unix) {
+    oad_connection *connection = malloc(sizeof *connection);
     if (connection != NULL) {
-        *connection = (oa_connection){.link = {.set_reading = oa_connection_set_reading,
-                                               .close = close_link,
-                                               .move = move_link,
-                                               .peer = "a local client"},
-                                      .worker = worker,
-                                      .is_unix = is_unix};
-        oa_connection_use_tls(connection, NULL);
+        *connection = (oad_connection){.link = {.set_reading = oad_connection_set_reading,
+                                                .close = close_link,
+                                                .move = move_link,
+                                                .peer = "a local client"},
+                                       .worker = worker,
+                                       .is_unix = is_unix};
+        oad_connection_use_tls(connection, NULL);
         join_loop(connection);
     }
     return connection;
 }
 
-bool oa_connection_begin(oa_connection *connection, bool has_moved) {
-    oa_connection_set_reading(&connection->link, true);
-    connection->session = oa_session_open(connection->worker->shard, &connection->link, has_moved, oa_clock_ns());
+bool oad_connection_begin(oad_connection *connection, bool has_moved) {
+    oad_connection_set_reading(&connection->link, true);
+    connection->session = oad_session_open(connection->worker->shard, &connection->link, has_moved, oad_clock_ns());
     return connection->session != NULL;
 }
 
-static bool is_sending(const oa_link *link) {
-    const oa_connection *connection = (const oa_connection *)link;
-    oa_connection_flush_batch(connection);
+static bool is_sending(const oad_link *link) {
+    const oad_connection *connection = (const oad_connection *)link;
+    oad_connection_flush_batch(connection);
     return connection->is_writing;
 }
 
 static void on_work(uv_work_t *work) {
-    oa_http_work(((oa_connection *)work->data)->http);
+    oad_http_work(((oad_connection *)work->data)->http);
 }
 
 static void on_work_done(uv_work_t *work, int status) {
     (void)status;
-    oa_connection *connection = work->data;
+    oad_connection *connection = work->data;
     if (!connection->is_dropped) {
-        oa_http_work_done(connection->http, oa_clock_ns());
+        oad_http_work_done(connection->http, oad_clock_ns());
     }
     on_closed(&connection->socket.handle);
 }
 
-static void start_work(oa_link *link) {
-    oa_connection *connection = (oa_connection *)link;
+static void start_work(oad_link *link) {
+    oad_connection *connection = (oad_connection *)link;
     if (!connection->is_dropped) {
         connection->open_handles++;
         connection->work.data = connection;
@@ -194,33 +194,34 @@ static void start_work(oa_link *link) {
 }
 
 static void on_housekeeping(uv_timer_t *timer) {
-    oa_http_housekeep(((oa_connection *)timer->data)->http, oa_clock_ns());
+    oad_http_housekeep(((oad_connection *)timer->data)->http, oad_clock_ns());
 }
 
-static void attach_http(oa_connection *connection, oa_http *http) {
+static void attach_http(oad_connection *connection, oad_http *http) {
     connection->http = http;
     if (http == NULL) {
-        oa_connection_drop(connection);
+        oad_connection_drop(connection);
         return;
     }
-    uv_timer_start(&connection->timer, on_housekeeping, OA_HTTP_HOUSEKEEPING_MS, OA_HTTP_HOUSEKEEPING_MS);
-    oa_http_attach(http, connection->worker->shard, &connection->link, oa_clock_ns());
+    uv_timer_start(&connection->timer, on_housekeeping, OAD_HTTP_HOUSEKEEPING_MS, OAD_HTTP_HOUSEKEEPING_MS);
+    oad_http_attach(http, connection->worker->shard, &connection->link, oad_clock_ns());
 }
 
-void oa_connection_begin_http(oa_connection *connection) {
-    static const oa_http_transport transport = {is_sending, start_work};
-    attach_http(connection, oa_http_create(connection->worker->directory, &transport));
+void oad_connection_begin_http(oad_connection *connection) {
+    static const oad_http_transport transport = {is_sending, start_work};
+    attach_http(connection, oad_http_create(connection->worker->directory, &transport));
 }
 
-void oa_connection_adopt(oa_connection *connection) {
+void oad_connection_adopt(oad_connection *connection) {
     join_loop(connection);
     if ((connection->is_unix ? uv_pipe_open(&connection->socket.pipe, connection->descriptor)
                              : uv_tcp_open(&connection->socket.tcp, connection->descriptor)) != 0) {
         close(connection->descriptor);
-        oa_connection_drop(connection);
+        oad_connection_drop(connection);
     } else if (connection->http != NULL) {
         attach_http(connection, connection->http);
-    } else if (oa_connection_begin(connection, true)) {
-        oa_session_receive(connection->session, (oa__span){connection->unread, connection->unread_size}, oa_clock_ns());
+    } else if (oad_connection_begin(connection, true)) {
+        oad_session_receive(connection->session, (oa__span){connection->unread, connection->unread_size},
+                            oad_clock_ns());
     }
 }

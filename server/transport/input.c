@@ -8,7 +8,7 @@
 // reads in quick succession an authority's connection is polled: it is read only as each of its ticks falls due.
 enum { POLL_AFTER_READS = 4, QUICK_MS = 250, POLLED_READS_MAX = 32 };
 
-void oa_connection_stop_polling(oa_connection *connection) {
+void oad_connection_stop_polling(oad_connection *connection) {
     if (connection->is_polled) {
         LIST_REMOVE(connection, polled_links);
     }
@@ -18,78 +18,78 @@ void oa_connection_stop_polling(oa_connection *connection) {
 
 static void on_allocate(uv_handle_t *handle, size_t suggested_size, uv_buf_t *buffer) {
     (void)suggested_size;
-    oa_worker *worker = ((oa_connection *)handle->data)->worker;
+    oad_worker *worker = ((oad_connection *)handle->data)->worker;
     *buffer = uv_buf_init((char *)worker->read_buffer, sizeof worker->read_buffer);
 }
 
-static bool is_quick(const oa_connection *connection, int64_t now_ns) {
+static bool is_quick(const oad_connection *connection, int64_t now_ns) {
     return now_ns - connection->read_ns < QUICK_MS * OA__NS_PER_MS;
 }
 
 // What the peer meant by the `size` bytes that have just been read. With TLS they are all decrypted before any is
 // handled, so that none stays behind if the connection then moves.
-static oa__span take_input(oa_connection *connection, size_t size) {
-    oa_worker *worker = connection->worker;
+static oa__span take_input(oad_connection *connection, size_t size) {
+    oad_worker *worker = connection->worker;
     if (connection->tls == NULL) {
         return (oa__span){worker->read_buffer, size};
     }
-    bool was_ready = oa_tls_is_ready(connection->tls);
+    bool was_ready = oad_tls_is_ready(connection->tls);
     const char *fault;
     bool is_sound =
-        oa_tls_decrypt(connection->tls, (oa__span){worker->read_buffer, size}, worker->decrypted, &size, &fault);
-    oa_connection_send_tls_output(connection);
+        oad_tls_decrypt(connection->tls, (oa__span){worker->read_buffer, size}, worker->decrypted, &size, &fault);
+    oad_connection_send_tls_output(connection);
     if (!is_sound) {
-        oa_log_event_line(worker->directory->settings.log_level, OA_LOG_INFO,
-                          OA_EVENT("tls_failed", .peer = connection->link.peer, .may_flood = true),
-                          "TLS with %s failed: %s", connection->link.peer, fault);
-        oa_connection_reset(connection);
-    } else if (!was_ready && oa_tls_is_ready(connection->tls) && !connection->is_writing) {
-        oa_connection_tell_writable(connection); // A refusal may have waited for the handshake.
+        oad_log_event_line(worker->directory->settings.log_level, OAD_LOG_INFO,
+                           OAD_EVENT("tls_failed", .peer = connection->link.peer, .may_flood = true),
+                           "TLS with %s failed: %s", connection->link.peer, fault);
+        oad_connection_reset(connection);
+    } else if (!was_ready && oad_tls_is_ready(connection->tls) && !connection->is_writing) {
+        oad_connection_tell_writable(connection); // A refusal may have waited for the handshake.
     }
     return (oa__span){worker->decrypted, connection->is_dropped ? 0 : size};
 }
 
-static void receive(oa_connection *connection, size_t size, int64_t now_ns) {
+static void receive(oad_connection *connection, size_t size, int64_t now_ns) {
     // A full buffer is part of an upload, which would crawl if it were read once a tick.
-    connection->quick_reads = size < OA_READ_BYTES && is_quick(connection, now_ns) ? connection->quick_reads + 1 : 0;
+    connection->quick_reads = size < OAD_READ_BYTES && is_quick(connection, now_ns) ? connection->quick_reads + 1 : 0;
     connection->read_ns = now_ns;
     oa__span input = take_input(connection, size);
     if (input.size > 0 && connection->session != NULL) {
-        oa_session_receive(connection->session, input, now_ns);
+        oad_session_receive(connection->session, input, now_ns);
     }
 }
 
 static void on_read(uv_stream_t *stream, ssize_t size, const uv_buf_t *buffer) {
     (void)buffer;
-    oa_connection *connection = stream->data;
+    oad_connection *connection = stream->data;
     connection->has_input_ended |= size == UV_EOF;
     if (size < 0 && size != UV_EOF) {
-        oa_connection_drop(connection);
+        oad_connection_drop(connection);
     } else if (size == UV_EOF && connection->is_shut_down) {
-        oa_connection_drop_if_sent(connection);
+        oad_connection_drop_if_sent(connection);
     } else if (size == UV_EOF && connection->session != NULL) {
-        oa_session_input_ended(connection->session, oa_clock_ns());
+        oad_session_input_ended(connection->session, oad_clock_ns());
     } else if (size > 0 && connection->session != NULL) {
-        receive(connection, (size_t)size, oa_clock_ns());
+        receive(connection, (size_t)size, oad_clock_ns());
         if (connection->quick_reads >= POLL_AFTER_READS && connection->session != NULL &&
-            oa_session_input_due_ns(connection->session) != 0) {
+            oad_session_input_due_ns(connection->session) != 0) {
             uv_read_stop(stream);
             connection->is_polled = true;
             LIST_INSERT_HEAD(&connection->worker->polled, connection, polled_links);
         }
     } else if (size == UV_EOF && connection->http != NULL) {
-        oa_http_input_ended(connection->http, oa_clock_ns());
+        oad_http_input_ended(connection->http, oad_clock_ns());
     } else if (size > 0 && connection->http != NULL) {
         oa__span input = take_input(connection, (size_t)size);
         if (input.size > 0) {
-            oa_http_receive(connection->http, input, oa_clock_ns());
+            oad_http_receive(connection->http, input, oad_clock_ns());
         }
     }
 }
 
-void oa_connection_set_reading(oa_link *link, bool is_reading) {
-    oa_connection *connection = (oa_connection *)link;
-    oa_connection_stop_polling(connection);
+void oad_connection_set_reading(oad_link *link, bool is_reading) {
+    oad_connection *connection = (oad_connection *)link;
+    oad_connection_stop_polling(connection);
     if (!is_reading) {
         uv_read_stop(&connection->socket.stream);
     } else if (!connection->has_input_ended) {
@@ -97,29 +97,29 @@ void oa_connection_set_reading(oa_link *link, bool is_reading) {
     }
 }
 
-static void poll_input(oa_connection *connection, int64_t now_ns) {
-    ssize_t size = OA_READ_BYTES;
+static void poll_input(oad_connection *connection, int64_t now_ns) {
+    ssize_t size = OAD_READ_BYTES;
     bool should_stop = false;
-    for (int i = 0; i < POLLED_READS_MAX && size == OA_READ_BYTES && connection->is_polled; i++) {
-        size = recv(connection->descriptor, connection->worker->read_buffer, OA_READ_BYTES, 0);
+    for (int i = 0; i < POLLED_READS_MAX && size == OAD_READ_BYTES && connection->is_polled; i++) {
+        size = recv(connection->descriptor, connection->worker->read_buffer, OAD_READ_BYTES, 0);
         if (size < 0 && errno != EAGAIN && errno != EINTR) {
-            oa_connection_stop_polling(connection);
-            oa_connection_drop(connection);
+            oad_connection_stop_polling(connection);
+            oad_connection_drop(connection);
         } else if (size > 0) {
             receive(connection, (size_t)size, now_ns);
         }
-        should_stop |= size == 0 || size == OA_READ_BYTES; // libuv will find the end of the input again.
+        should_stop |= size == 0 || size == OAD_READ_BYTES; // libuv will find the end of the input again.
     }
     if (connection->is_polled && (should_stop || !is_quick(connection, now_ns))) {
-        oa_connection_set_reading(&connection->link, true);
+        oad_connection_set_reading(&connection->link, true);
     }
 }
 
-void oa_connections_poll(oa_worker *worker, int64_t now_ns) {
-    OA_EACH(oa_connection, connection, &worker->polled, polled_links) {
+void oad_connections_poll(oad_worker *worker, int64_t now_ns) {
+    OAD_EACH(oad_connection, connection, &worker->polled, polled_links) {
         // What was read from an earlier one may have ended this one's session.
         if (connection->is_polled && !connection->is_dropped &&
-            oa_session_input_due_ns(connection->session) <= now_ns) {
+            oad_session_input_due_ns(connection->session) <= now_ns) {
             poll_input(connection, now_ns);
         }
     }

@@ -15,34 +15,34 @@ enum {
     SLOW_READER_BYTES_MAX = 1024 * 1024,
 };
 
-void oa_connection_limit_sending(const oa_connection *connection) {
+void oad_connection_limit_sending(const oad_connection *connection) {
     setsockopt(connection->descriptor, IPPROTO_TCP, TCP_NOTSENT_LOWAT, &(int){UNSENT_BYTES}, sizeof(int));
     // Keepalive does not notice a vanished peer while bytes wait for it. A stall is usually told its reason first.
     unsigned timeout_ms = 2 * connection->worker->directory->settings.limits.stall_ms;
     setsockopt(connection->descriptor, IPPROTO_TCP, TCP_USER_TIMEOUT, &timeout_ms, sizeof timeout_ms);
 }
 
-bool oa_connection_has_unsent(const oa_connection *connection) {
+bool oad_connection_has_unsent(const oad_connection *connection) {
     int size = 0; // A Unix socket does not know the request, and has handed its bytes to the peer already.
     return !connection->is_dropped && ioctl(connection->descriptor, SIOCOUTQNSD, &size) == 0 && size > 0;
 }
 
-void oa_connection_reset(oa_connection *connection) {
-    if (oa_connection_has_unsent(connection)) {
+void oad_connection_reset(oad_connection *connection) {
+    if (oad_connection_has_unsent(connection)) {
         setsockopt(connection->descriptor, SOL_SOCKET, SO_LINGER, &(struct linger){.l_onoff = 1},
                    sizeof(struct linger));
     }
-    oa_connection_drop(connection);
+    oad_connection_drop(connection);
 }
 
-void oa_connection_count_kernel_bytes(oa_connection *connection, size_t size) {
+void oad_connection_count_kernel_bytes(oad_connection *connection, size_t size) {
     if (size != connection->kernel_bytes) {
-        oa_budget_count_socket(&connection->worker->directory->budget, connection->kernel_bytes, size);
+        oad_budget_count_socket(&connection->worker->directory->budget, connection->kernel_bytes, size);
         connection->kernel_bytes = size;
     }
 }
 
-static size_t measure(const oa_connection *connection) {
+static size_t measure(const oad_connection *connection) {
     uint32_t memory[SK_MEMINFO_VARS] = {0};
     getsockopt(connection->descriptor, SOL_SOCKET, SO_MEMINFO, memory, &(socklen_t){sizeof memory});
     // TCP counts what it has to send in the first of these two, and a Unix socket in the second.
@@ -50,18 +50,18 @@ static size_t measure(const oa_connection *connection) {
            OA__MAX(memory[SK_MEMINFO_WMEM_QUEUED], memory[SK_MEMINFO_WMEM_ALLOC]);
 }
 
-void oa_connections_measure(oa_worker *worker) {
-    OA_EACH(oa_connection, connection, &worker->connections, links) {
+void oad_connections_measure(oad_worker *worker) {
+    OAD_EACH(oad_connection, connection, &worker->connections, links) {
         if (connection->is_dropped) {
             continue;
         }
-        oa_connection_count_kernel_bytes(connection, measure(connection));
-        bool is_behind =
-            connection->is_writing || (connection->queue == &worker->lingering && oa_connection_has_unsent(connection));
+        oad_connection_count_kernel_bytes(connection, measure(connection));
+        bool is_behind = connection->is_writing ||
+                         (connection->queue == &worker->lingering && oad_connection_has_unsent(connection));
         if (is_behind && (connection->is_stalled || connection->kernel_bytes > SLOW_READER_BYTES_MAX) &&
-            oa_budget_is_short(&worker->directory->budget)) {
-            oa_connection_note_refusal(connection, "memory, and this peer does not read");
-            oa_connection_reset(connection);
+            oad_budget_is_short(&worker->directory->budget)) {
+            oad_connection_note_refusal(connection, "memory, and this peer does not read");
+            oad_connection_reset(connection);
         }
         connection->is_stalled = is_behind;
     }

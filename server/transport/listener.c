@@ -11,24 +11,24 @@
 enum { BACKLOG = 4096, RETRY_MS = 100 };
 
 static void take_connection(uv_timer_t *retry) {
-    oa_listener *listener = retry->data;
-    if (!oa_connection_accept(listener->worker, &listener->socket.stream, listener->is_http)) {
+    oad_listener *listener = retry->data;
+    if (!oad_connection_accept(listener->worker, &listener->socket.stream, listener->is_http)) {
         uv_timer_start(retry, take_connection, RETRY_MS, 0);
     }
 }
 
 static void on_connection(uv_stream_t *stream, int status) {
     if (status == 0) {
-        take_connection(&((oa_listener *)stream->data)->retry);
+        take_connection(&((oad_listener *)stream->data)->retry);
     }
 }
 
-static oa_listen_result fail(oa_listener *listener, oa_listen_result result, const char *address, const char *why) {
+static oad_listen_result fail(oad_listener *listener, oad_listen_result result, const char *address, const char *why) {
     snprintf(listener->error, sizeof listener->error, "cannot listen on %.150s: %s", address, why);
     return result;
 }
 
-static int start(oa_listener *listener) {
+static int start(oad_listener *listener) {
     uv_timer_init(&listener->worker->loop, &listener->retry);
     listener->socket.handle.data = listener->retry.data = listener;
     return uv_listen(&listener->socket.stream, BACKLOG, on_connection);
@@ -49,14 +49,14 @@ static void remove_if_stale(const char *path) {
     }
 }
 
-static int open_unix(oa_listener *listener, const char *path) {
+static int open_unix(oad_listener *listener, const char *path) {
     remove_if_stale(path);
     uv_pipe_init(&listener->worker->loop, &listener->socket.pipe, 0);
     int error = uv_pipe_bind(&listener->socket.pipe, path);
     return error != 0 ? error : start(listener);
 }
 
-static int open_tcp(oa_listener *listener, const struct sockaddr *address) {
+static int open_tcp(oad_listener *listener, const struct sockaddr *address) {
     uv_tcp_init(&listener->worker->loop, &listener->socket.tcp);
     int error = uv_tcp_bind(&listener->socket.tcp, address, 0);
     error = error != 0 ? error : start(listener);
@@ -64,17 +64,18 @@ static int open_tcp(oa_listener *listener, const struct sockaddr *address) {
     int size = sizeof bound;
     error = error != 0 ? error : uv_tcp_getsockname(&listener->socket.tcp, (struct sockaddr *)&bound, &size);
     if (error == 0) {
-        oa_address_text(&bound, listener->address, sizeof listener->address);
+        oad_address_text(&bound, listener->address, sizeof listener->address);
     }
     return error;
 }
 
-oa_listen_result oa_listener_open(oa_listener *listener, oa_worker *worker, const char *address, bool may_be_public) {
+oad_listen_result oad_listener_open(oad_listener *listener, oad_worker *worker, const char *address,
+                                    bool may_be_public) {
     listener->worker = worker;
     snprintf(listener->address, sizeof listener->address, "%s", address);
     oa__address_parts parts;
     if (!oa__address_split(address, &parts)) {
-        return fail(listener, OA_LISTEN_BAD_ADDRESS, address,
+        return fail(listener, OAD_LISTEN_BAD_ADDRESS, address,
                     "an address is HOST:PORT, [IPV6]:PORT, or unix:PATH with a path of at most 103 bytes");
     }
     int error;
@@ -85,21 +86,21 @@ oa_listen_result oa_listener_open(oa_listener *listener, oa_worker *worker, cons
         struct addrinfo hints = {.ai_socktype = SOCK_STREAM};
         error = uv_getaddrinfo(&worker->loop, &lookup, NULL, parts.host, parts.port, &hints);
         if (error != 0 || lookup.addrinfo == NULL) {
-            return fail(listener, OA_LISTEN_BAD_ADDRESS, address, uv_strerror(error));
+            return fail(listener, OAD_LISTEN_BAD_ADDRESS, address, uv_strerror(error));
         }
         const struct addrinfo *chosen = lookup.addrinfo; // As in the SDK, a name means its IPv4 address if it has one.
         for (const struct addrinfo *each = chosen; each != NULL && chosen->ai_family != AF_INET; each = each->ai_next) {
             chosen = each->ai_family == AF_INET ? each : chosen;
         }
-        bool is_allowed = may_be_public || oa_is_loopback(chosen->ai_addr);
+        bool is_allowed = may_be_public || oad_is_loopback(chosen->ai_addr);
         error = is_allowed && !listener->only_checks ? open_tcp(listener, chosen->ai_addr) : 0;
         uv_freeaddrinfo(lookup.addrinfo);
         if (!is_allowed) {
             return fail(
-                listener, OA_LISTEN_BAD_ADDRESS, address,
+                listener, OAD_LISTEN_BAD_ADDRESS, address,
                 "anyone who reached it could command every world; add --auth-secret-file, or on a network that you "
                 "trust, --insecure");
         }
     }
-    return error == 0 ? OA_LISTENING : fail(listener, OA_LISTEN_FAILED, address, uv_strerror(error));
+    return error == 0 ? OAD_LISTENING : fail(listener, OAD_LISTEN_FAILED, address, uv_strerror(error));
 }

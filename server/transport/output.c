@@ -13,31 +13,31 @@ typedef struct queued_write {
     char bytes[];
 } queued_write;
 
-void oa_connection_tell_writable(oa_connection *connection) {
+void oad_connection_tell_writable(oad_connection *connection) {
     if (connection->session != NULL) {
-        oa_session_writable(connection->session, oa_clock_ns());
+        oad_session_writable(connection->session, oad_clock_ns());
     } else if (connection->http != NULL && !connection->is_dropped) {
-        oa_http_writable(connection->http, oa_clock_ns());
+        oad_http_writable(connection->http, oad_clock_ns());
     }
 }
 
 static void on_written(uv_write_t *request, int status) {
-    oa_connection *connection = request->handle->data;
+    oad_connection *connection = request->handle->data;
     free(request);
     connection->is_writing = connection->is_stalled = false;
     if (status < 0) {
-        oa_connection_drop(connection);
+        oad_connection_drop(connection);
         return;
     }
     if (connection->tls != NULL) {
-        oa_connection_send_tls_output(connection);
+        oad_connection_send_tls_output(connection);
     }
     if (!connection->is_writing) {
-        oa_connection_tell_writable(connection);
+        oad_connection_tell_writable(connection);
     }
 }
 
-static void queue_write(oa_connection *connection, oa__span bytes) {
+static void queue_write(oad_connection *connection, oa__span bytes) {
     queued_write *queued = malloc(sizeof *queued + bytes.size);
     if (queued != NULL) {
         uv_buf_t buffer = uv_buf_init(memcpy(queued->bytes, bytes.bytes, bytes.size), (unsigned)bytes.size);
@@ -45,15 +45,15 @@ static void queue_write(oa_connection *connection, oa__span bytes) {
     }
     if (!connection->is_writing) {
         free(queued);
-        oa_connection_drop(connection);
+        oad_connection_drop(connection);
     }
 }
 
 // Follows up a send, by queueing at most `queued_max` of the bytes that the socket did not take. Returns how many have
 // been sent or queued.
-static size_t follow_up(oa_connection *connection, oa__span bytes, long result, size_t queued_max) {
+static size_t follow_up(oad_connection *connection, oa__span bytes, long result, size_t queued_max) {
     if (result < 0 && result != -EAGAIN && result != -EINTR) {
-        oa_connection_drop(connection);
+        oad_connection_drop(connection);
         return 0;
     }
     size_t sent = result > 0 ? (size_t)result : 0;
@@ -65,72 +65,72 @@ static size_t follow_up(oa_connection *connection, oa__span bytes, long result, 
 }
 
 // The session has been told that all of these bytes were taken.
-void oa_connection_on_sent(void *sender, oa__span bytes, long result) {
-    oa_connection *connection = sender;
+void oad_connection_on_sent(void *sender, oa__span bytes, long result) {
+    oad_connection *connection = sender;
     connection->is_in_batch = false;
     follow_up(connection, bytes, result, SIZE_MAX);
 }
 
-void oa_connection_flush_batch(const oa_connection *connection) {
+void oad_connection_flush_batch(const oad_connection *connection) {
     if (connection->is_in_batch) {
-        oa_send_batch_flush(connection->worker->send_batch);
+        oad_send_batch_flush(connection->worker->send_batch);
     }
 }
 
-static bool may_send(const oa_connection *connection) {
-    oa_connection_flush_batch(connection);
+static bool may_send(const oad_connection *connection) {
+    oad_connection_flush_batch(connection);
     return !connection->is_writing && !connection->is_dropped;
 }
 
-static size_t transmit(oa_connection *connection, oa__span bytes, size_t queued_max) {
-    oa_worker *worker = connection->worker;
+static size_t transmit(oad_connection *connection, oa__span bytes, size_t queued_max) {
+    oad_worker *worker = connection->worker;
     connection->is_in_batch =
-        worker->is_batching && oa_send_batch_add(worker->send_batch, connection, connection->descriptor, bytes);
+        worker->is_batching && oad_send_batch_add(worker->send_batch, connection, connection->descriptor, bytes);
     return connection->is_in_batch
                ? bytes.size
-               : follow_up(connection, bytes, oa_send_now(connection->descriptor, bytes), queued_max);
+               : follow_up(connection, bytes, oad_send_now(connection->descriptor, bytes), queued_max);
 }
 
-static size_t send_bytes(oa_link *link, oa__span bytes) {
-    oa_connection *connection = (oa_connection *)link;
+static size_t send_bytes(oad_link *link, oa__span bytes) {
+    oad_connection *connection = (oad_connection *)link;
     return may_send(connection) ? transmit(connection, bytes, QUEUED_BYTES) : 0;
 }
 
-void oa_connection_send_tls_output(oa_connection *connection) {
-    oa__span output = oa_tls_output(connection->tls);
+void oad_connection_send_tls_output(oad_connection *connection) {
+    oa__span output = oad_tls_output(connection->tls);
     if (output.size > 0 && may_send(connection)) {
         transmit(connection, output, SIZE_MAX);
-        oa_tls_clear_output(connection->tls);
+        oad_tls_clear_output(connection->tls);
     }
 }
 
 // A record at a time, as what has been encrypted can no longer be dropped.
-static size_t send_encrypted(oa_link *link, oa__span bytes) {
-    oa_connection *connection = (oa_connection *)link;
+static size_t send_encrypted(oad_link *link, oa__span bytes) {
+    oad_connection *connection = (oad_connection *)link;
     size_t taken = 0;
-    while (taken < bytes.size && may_send(connection) && oa_tls_is_ready(connection->tls)) {
-        oa__span record = {bytes.bytes + taken, OA__MIN(bytes.size - taken, OA_TLS_RECORD_BYTES)};
-        if (!oa_tls_encrypt(connection->tls, record)) {
-            oa_connection_drop(connection);
+    while (taken < bytes.size && may_send(connection) && oad_tls_is_ready(connection->tls)) {
+        oa__span record = {bytes.bytes + taken, OA__MIN(bytes.size - taken, OAD_TLS_RECORD_BYTES)};
+        if (!oad_tls_encrypt(connection->tls, record)) {
+            oad_connection_drop(connection);
         }
-        oa_connection_send_tls_output(connection);
+        oad_connection_send_tls_output(connection);
         taken += record.size;
     }
     return taken;
 }
 
-void oa_connection_use_tls(oa_connection *connection, oa_tls *tls) {
+void oad_connection_use_tls(oad_connection *connection, oad_tls *tls) {
     connection->tls = tls;
     connection->link.send = tls != NULL ? send_encrypted : send_bytes;
 }
 
-void oa_connection_end_output(oa_connection *connection) {
-    oa_connection_flush_batch(connection);
+void oad_connection_end_output(oad_connection *connection) {
+    oad_connection_flush_batch(connection);
     if (connection->tls != NULL && !connection->is_dropped) {
-        oa_tls_finish(connection->tls);
-        if (oa_tls_output(connection->tls).size > 0) {
-            queue_write(connection, oa_tls_output(connection->tls)); // Behind any other, and ahead of the shutdown.
-            oa_tls_clear_output(connection->tls);
+        oad_tls_finish(connection->tls);
+        if (oad_tls_output(connection->tls).size > 0) {
+            queue_write(connection, oad_tls_output(connection->tls)); // Behind any other, and ahead of the shutdown.
+            oad_tls_clear_output(connection->tls);
         }
     }
 }

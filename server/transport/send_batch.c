@@ -6,7 +6,7 @@
 
 enum { SEND_FLAGS = MSG_NOSIGNAL | MSG_DONTWAIT };
 
-long oa_send_now(int socket, oa__span bytes) {
+long oad_send_now(int socket, oa__span bytes) {
     ssize_t sent = send(socket, bytes.bytes, bytes.size, SEND_FLAGS);
     return sent >= 0 ? sent : -errno;
 }
@@ -24,9 +24,9 @@ typedef struct queued_send {
     oa__span bytes;
 } queued_send;
 
-struct oa_send_batch {
+struct oad_send_batch {
     struct io_uring ring;
-    oa_on_sent *on_sent;
+    oad_on_sent *on_sent;
     bool has_failed; // The kernel has refused a batch, so writes are made one by one.
     unsigned count;
     size_t size;
@@ -34,8 +34,8 @@ struct oa_send_batch {
     uint8_t bytes[BATCH_BYTES];
 };
 
-oa_send_batch *oa_send_batch_create(oa_on_sent *on_sent) {
-    oa_send_batch *batch = calloc(1, sizeof *batch);
+oad_send_batch *oad_send_batch_create(oad_on_sent *on_sent) {
+    oad_send_batch *batch = calloc(1, sizeof *batch);
     if (batch == NULL || io_uring_queue_init(SENDS_MAX, &batch->ring, 0) != 0) {
         free(batch);
         return NULL;
@@ -43,25 +43,25 @@ oa_send_batch *oa_send_batch_create(oa_on_sent *on_sent) {
     batch->on_sent = on_sent;
     // This came with Linux 5.12. Since before then, a send that may not wait is over when its submission is.
     if ((batch->ring.features & IORING_FEAT_NATIVE_WORKERS) == 0) {
-        oa_send_batch_destroy(batch);
+        oad_send_batch_destroy(batch);
         return NULL;
     }
     return batch;
 }
 
-void oa_send_batch_destroy(oa_send_batch *batch) {
+void oad_send_batch_destroy(oad_send_batch *batch) {
     if (batch != NULL) {
         io_uring_queue_exit(&batch->ring);
         free(batch);
     }
 }
 
-bool oa_send_batch_add(oa_send_batch *batch, void *sender, int socket, oa__span bytes) {
+bool oad_send_batch_add(oad_send_batch *batch, void *sender, int socket, oa__span bytes) {
     if (bytes.size > SEND_BYTES_MAX) {
         return false;
     }
     if (batch->count == SENDS_MAX || batch->size + bytes.size > BATCH_BYTES) {
-        oa_send_batch_flush(batch);
+        oad_send_batch_flush(batch);
     }
     oa__span copy = {memcpy(batch->bytes + batch->size, bytes.bytes, bytes.size), bytes.size};
     batch->sends[batch->count++] = (queued_send){sender, socket, copy};
@@ -70,7 +70,7 @@ bool oa_send_batch_add(oa_send_batch *batch, void *sender, int socket, oa__span 
 }
 
 // Returns how many of the sends, from the first on, the kernel has dealt with.
-static unsigned submit(oa_send_batch *batch) {
+static unsigned submit(oad_send_batch *batch) {
     for (unsigned i = 0; i < batch->count; i++) {
         const queued_send *each = &batch->sends[i];
         struct io_uring_sqe *entry = io_uring_get_sqe(&batch->ring);
@@ -91,10 +91,10 @@ static unsigned submit(oa_send_batch *batch) {
     return submitted > 0 ? (unsigned)submitted : 0;
 }
 
-void oa_send_batch_flush(oa_send_batch *batch) {
+void oad_send_batch_flush(oad_send_batch *batch) {
     for (unsigned i = batch->count > 1 && !batch->has_failed ? submit(batch) : 0; i < batch->count; i++) {
         const queued_send *each = &batch->sends[i];
-        batch->on_sent(each->sender, each->bytes, oa_send_now(each->socket, each->bytes));
+        batch->on_sent(each->sender, each->bytes, oad_send_now(each->socket, each->bytes));
     }
     batch->count = 0;
     batch->size = 0;
@@ -102,21 +102,21 @@ void oa_send_batch_flush(oa_send_batch *batch) {
 
 #else
 
-oa_send_batch *oa_send_batch_create(oa_on_sent *on_sent) {
+oad_send_batch *oad_send_batch_create(oad_on_sent *on_sent) {
     (void)on_sent;
     return NULL;
 }
 
-void oa_send_batch_destroy(oa_send_batch *batch) {
+void oad_send_batch_destroy(oad_send_batch *batch) {
     (void)batch;
 }
 
-bool oa_send_batch_add(oa_send_batch *batch, void *sender, int socket, oa__span bytes) {
+bool oad_send_batch_add(oad_send_batch *batch, void *sender, int socket, oa__span bytes) {
     (void)batch, (void)sender, (void)socket, (void)bytes;
     return false;
 }
 
-void oa_send_batch_flush(oa_send_batch *batch) {
+void oad_send_batch_flush(oad_send_batch *batch) {
     (void)batch;
 }
 

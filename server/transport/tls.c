@@ -11,7 +11,7 @@ static const char *take_error(void) {
     return reason != NULL ? reason : "no reason given";
 }
 
-oa_tls_identity *oa_tls_identity_load(const char *certificate_file, const char *key_file, char *cause, size_t size) {
+oad_tls_identity *oad_tls_identity_load(const char *certificate_file, const char *key_file, char *cause, size_t size) {
     ERR_clear_error();
     SSL_CTX *context = SSL_CTX_new(TLS_server_method());
     if (context == NULL) {
@@ -38,11 +38,11 @@ oa_tls_identity *oa_tls_identity_load(const char *certificate_file, const char *
     return NULL;
 }
 
-void oa_tls_identity_release(oa_tls_identity *identity) {
+void oad_tls_identity_release(oad_tls_identity *identity) {
     SSL_CTX_free(identity);
 }
 
-oa_tls *oa_tls_create(oa_tls_identity *identity) {
+oad_tls *oad_tls_create(oad_tls_identity *identity) {
     SSL *tls = SSL_new(identity);
     BIO *input = BIO_new(BIO_s_mem());
     BIO *output = BIO_new(BIO_s_mem());
@@ -57,16 +57,16 @@ oa_tls *oa_tls_create(oa_tls_identity *identity) {
     return tls;
 }
 
-void oa_tls_destroy(oa_tls *tls) {
+void oad_tls_destroy(oad_tls *tls) {
     SSL_free(tls);
 }
 
-bool oa_tls_is_ready(const oa_tls *tls) {
+bool oad_tls_is_ready(const oad_tls *tls) {
     return SSL_is_init_finished(tls);
 }
 
-bool oa_tls_decrypt(oa_tls *tls, oa__span sealed, uint8_t *plain, size_t *size, const char **fault) {
-    size_t room = sealed.size + OA_TLS_SEALED_BYTES;
+bool oad_tls_decrypt(oad_tls *tls, oa__span sealed, uint8_t *plain, size_t *size, const char **fault) {
+    size_t room = sealed.size + OAD_TLS_SEALED_BYTES;
     size_t count;
     *size = 0;
     ERR_clear_error();
@@ -87,24 +87,24 @@ bool oa_tls_decrypt(oa_tls *tls, oa__span sealed, uint8_t *plain, size_t *size, 
     return true;
 }
 
-bool oa_tls_encrypt(oa_tls *tls, oa__span plain) {
+bool oad_tls_encrypt(oad_tls *tls, oa__span plain) {
     size_t count;
     return SSL_write_ex(tls, plain.bytes, plain.size, &count) == 1;
 }
 
-void oa_tls_finish(oa_tls *tls) {
-    if (oa_tls_is_ready(tls)) {
+void oad_tls_finish(oad_tls *tls) {
+    if (oad_tls_is_ready(tls)) {
         SSL_shutdown(tls);
     }
 }
 
-oa__span oa_tls_output(oa_tls *tls) {
+oa__span oad_tls_output(oad_tls *tls) {
     char *bytes = NULL;
     long size = BIO_get_mem_data(SSL_get_wbio(tls), &bytes);
     return (oa__span){(const uint8_t *)bytes, (size_t)size};
 }
 
-void oa_tls_clear_output(oa_tls *tls) {
+void oad_tls_clear_output(oad_tls *tls) {
     // A reset would wipe the whole of the buffer, however little of it had been used.
     uint8_t discarded[4096];
     while (BIO_pending(SSL_get_wbio(tls)) > 0) {

@@ -12,15 +12,15 @@
 #define MEASURING_NS (250 * OA__NS_PER_MS)
 
 // Adopts the connections that other workers have handed it, or from now on discards them.
-static void take_incoming(oa_worker *worker, bool is_closing) {
+static void take_incoming(oad_worker *worker, bool is_closing) {
     pthread_mutex_lock(&worker->lock);
-    oa_connection *connection = LIST_FIRST(&worker->incoming);
+    oad_connection *connection = LIST_FIRST(&worker->incoming);
     LIST_INIT(&worker->incoming);
     worker->is_closed = is_closing;
     pthread_mutex_unlock(&worker->lock);
-    for (oa_connection *next; connection != NULL; connection = next) {
+    for (oad_connection *next; connection != NULL; connection = next) {
         next = LIST_NEXT(connection, links);
-        (is_closing ? oa_connection_discard : oa_connection_adopt)(connection);
+        (is_closing ? oad_connection_discard : oad_connection_adopt)(connection);
     }
 }
 
@@ -28,10 +28,10 @@ static void on_wakeup(uv_async_t *wakeup) {
     take_incoming(wakeup->data, false);
 }
 
-void oa_worker_post(oa_worker *worker, oa_connection *connection) {
+void oad_worker_post(oad_worker *worker, oad_connection *connection) {
     pthread_mutex_lock(&worker->lock);
     if (worker->is_closed) {
-        oa_connection_discard(connection);
+        oad_connection_discard(connection);
     } else {
         LIST_INSERT_HEAD(&worker->incoming, connection, links);
         uv_async_send(&worker->wakeup);
@@ -39,7 +39,7 @@ void oa_worker_post(oa_worker *worker, oa_connection *connection) {
     pthread_mutex_unlock(&worker->lock);
 }
 
-void oa_worker_stop(oa_worker *worker) {
+void oad_worker_stop(oad_worker *worker) {
     pthread_mutex_lock(&worker->lock);
     worker->should_stop = true;
     if (!worker->is_closed) {
@@ -53,7 +53,7 @@ static void on_timer(uv_poll_t *watcher, int status, int events) {
     (void)watcher, (void)status, (void)events;
 }
 
-static int start_timer(oa_worker *worker) {
+static int start_timer(oad_worker *worker) {
     worker->timer = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC);
     int error = worker->timer < 0 ? uv_translate_sys_error(errno)
                                   : uv_poll_init(&worker->loop, &worker->timer_watcher, worker->timer);
@@ -64,7 +64,7 @@ static void wake(void *wakeup) {
     uv_async_send(wakeup);
 }
 
-int oa_worker_init(oa_worker *worker, oa_worker *all, oa_directory *directory, uint32_t index) {
+int oad_worker_init(oad_worker *worker, oad_worker *all, oad_directory *directory, uint32_t index) {
     worker->all = all;
     worker->directory = directory;
     worker->wakeup.data = worker;
@@ -76,7 +76,7 @@ int oa_worker_init(oa_worker *worker, oa_worker *all, oa_directory *directory, u
     error = error != 0 ? error : uv_loop_init(&worker->loop);
     error = error != 0 ? error : start_timer(worker);
     error = error != 0 ? error : uv_async_init(&worker->loop, &worker->wakeup, on_wakeup);
-    worker->shard = error == 0 ? oa_shard_create(directory, index, seed, oa_clock_ns) : NULL;
+    worker->shard = error == 0 ? oad_shard_create(directory, index, seed, oad_clock_ns) : NULL;
     if (worker->shard == NULL) {
         return error != 0 ? error : UV_ENOMEM;
     }
@@ -86,7 +86,7 @@ int oa_worker_init(oa_worker *worker, oa_worker *all, oa_directory *directory, u
 }
 
 // Serves the sockets until something has happened, or at the latest until the deadline.
-static void wait_until(oa_worker *worker, int64_t deadline_ns) {
+static void wait_until(oad_worker *worker, int64_t deadline_ns) {
     if (deadline_ns != worker->timer_ns) { // Setting the timer also clears it.
         struct itimerspec at = {.it_value = {deadline_ns / OA__NS_PER_S, deadline_ns % OA__NS_PER_S}};
         timerfd_settime(worker->timer, TFD_TIMER_ABSTIME, &at, NULL);
@@ -96,18 +96,18 @@ static void wait_until(oa_worker *worker, int64_t deadline_ns) {
 }
 
 // Runs the ticks that are due, and returns when to call again.
-static int64_t service(oa_worker *worker) {
-    int64_t now_ns = oa_clock_ns();
-    oa_connections_poll(worker, now_ns);
+static int64_t service(oad_worker *worker) {
+    int64_t now_ns = oad_clock_ns();
+    oad_connections_poll(worker, now_ns);
     worker->is_batching = worker->send_batch != NULL;
-    int64_t next_ns = oa_shard_service(worker->shard, now_ns);
+    int64_t next_ns = oad_shard_service(worker->shard, now_ns);
     if (worker->is_batching) {
         worker->is_batching = false;
-        oa_send_batch_flush(worker->send_batch);
+        oad_send_batch_flush(worker->send_batch);
     }
     if (now_ns >= worker->measuring_ns) { // The shard's housekeeping wakes it often enough.
         worker->measuring_ns = now_ns + MEASURING_NS;
-        oa_connections_measure(worker);
+        oad_connections_measure(worker);
     }
     return next_ns;
 }
@@ -119,28 +119,28 @@ static void close_handle(uv_handle_t *handle, void *unused) {
     }
 }
 
-void oa_worker_run(void *argument) {
-    oa_worker *worker = argument;
-    const oa_settings *settings = &worker->directory->settings;
-    worker->send_batch = settings->may_use_io_uring ? oa_send_batch_create(oa_connection_on_sent) : NULL;
+void oad_worker_run(void *argument) {
+    oad_worker *worker = argument;
+    const oad_settings *settings = &worker->directory->settings;
+    worker->send_batch = settings->may_use_io_uring ? oad_send_batch_create(oad_connection_on_sent) : NULL;
     if (worker == worker->all) {
-        oa_log(settings->log_level, OA_LOG_DEBUG, "writes are %s",
-               worker->send_batch != NULL ? "batched through io_uring" : "made one by one");
+        oad_log(settings->log_level, OAD_LOG_DEBUG, "writes are %s",
+                worker->send_batch != NULL ? "batched through io_uring" : "made one by one");
     }
     while (!worker->should_stop) {
         wait_until(worker, service(worker));
     }
-    int64_t give_up_ns = oa_clock_ns() + GRACE_NS;
-    oa_shard_stop(worker->shard, oa_clock_ns());
-    while (!LIST_EMPTY(&worker->connections) && oa_clock_ns() < give_up_ns) {
+    int64_t give_up_ns = oad_clock_ns() + GRACE_NS;
+    oad_shard_stop(worker->shard, oad_clock_ns());
+    while (!LIST_EMPTY(&worker->connections) && oad_clock_ns() < give_up_ns) {
         wait_until(worker, give_up_ns);
     }
     take_incoming(worker, true);
-    oa_shard_destroy(worker->shard);
-    oa_connections_drop(worker);
+    oad_shard_destroy(worker->shard);
+    oad_connections_drop(worker);
     uv_walk(&worker->loop, close_handle, NULL);
     uv_run(&worker->loop, UV_RUN_DEFAULT);
     uv_loop_close(&worker->loop);
     close(worker->timer);
-    oa_send_batch_destroy(worker->send_batch);
+    oad_send_batch_destroy(worker->send_batch);
 }

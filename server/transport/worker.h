@@ -10,51 +10,51 @@
 
 #include <uv.h>
 
-enum { OA_READ_BYTES = 64 * 1024 };
+enum { OAD_READ_BYTES = 64 * 1024 };
 
-typedef struct oa_connection oa_connection;
+typedef struct oad_connection oad_connection;
 
-typedef struct oa_worker {
-    struct oa_worker *all; // The daemon's workers, by shard.
-    oa_directory *directory;
-    oa_shard *shard;
-    oa_address_counts *addresses;
-    oa_tls_identity *identity; // On the first, if it accepts with TLS.
+typedef struct oad_worker {
+    struct oad_worker *all; // The daemon's workers, by shard.
+    oad_directory *directory;
+    oad_shard *shard;
+    oad_address_counts *addresses;
+    oad_tls_identity *identity; // On the first, if it accepts with TLS.
     uv_loop_t loop;
     int timer; // A timerfd, as libuv's timers count only milliseconds.
     uv_poll_t timer_watcher;
     int64_t timer_ns, measuring_ns;
-    oa_send_batch *send_batch; // May be NULL.
-    bool is_batching;          // Writes go into the send batch.
+    oad_send_batch *send_batch; // May be NULL.
+    bool is_batching;           // Writes go into the send batch.
     uv_async_t wakeup;
     uv_thread_t thread;
     atomic_bool should_stop;
-    LIST_HEAD(, oa_connection) connections, polled;
+    LIST_HEAD(, oad_connection) connections, polled;
     // Oldest first: those that it accepted, until they are known to be in use; and those that are being closed.
-    TAILQ_HEAD(oa_connection_queue, oa_connection) arrivals, lingering;
+    TAILQ_HEAD(oad_connection_queue, oad_connection) arrivals, lingering;
     atomic_uint socket_count; // The first worker's counts for them all.
 
-    pthread_mutex_t lock;                // For the next two.
-    LIST_HEAD(, oa_connection) incoming; // From other workers.
+    pthread_mutex_t lock;                 // For the next two.
+    LIST_HEAD(, oad_connection) incoming; // From other workers.
     bool is_closed;
 
-    uint8_t read_buffer[OA_READ_BYTES];
-    uint8_t decrypted[OA_READ_BYTES + OA_TLS_SEALED_BYTES];
-} oa_worker;
+    uint8_t read_buffer[OAD_READ_BYTES];
+    uint8_t decrypted[OAD_READ_BYTES + OAD_TLS_SEALED_BYTES];
+} oad_worker;
 
-static inline int64_t oa_clock_ns(void) {
+static inline int64_t oad_clock_ns(void) {
     return (int64_t)uv_hrtime();
 }
 
 // 0, or a libuv error.
-int oa_worker_init(oa_worker *worker, oa_worker *all, oa_directory *directory, uint32_t index);
+int oad_worker_init(oad_worker *worker, oad_worker *all, oad_directory *directory, uint32_t index);
 
 // Runs the worker `argument` until it has been told to stop and its connections have closed. It then releases all but
 // its lock.
-void oa_worker_run(void *argument);
+void oad_worker_run(void *argument);
 
 // These two may be called from any thread. The second hands it a connection that is on no loop.
-void oa_worker_stop(oa_worker *worker);
-void oa_worker_post(oa_worker *worker, oa_connection *connection);
+void oad_worker_stop(oad_worker *worker);
+void oad_worker_post(oad_worker *worker, oad_connection *connection);
 
 #endif

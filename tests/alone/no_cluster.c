@@ -4,28 +4,28 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-oa_membership *oa_membership_create(oa_directory *directory, char *cause, size_t cause_size) {
+oad_membership *oad_membership_create(oad_directory *directory, char *cause, size_t cause_size) {
     (void)directory;
     snprintf(cause, cause_size, "this daemon has no cluster");
     return NULL;
 }
 
 // NOLINTNEXTLINE(readability-non-const-parameter): the header's type.
-bool oa_membership_describe(oa_membership *membership, const char *listening, const char *serving_http, char *cause,
-                            size_t cause_size) {
+bool oad_membership_describe(oad_membership *membership, const char *listening, const char *serving_http, char *cause,
+                             size_t cause_size) {
     (void)membership, (void)listening, (void)serving_http, (void)cause, (void)cause_size;
     abort();
 }
 
-bool oa_membership_start(oa_membership *membership) {
+bool oad_membership_start(oad_membership *membership) {
     (void)membership;
     abort();
 }
 
-bool oa_membership_is_handing_over(const oa_membership *membership) {
+bool oad_membership_is_handing_over(const oad_membership *membership) {
     return membership != NULL;
 }
 
-void oa_membership_destroy(oa_membership *membership) {
+void oad_membership_destroy(oad_membership *membership) {
     (void)membership;
 }

@@ -15,7 +15,7 @@ typedef struct film {
 } film;
 
 static film record(uint32_t seconds) {
-    oa_settings settings = oa_settings_default();
+    oad_settings settings = oad_settings_default();
     settings.record.file_bytes = settings.record.folder_bytes;
     studio s;
     studio_open(&s, settings);

@@ -13,13 +13,13 @@ enum { WORLDS = 32, COMPONENTS = 256, VIEWERS = 4, HITS_A_TICK = 8, WARM_TICKS =
 #define TARGET 0.85
 
 typedef struct peer {
-    oa_link link;
-    oa_session *session;
+    oad_link link;
+    oad_session *session;
     uint64_t bytes_received, last_batch;
 } peer;
 
 typedef struct feeder {
-    oa_directory *directory;
+    oad_directory *directory;
     uint32_t index;
     uint64_t random;
     int64_t now_ns;
@@ -27,17 +27,17 @@ typedef struct feeder {
     double ticks_per_second;
 } feeder;
 
-static size_t take_bytes(oa_link *link, oa__span bytes) {
+static size_t take_bytes(oad_link *link, oa__span bytes) {
     ((peer *)link)->bytes_received += bytes.size;
     return bytes.size;
 }
 
-static void set_reading(oa_link *link, bool is_reading) {
+static void set_reading(oad_link *link, bool is_reading) {
     (void)link;
     insist(is_reading, "a session stopped reading");
 }
 
-static void close_link(oa_link *link) {
+static void close_link(oad_link *link) {
     ((peer *)link)->session = NULL;
 }
 
@@ -46,7 +46,7 @@ static void send_message(const feeder *f, const peer *from, const Overanim__V1__
     uint8_t *at = oa__store_varint(bytes, overanim__v1__client_message__get_packed_size(message));
     at += overanim__v1__client_message__pack(message, at);
     insist(from->session != NULL, "a session was refused");
-    oa_session_receive(from->session, (oa__span){bytes, (size_t)(at - bytes)}, f->now_ns);
+    oad_session_receive(from->session, (oa__span){bytes, (size_t)(at - bytes)}, f->now_ns);
 }
 
 static void send_command(const feeder *f, peer *from, Overanim__V1__Command *command) {
@@ -62,15 +62,15 @@ static void send_command(const feeder *f, peer *from, Overanim__V1__Command *com
 }
 
 // Viewers get the state stream, as they name none.
-static void greet(feeder *f, oa_shard *shard, int world, int seat) {
+static void greet(feeder *f, oad_shard *shard, int world, int seat) {
     peer *p = &f->peers[world][seat];
     *p = (peer){.link = {.send = take_bytes, .set_reading = set_reading, .close = close_link}};
-    p->session = oa_session_open(shard, &p->link, true, f->now_ns);
+    p->session = oad_session_open(shard, &p->link, true, f->now_ns);
     char name[32];
     snprintf(name, sizeof name, "%u-%d", f->index, world);
     Overanim__V1__Hello hello = OVERANIM__V1__HELLO__INIT;
     hello.has_protocol_version = hello.has_role = true;
-    hello.protocol_version = OA_PROTOCOL_VERSION;
+    hello.protocol_version = OAD_PROTOCOL_VERSION;
     hello.role = seat == 0 ? OVERANIM__V1__ROLE__ROLE_AUTHORITY : OVERANIM__V1__ROLE__ROLE_VIEWER;
     hello.world = name;
     Overanim__V1__ClientMessage message = OVERANIM__V1__CLIENT_MESSAGE__INIT;
@@ -107,11 +107,11 @@ static void send_hit(feeder *f, int world) {
     send_command(f, &f->peers[world][0], &command);
 }
 
-static void tick(feeder *f, oa_shard *shard) {
+static void tick(feeder *f, oad_shard *shard) {
     for (int i = 0; i < WORLDS * HITS_A_TICK; i++) {
         send_hit(f, i % WORLDS);
     }
-    f->now_ns = oa_shard_service(shard, f->now_ns);
+    f->now_ns = oad_shard_service(shard, f->now_ns);
 }
 
 static double wall_s(void) {
@@ -122,7 +122,7 @@ static double wall_s(void) {
 
 static void *feed(void *argument) {
     feeder *f = argument;
-    oa_shard *shard = oa_shard_create(f->directory, f->index, f->index, NULL);
+    oad_shard *shard = oad_shard_create(f->directory, f->index, f->index, NULL);
     insist(shard != NULL, "no shard");
     for (int i = 0; i < WORLDS * (1 + VIEWERS); i++) {
         greet(f, shard, i % WORLDS, i / WORLDS);
@@ -140,18 +140,18 @@ static void *feed(void *argument) {
     }
     f->ticks_per_second = (double)(ticks * WORLDS) / (wall_s() - start_s);
     insist(f->peers[0][1].bytes_received - bytes_before > ticks * COMPONENTS, "the worlds were not busy");
-    oa_shard_destroy(shard);
+    oad_shard_destroy(shard);
     return NULL;
 }
 
 // World ticks a second, of one daemon with so many threads.
 static double run_daemon(uint32_t thread_count) {
-    static oa_directory directory;
+    static oad_directory directory;
     static feeder feeders[2];
-    oa_settings settings = oa_settings_default();
+    oad_settings settings = oad_settings_default();
     settings.threads = thread_count;
-    settings.log_level = OA_LOG_ERROR;
-    oa_directory_init(&directory, &settings);
+    settings.log_level = OAD_LOG_ERROR;
+    oad_directory_init(&directory, &settings);
     pthread_t threads[2];
     for (uint32_t i = 0; i < thread_count; i++) {
         feeders[i] = (feeder){.directory = &directory, .index = i, .random = i, .now_ns = 1};
@@ -162,7 +162,7 @@ static double run_daemon(uint32_t thread_count) {
         pthread_join(threads[i], NULL);
         total += feeders[i].ticks_per_second;
     }
-    oa_directory_release(&directory);
+    oad_directory_release(&directory);
     return total;
 }
 

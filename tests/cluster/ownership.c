@@ -6,7 +6,7 @@
 
 #include <stdio.h>
 
-#define AUTHORITY OA_ROLE(AUTHORITY)
+#define AUTHORITY OAD_ROLE(AUTHORITY)
 
 static const char *numbered(uint64_t number) {
     static char name[32];
@@ -45,11 +45,11 @@ TEST(a_burst_of_worlds_is_spread_evenly) {
 }
 
 TEST(a_busy_node_is_a_worse_place_than_one_with_a_few_more_worlds) {
-    oa_cluster_node busy = {.threads = 1, .worlds = 1, .load = 0.5f}, idle = {.threads = 1, .worlds = 20};
-    oa_cluster_node noisy = {.threads = 1, .worlds = 19, .load = 0.03f}, wide = {.threads = 8, .worlds = 100};
-    REQUIRE(oa_cluster_node_cost(&idle, 0) < oa_cluster_node_cost(&busy, 0));
-    REQUIRE(oa_cluster_node_cost(&noisy, 0) < oa_cluster_node_cost(&idle, 0));
-    REQUIRE(oa_cluster_node_cost(&wide, 0) < oa_cluster_node_cost(&idle, 0));
+    oad_cluster_node busy = {.threads = 1, .worlds = 1, .load = 0.5f}, idle = {.threads = 1, .worlds = 20};
+    oad_cluster_node noisy = {.threads = 1, .worlds = 19, .load = 0.03f}, wide = {.threads = 8, .worlds = 100};
+    REQUIRE(oad_cluster_node_cost(&idle, 0) < oad_cluster_node_cost(&busy, 0));
+    REQUIRE(oad_cluster_node_cost(&noisy, 0) < oad_cluster_node_cost(&idle, 0));
+    REQUIRE(oad_cluster_node_cost(&wide, 0) < oad_cluster_node_cost(&idle, 0));
 }
 
 static client *rival;
@@ -138,7 +138,7 @@ static void ping_for_ms(client *who, int ms) {
 TEST_EACH(a_node_that_is_cut_off_keeps_viewers_only_while_it_hears_their_authority, hangs_up, 2) {
     rig_open(NULL);
     client *authority = start_at(&nodes[0], "w");
-    const client *viewer = enter(&nodes[0], OA_ROLE(VIEWER), "w");
+    const client *viewer = enter(&nodes[0], OAD_ROLE(VIEWER), "w");
     nodes[0].is_cut = true;
     ping_for_ms(authority, LEASE_MS + 5000);
     REQUIRE(viewer->session != NULL);
@@ -147,8 +147,8 @@ TEST_EACH(a_node_that_is_cut_off_keeps_viewers_only_while_it_hears_their_authori
     }
     REQUIRE(enter(&nodes[1], AUTHORITY, "w")->is_welcome);
     run_ms(3400);
-    REQUIRE(viewer->refusal == OA_REFUSAL(UNAVAILABLE));
-    REQUIRE(enter(&nodes[0], OA_ROLE(VIEWER), "w")->refusal == OA_REFUSAL(UNAVAILABLE));
+    REQUIRE(viewer->refusal == OAD_REFUSAL(UNAVAILABLE));
+    REQUIRE(enter(&nodes[0], OAD_ROLE(VIEWER), "w")->refusal == OAD_REFUSAL(UNAVAILABLE));
     rig_close();
 }
 
@@ -160,14 +160,14 @@ TEST(an_authority_that_stalls_while_nats_is_down_keeps_its_world_and_gets_its_vi
     run_ms(5000);
     REQUIRE(authority->session != NULL);
     ping_for_ms(authority, 1000);
-    REQUIRE(enter(&nodes[0], OA_ROLE(VIEWER), "w")->epoch == authority->epoch);
+    REQUIRE(enter(&nodes[0], OAD_ROLE(VIEWER), "w")->epoch == authority->epoch);
     rig_close();
 }
 
 TEST(a_node_that_wakes_cut_off_sends_away_the_viewers_of_a_world_that_was_taken) {
     rig_open(NULL);
     client *authority = start_at(&nodes[0], "w");
-    const client *viewer = enter(&nodes[0], OA_ROLE(VIEWER), "w");
+    const client *viewer = enter(&nodes[0], OAD_ROLE(VIEWER), "w");
     ping_for_ms(authority, 1000);
     nodes[0].is_frozen = true;
     run_ms(5000);
@@ -175,7 +175,7 @@ TEST(a_node_that_wakes_cut_off_sends_away_the_viewers_of_a_world_that_was_taken)
     nodes[0].is_frozen = false;
     nodes[0].is_cut = true;
     run_ms(100);
-    REQUIRE(viewer->refusal == OA_REFUSAL(UNAVAILABLE));
+    REQUIRE(viewer->refusal == OAD_REFUSAL(UNAVAILABLE));
     rig_close();
 }
 
@@ -196,14 +196,14 @@ TEST_EACH(a_node_that_returns_to_find_its_world_taken_redirects_its_sessions, is
 TEST(a_node_that_is_cut_off_serves_only_the_worlds_that_have_authorities) {
     rig_open(NULL);
     client *playing = start_at(&nodes[0], "playing"), *left = start_at(&nodes[0], "left");
-    const client *viewer = enter(&nodes[0], OA_ROLE(VIEWER), "left");
+    const client *viewer = enter(&nodes[0], OAD_ROLE(VIEWER), "left");
     hang_up(left);
     nodes[0].is_cut = true;
     run_ms(LEASE_MS + 2000);
-    REQUIRE(enter(&nodes[0], OA_ROLE(VIEWER), "playing")->epoch == playing->epoch);
-    REQUIRE(viewer->refusal == OA_REFUSAL(UNAVAILABLE));
-    REQUIRE(enter(&nodes[0], AUTHORITY, "left")->refusal == OA_REFUSAL(UNAVAILABLE));
-    REQUIRE(enter(&nodes[0], AUTHORITY, "new")->refusal == OA_REFUSAL(UNAVAILABLE));
+    REQUIRE(enter(&nodes[0], OAD_ROLE(VIEWER), "playing")->epoch == playing->epoch);
+    REQUIRE(viewer->refusal == OAD_REFUSAL(UNAVAILABLE));
+    REQUIRE(enter(&nodes[0], AUTHORITY, "left")->refusal == OAD_REFUSAL(UNAVAILABLE));
+    REQUIRE(enter(&nodes[0], AUTHORITY, "new")->refusal == OAD_REFUSAL(UNAVAILABLE));
     nodes[0].is_cut = false;
     run_ms(500);
     REQUIRE(enter(&nodes[1], AUTHORITY, "left")->epoch == left->epoch);
@@ -229,7 +229,7 @@ TEST(the_first_node_back_at_an_empty_nats_does_not_take_a_slower_ones_world) {
 TEST(leases_outlast_their_buckets_memory_and_come_back_if_it_is_emptied_unnoticed) {
     rig_open(NULL);
     const client *playing = start_at(&nodes[0], "w");
-    run_ms(OA_WORLD_ENTRY_MS + 60000);
+    run_ms(OAD_WORLD_ENTRY_MS + 60000);
     REQUIRE(enter(&nodes[1], AUTHORITY, "w")->epoch == playing->epoch);
     wipe_nats();
     run_ms(2000);
@@ -257,7 +257,7 @@ TEST(thousands_of_worlds_cost_few_calls_and_are_all_listed) {
         run_ms(500);
         REQUIRE(nodes[0].coordinator.self.node.is_settled && nodes[0].calls < 200);
     }
-    client *admin = enter(&nodes[1], OA_ROLE(ADMIN), NULL);
+    client *admin = enter(&nodes[1], OAD_ROLE(ADMIN), NULL);
     Overanim__V1__ClientMessage message = OVERANIM__V1__CLIENT_MESSAGE__INIT;
     message.kind_case = OVERANIM__V1__CLIENT_MESSAGE__KIND_LIST_WORLDS;
     message.list_worlds = &(Overanim__V1__ListWorlds)OVERANIM__V1__LIST_WORLDS__INIT;
@@ -269,10 +269,10 @@ TEST(thousands_of_worlds_cost_few_calls_and_are_all_listed) {
 
 TEST(a_lease_that_is_rubbish_is_replaced_and_one_from_a_later_release_is_not) {
     rig_open(NULL);
-    put_entry(OA_BUCKET_WORLDS, oa_world_key("rubbish"), (oa__span){(const uint8_t *)"\xff\xff", 2});
-    put_entry(OA_BUCKET_WORLDS, oa_world_key("later"), (oa__span){(const uint8_t *)"\x08\x02", 2});
+    put_entry(OAD_BUCKET_WORLDS, oad_world_key("rubbish"), (oa__span){(const uint8_t *)"\xff\xff", 2});
+    put_entry(OAD_BUCKET_WORLDS, oad_world_key("later"), (oa__span){(const uint8_t *)"\x08\x02", 2});
     REQUIRE(enter(&nodes[0], AUTHORITY, "rubbish")->is_welcome);
-    REQUIRE(enter(&nodes[0], AUTHORITY, "later")->refusal == OA_REFUSAL(UNAVAILABLE));
+    REQUIRE(enter(&nodes[0], AUTHORITY, "later")->refusal == OAD_REFUSAL(UNAVAILABLE));
     rig_close();
 }
 
@@ -285,17 +285,17 @@ TEST(names_that_differ_only_in_case_are_two_worlds) {
 }
 
 TEST(a_name_without_capitals_has_the_key_that_release_1_0_gives_it) {
-    REQUIRE(oa_world_key("match-17/eu.west") == oa__name_key("match-17/eu.west"));
+    REQUIRE(oad_world_key("match-17/eu.west") == oa__name_key("match-17/eu.west"));
 }
 
 TEST_EACH(a_name_with_the_key_of_another_world_is_refused_until_that_ends, at, 2) {
     const char *first = "final", *second = "00006019a3-{TZ{C";
-    REQUIRE(oa_world_key(first) == oa_world_key(second));
+    REQUIRE(oad_world_key(first) == oad_world_key(second));
     rig_open(NULL);
     start_at(&nodes[0], first);
-    REQUIRE(enter(&nodes[at], AUTHORITY, second)->refusal == OA_REFUSAL(UNAVAILABLE));
-    REQUIRE(enter(&nodes[at], OA_ROLE(VIEWER), second)->refusal == OA_REFUSAL(UNAVAILABLE));
-    oa_room_find(nodes[0].shard, first)->run.is_closing = true;
+    REQUIRE(enter(&nodes[at], AUTHORITY, second)->refusal == OAD_REFUSAL(UNAVAILABLE));
+    REQUIRE(enter(&nodes[at], OAD_ROLE(VIEWER), second)->refusal == OAD_REFUSAL(UNAVAILABLE));
+    oad_room_find(nodes[0].shard, first)->run.is_closing = true;
     run_ms(500);
     REQUIRE(enter(&nodes[at], AUTHORITY, second)->is_welcome);
     rig_close();
@@ -303,8 +303,8 @@ TEST_EACH(a_name_with_the_key_of_another_world_is_refused_until_that_ends, at, 2
 
 TEST_EACH(an_unsound_status_makes_no_node, fault, 9) {
     rig_open(NULL);
-    oa_cluster_node stranger = {.id = 999, .name = "stranger", .address = "127.0.0.1:1", .threads = 1};
-    Overanim__V1__NodeStatus status = oa_status_of_node(&stranger);
+    oad_cluster_node stranger = {.id = 999, .name = "stranger", .address = "127.0.0.1:1", .threads = 1};
+    Overanim__V1__NodeStatus status = oad_status_of_node(&stranger);
     switch (fault) {
     case 1: status.version++; break;
     case 2: status.name = "a\"b"; break;
@@ -319,9 +319,9 @@ TEST_EACH(an_unsound_status_makes_no_node, fault, 9) {
     Overanim__V1__ClusterNews news = OVERANIM__V1__CLUSTER_NEWS__INIT;
     news.kind_case = OVERANIM__V1__CLUSTER_NEWS__KIND_STATUS;
     news.status = &status;
-    oa_coordinator_announce(&nodes[1].coordinator, &news);
+    oad_coordinator_announce(&nodes[1].coordinator, &news);
     run_ms(600);
-    ck_assert_uint_eq(oa_cluster_of(&nodes[0].directory)->node_count, NODES + (fault == 0));
+    ck_assert_uint_eq(oad_cluster_of(&nodes[0].directory)->node_count, NODES + (fault == 0));
     rig_close();
 }
 

@@ -17,7 +17,7 @@ typedef struct stored {
 typedef struct line {
     node *at;
     uint64_t ticket; // 0 if it is free.
-    char subject[OA_SUBJECT_BYTES];
+    char subject[OAD_SUBJECT_BYTES];
 } line;
 
 node nodes[NODES];
@@ -30,7 +30,7 @@ static struct {
     oa__map index;
     stored entries[ENTRIES_MAX];
     uint64_t revision;
-} buckets[OA_BUCKET_COUNT];
+} buckets[OAD_BUCKET_COUNT];
 static line lines[LINES_MAX];
 static client clients[CLIENTS_MAX];
 static size_t client_count;
@@ -41,24 +41,24 @@ static bool is_connected(const node *n) {
     return n->shard != NULL && !n->is_cut;
 }
 
-static int64_t read_clock(oa_registry *registry) {
+static int64_t read_clock(oad_registry *registry) {
     (void)registry;
     return now_ns;
 }
 
-static const char *open_buckets(oa_registry *registry) {
+static const char *open_buckets(oad_registry *registry) {
     return is_connected((node *)registry) ? NULL : "cut";
 }
 
-static const stored *find_entry(oa_bucket bucket, uint64_t key) {
+static const stored *find_entry(oad_bucket bucket, uint64_t key) {
     static const stored absent;
     uint32_t index = oa__map_get(&buckets[bucket].index, key);
     const stored *entry = index != OA__NONE ? &buckets[bucket].entries[index] : &absent;
-    int64_t life_ms = bucket == OA_BUCKET_NODES ? LEASE_MS : OA_WORLD_ENTRY_MS;
+    int64_t life_ms = bucket == OAD_BUCKET_NODES ? LEASE_MS : OAD_WORLD_ENTRY_MS;
     return now_ns - entry->written_ns < life_ms * OA__NS_PER_MS ? entry : &absent;
 }
 
-void put_entry(oa_bucket bucket, uint64_t key, oa__span value) {
+void put_entry(oad_bucket bucket, uint64_t key, oa__span value) {
     oa__map *index = &buckets[bucket].index;
     REQUIRE(oa__map_get(index, key) != OA__NONE || oa__map_put(index, &heap, key, index->count));
     REQUIRE(index->count <= ENTRIES_MAX && value.size <= sizeof buckets[0].entries[0].bytes);
@@ -68,13 +68,13 @@ void put_entry(oa_bucket bucket, uint64_t key, oa__span value) {
 }
 
 void wipe_nats(void) {
-    for (size_t i = 0; i < OA_BUCKET_COUNT; i++) {
+    for (size_t i = 0; i < OAD_BUCKET_COUNT; i++) {
         oa__map_release(&buckets[i].index, &heap);
         buckets[i].revision = 0;
     }
 }
 
-static bool read_entry(oa_registry *registry, oa_bucket bucket, uint64_t key, oa_entry *entry) {
+static bool read_entry(oad_registry *registry, oad_bucket bucket, uint64_t key, oad_entry *entry) {
     const stored *found = find_entry(bucket, key);
     ((node *)registry)->calls++;
     entry->revision = found->revision;
@@ -82,76 +82,76 @@ static bool read_entry(oa_registry *registry, oa_bucket bucket, uint64_t key, oa
     return is_connected((node *)registry);
 }
 
-static oa_write_result write_entry(oa_registry *registry, oa_bucket bucket, uint64_t key, oa__span value,
-                                   uint64_t revision) {
+static oad_write_result write_entry(oad_registry *registry, oad_bucket bucket, uint64_t key, oa__span value,
+                                    uint64_t revision) {
     void (*interloper)(void) = before_next_write;
-    if (bucket == OA_BUCKET_WORLDS && interloper != NULL) {
+    if (bucket == OAD_BUCKET_WORLDS && interloper != NULL) {
         before_next_write = NULL;
         interloper();
     }
     ((node *)registry)->calls++;
     if (!is_connected((node *)registry)) {
-        return OA_WRITE_FAILED;
+        return OAD_WRITE_FAILED;
     }
-    if (revision != OA_ANY_REVISION && revision != find_entry(bucket, key)->revision) {
-        return OA_WRITE_OUTRUN;
+    if (revision != OAD_ANY_REVISION && revision != find_entry(bucket, key)->revision) {
+        return OAD_WRITE_OUTRUN;
     }
     put_entry(bucket, key, value);
-    return OA_WRITE_DONE;
+    return OAD_WRITE_DONE;
 }
 
-static bool create_all(oa_registry *registry, oa_bucket bucket, const oa_new_entry *entries, size_t count) {
+static bool create_all(oad_registry *registry, oad_bucket bucket, const oad_new_entry *entries, size_t count) {
     uint32_t calls = ((node *)registry)->calls;
     bool is_whole = true;
     for (size_t i = 0; i < count; i++) {
-        is_whole &= write_entry(registry, bucket, entries[i].key, entries[i].value, 0) == OA_WRITE_DONE;
+        is_whole &= write_entry(registry, bucket, entries[i].key, entries[i].value, 0) == OAD_WRITE_DONE;
     }
     ((node *)registry)->calls = calls + 1;
     return is_whole;
 }
 
-static void announce(oa_registry *registry, oa__span news) {
+static void announce(oad_registry *registry, oa__span news) {
     EACH_NODE(n) {
         if (is_connected((node *)registry) && is_connected(n)) {
-            oa_mailbox_post(&oa_cluster_of(&n->directory)->to_coordinator,
-                            &(oa_letter){.kind = OA_LETTER_ANNOUNCEMENT, .bytes = news});
+            oad_mailbox_post(&oad_cluster_of(&n->directory)->to_coordinator,
+                             &(oad_letter){.kind = OAD_LETTER_ANNOUNCEMENT, .bytes = news});
         }
     }
 }
 
-static oa_probe_result ping(oa_registry *registry, uint64_t id) {
+static oad_probe_result ping(oad_registry *registry, uint64_t id) {
     EACH_NODE(n) {
-        if (is_connected(n) && oa_cluster_of(&n->directory)->id == id) {
-            return n->is_frozen || !is_connected((node *)registry) ? OA_PROBE_SILENT : OA_PROBE_ANSWERED;
+        if (is_connected(n) && oad_cluster_of(&n->directory)->id == id) {
+            return n->is_frozen || !is_connected((node *)registry) ? OAD_PROBE_SILENT : OAD_PROBE_ANSWERED;
         }
     }
-    return is_connected((node *)registry) ? OA_PROBE_NOBODY_THERE : OA_PROBE_SILENT;
+    return is_connected((node *)registry) ? OAD_PROBE_NOBODY_THERE : OAD_PROBE_SILENT;
 }
 
 static node *node_at(const char *address) {
     return &nodes[strtoul(strchr(address, ':') + 1, NULL, 10) % NODES];
 }
 
-static oa_probe_result probe_address(oa_registry *registry, const oa_cluster_node *whom) {
+static oad_probe_result probe_address(oad_registry *registry, const oad_cluster_node *whom) {
     (void)registry;
     const node *n = node_at(whom->address);
-    return n->shard == NULL || n->refuses_peers ? OA_PROBE_NOBODY_THERE
-           : !n->is_frozen                      ? OA_PROBE_ANSWERED
-           : n->is_cut                          ? OA_PROBE_SILENT
-                                                : OA_PROBE_ONLY_CONNECTED;
+    return n->shard == NULL || n->refuses_peers ? OAD_PROBE_NOBODY_THERE
+           : !n->is_frozen                      ? OAD_PROBE_ANSWERED
+           : n->is_cut                          ? OAD_PROBE_SILENT
+                                                : OAD_PROBE_ONLY_CONNECTED;
 }
 
-static void deliver(const node *to, oa_letter letter) {
+static void deliver(const node *to, oad_letter letter) {
     if (is_connected(to)) {
-        oa_mailbox_post(&oa_cluster_of(&to->directory)->to_shards[0], &letter);
+        oad_mailbox_post(&oad_cluster_of(&to->directory)->to_shards[0], &letter);
     }
 }
 
 // A request's reply subject is `reply.NODE.TICKET`.
-static void publish(const node *from, const oa_letter *letter) {
+static void publish(const node *from, const oad_letter *letter) {
     char reply[64], *rest;
     snprintf(reply, sizeof reply, "reply.%d.%llu", (int)(from - nodes), (unsigned long long)letter->ticket);
-    oa_letter message = {.kind = OA_LETTER_MESSAGE, .subject = letter->subject, .bytes = letter->bytes};
+    oad_letter message = {.kind = OAD_LETTER_MESSAGE, .subject = letter->subject, .bytes = letter->bytes};
     if (strncmp(letter->subject, "reply.", strlen("reply.")) == 0) {
         const node *to = &nodes[strtoul(letter->subject + strlen("reply."), &rest, 10)];
         message.ticket = strtoull(rest + 1, NULL, 10);
@@ -168,22 +168,22 @@ static void publish(const node *from, const oa_letter *letter) {
         }
     }
     if (!is_heard && letter->ticket != 0) {
-        deliver(from, (oa_letter){.kind = OA_LETTER_NO_RESPONDERS, .ticket = letter->ticket});
+        deliver(from, (oad_letter){.kind = OAD_LETTER_NO_RESPONDERS, .ticket = letter->ticket});
     }
 }
 
 static void carry_messages(node *n) {
-    oa_cluster_of(&n->directory)->is_bus_connected = is_connected(n);
-    oa_letter *letter = oa_mailbox_take(&oa_cluster_of(&n->directory)->to_bus, NULL);
-    for (; letter != NULL; letter = oa_letter_discard(letter)) {
+    oad_cluster_of(&n->directory)->is_bus_connected = is_connected(n);
+    oad_letter *letter = oad_mailbox_take(&oad_cluster_of(&n->directory)->to_bus, NULL);
+    for (; letter != NULL; letter = oad_letter_discard(letter)) {
         line *each = lines;
-        if (letter->kind == OA_LETTER_SUBSCRIBE) {
+        if (letter->kind == OAD_LETTER_SUBSCRIBE) {
             while (each->ticket != 0) {
                 REQUIRE(++each < lines + LINES_MAX);
             }
             *each = (line){.at = n, .ticket = letter->ticket};
             snprintf(each->subject, sizeof each->subject, "%s", letter->subject);
-        } else if (letter->kind == OA_LETTER_UNSUBSCRIBE) {
+        } else if (letter->kind == OAD_LETTER_UNSUBSCRIBE) {
             for (; each < lines + LINES_MAX; each++) {
                 each->ticket = each->at == n && each->ticket == letter->ticket ? 0 : each->ticket;
             }
@@ -195,9 +195,9 @@ static void carry_messages(node *n) {
 
 void step_node(node *n) {
     if (n->shard != NULL && !n->is_frozen) {
-        while (oa_coordinator_step(&n->coordinator) == 0) {
+        while (oad_coordinator_step(&n->coordinator) == 0) {
         }
-        oa_shard_service(n->shard, now_ns);
+        oad_shard_service(n->shard, now_ns);
         carry_messages(n);
     }
 }
@@ -212,28 +212,28 @@ void run_ms(int ms) {
 }
 
 void start_node(node *n) {
-    oa_settings settings = oa_settings_default();
-    settings.log_level = OA_LOG_OFF;
+    oad_settings settings = oad_settings_default();
+    settings.log_level = OAD_LOG_OFF;
     settings.tick_rate = OA_TICK_RATE_MIN;
     settings.recent_signals = 0;
     settings.limits.worlds = 5000;
     *n = (node){
         .registry = {read_clock, open_buckets, read_entry, write_entry, create_all, announce, ping, probe_address}};
-    oa_directory_init(&n->directory, &settings);
-    oa_cluster_node self = {.ip = "127.0.0.1"};
+    oad_directory_init(&n->directory, &settings);
+    oad_cluster_node self = {.ip = "127.0.0.1"};
     snprintf(self.name, sizeof self.name, "node%d", (int)(n - nodes));
     snprintf(self.address, sizeof self.address, "127.0.0.1:%d", (int)(n - nodes) + 100 * NODES);
-    oa_coordinator_init(&n->coordinator, oa_cluster_create(&n->directory, ++last_id), &n->registry, &self);
-    n->shard = oa_shard_create(&n->directory, 0, last_id, NULL);
-    oa_shard_service(n->shard, now_ns);
+    oad_coordinator_init(&n->coordinator, oad_cluster_create(&n->directory, ++last_id), &n->registry, &self);
+    n->shard = oad_shard_create(&n->directory, 0, last_id, NULL);
+    oad_shard_service(n->shard, now_ns);
 }
 
 void kill_node(node *n) {
-    oa_shard_destroy(n->shard);
+    oad_shard_destroy(n->shard);
     n->shard = NULL;
-    oa_coordinator_release(&n->coordinator);
-    oa_cluster_destroy(oa_cluster_of(&n->directory));
-    oa_directory_release(&n->directory);
+    oad_coordinator_release(&n->coordinator);
+    oad_cluster_destroy(oad_cluster_of(&n->directory));
+    oad_directory_release(&n->directory);
     REQUIRE(n->directory.budget.used == 0);
     for (line *each = lines; each < lines + LINES_MAX; each++) {
         each->ticket = each->at == n ? 0 : each->ticket;
@@ -261,7 +261,7 @@ void rig_close(void) {
     wipe_nats();
 }
 
-static size_t take_bytes(oa_link *link, oa__span bytes) {
+static size_t take_bytes(oad_link *link, oa__span bytes) {
     client *who = (client *)link;
     for (oa__span rest = bytes, body; oa__next_message(&rest, SIZE_MAX, &body) == OA__CUT_WHOLE;) {
         Overanim__V1__ServerMessage *message = overanim__v1__server_message__unpack(NULL, body.size, body.bytes);
@@ -280,11 +280,11 @@ static size_t take_bytes(oa_link *link, oa__span bytes) {
     return bytes.size;
 }
 
-static void set_reading(oa_link *link, bool is_reading) {
+static void set_reading(oad_link *link, bool is_reading) {
     (void)link, (void)is_reading;
 }
 
-static void close_link(oa_link *link) {
+static void close_link(oad_link *link) {
     ((client *)link)->session = NULL;
 }
 
@@ -292,16 +292,16 @@ void say(client *who, const Overanim__V1__ClientMessage *message) {
     uint8_t bytes[512];
     uint8_t *body = oa__store_varint(bytes, overanim__v1__client_message__get_packed_size(message));
     size_t size = (size_t)(body - bytes) + overanim__v1__client_message__pack(message, body);
-    oa_session_receive(who->session, (oa__span){bytes, size}, now_ns);
+    oad_session_receive(who->session, (oa__span){bytes, size}, now_ns);
 }
 
 client *greet(node *at, Overanim__V1__Role role, const char *world) {
     REQUIRE(client_count < CLIENTS_MAX);
     client *who = &clients[client_count++];
     *who = (client){.link = {.send = take_bytes, .set_reading = set_reading, .close = close_link}, .at = at};
-    who->session = oa_session_open(at->shard, &who->link, false, now_ns);
+    who->session = oad_session_open(at->shard, &who->link, false, now_ns);
     Overanim__V1__Hello hello = OVERANIM__V1__HELLO__INIT;
-    OA_FILL(hello, protocol_version, OA_PROTOCOL_VERSION);
+    OA_FILL(hello, protocol_version, OAD_PROTOCOL_VERSION);
     OA_FILL(hello, role, role);
     hello.world = (char *)world;
     Overanim__V1__ClientMessage message = OVERANIM__V1__CLIENT_MESSAGE__INIT;
@@ -327,7 +327,7 @@ client *enter(node *at, Overanim__V1__Role role, const char *world) {
 
 void hang_up(client *who) {
     if (who->session != NULL) {
-        oa_session_lost(who->session, now_ns);
+        oad_session_lost(who->session, now_ns);
     }
     who->session = NULL;
 }
@@ -335,7 +335,7 @@ void hang_up(client *who) {
 int count_owners(const char *world) {
     int count = 0;
     EACH_NODE(n) {
-        const oa_room *room = n->shard != NULL ? oa_room_find(n->shard, world) : NULL;
+        const oad_room *room = n->shard != NULL ? oad_room_find(n->shard, world) : NULL;
         count += room != NULL && room->run.world != NULL;
     }
     return count;

@@ -10,10 +10,10 @@
 enum { NODES = 3, LEASE_MS = 15000 };
 
 typedef struct node {
-    oa_registry registry; // First, so that a registry is its node.
-    oa_directory directory;
-    oa_coordinator coordinator;
-    oa_shard *shard;    // NULL once it has been killed.
+    oad_registry registry; // First, so that a registry is its node.
+    oad_directory directory;
+    oad_coordinator coordinator;
+    oad_shard *shard;   // NULL once it has been killed.
     bool is_cut;        // From NATS, which knows that it has gone.
     bool is_frozen;     // With `is_cut`, its whole machine is.
     bool refuses_peers; // A firewall answers other nodes' connections to its address.
@@ -21,9 +21,9 @@ typedef struct node {
 } node;
 
 typedef struct client {
-    oa_link link; // First, so that a link is its client.
+    oad_link link; // First, so that a link is its client.
     node *at;
-    oa_session *session; // NULL once it has ended.
+    oad_session *session; // NULL once it has ended.
     bool is_welcome;
     uint64_t epoch;
     Overanim__V1__RefusalCode refusal;
@@ -46,7 +46,7 @@ void kill_node(node *n);
 void start_node(node *n);
 
 void wipe_nats(void);
-void put_entry(oa_bucket bucket, uint64_t key, oa__span value);
+void put_entry(oad_bucket bucket, uint64_t key, oa__span value);
 
 // Sends a hello, and does not wait.
 client *greet(node *at, Overanim__V1__Role role, const char *world);

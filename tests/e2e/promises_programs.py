@@ -59,7 +59,7 @@ def from_source(root):
     """A daemon lists neither its routes nor all that it might log."""
     source = "".join(each.read_text() for each in root.glob("server/**/*.c"))
     return ({f"route {method} /{url}" for url, method in re.findall(r'\{"([^"]+)", \w+, HTTP_(\w+)', source)} |
-            {f"log event {name}" for first in re.findall(r"OA_EVENT\(([^,)]*)", source)
+            {f"log event {name}" for first in re.findall(r"OAD_EVENT\(([^,)]*)", source)
              for name in re.findall(r'"(\w+)"', first)})
 
 

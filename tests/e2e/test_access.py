@@ -82,6 +82,7 @@ ROUTES = [
 
 
 @pytest.mark.parametrize("transport", TRANSPORTS)
+@pytest.mark.slow
 def test_each_token_may_do_just_what_its_claims_say(start_site, keys, transport):
     site = start_site(transport)
     for holder, claims in HOLDERS.items():

@@ -36,6 +36,7 @@ def test_relayed_players_see_only_their_own_part_and_a_predicted_hit_plays_once(
         assert not re.search(r"near.*component 2|far.*component 1", game.output)
 
 
+@pytest.mark.slow
 def test_the_arena_has_collisions_hit_stops_slow_motion_and_a_pause(start, daemon, connect):
     viewer = connect(daemon, "viewer", world="default", view={"transform_rate": 10, "response_values": True})
     arena = start("arena", "--connect", daemon.address, "--seconds", 8.5)

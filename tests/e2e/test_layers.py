@@ -134,3 +134,11 @@ def test_a_daemon_that_is_linked_without_the_cluster_serves(bin_dir, tmp_path, c
         assert names(connect(daemon, "authority").run(spawn(1), hit(1))) == ["applied", "applied"]
         assert viewer.next("frame").snapshot
         assert [world["name"] for world in Api(daemon).get("/api/v1/worlds")["worlds"]] == ["w"]
+
+
+def test_no_name_of_the_daemons_wears_the_public_prefix():
+    def prefixed(*folders):
+        return {name for folder in folders for file in (ROOT / folder).rglob("*.[ch]")
+                for name in re.findall(r"\boa_[a-z]\w*", file.read_text())}
+
+    assert prefixed("server") - prefixed("core", "stream", "client-sdk", "common", "proto") == set()

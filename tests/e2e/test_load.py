@@ -240,6 +240,7 @@ def test_a_state_that_is_never_released_is_stuck(load, daemon):
         assert load(proxy, status=1, mix="state", hits_per_second=10)["stuck"] > 0
 
 
+@pytest.mark.slow
 def test_a_daemon_that_dies_fails_the_run(begin, daemon):
     run = begin("--seconds", 2)
     daemon.stop(signal.SIGKILL, status=-signal.SIGKILL)

@@ -219,6 +219,7 @@ def test_early_and_late_viewers_of_both_streams_match_simulate_tick_for_tick(ove
         assert watcher in early or lines[0]["responses"]
 
 
+@pytest.mark.slow
 def test_a_real_match_plays_fast_and_all_its_players_react_and_come_to_rest(play, watch, shared):
     path = shared / "data/matches/quakeworld_4on4_dm2.jsonl"
     watcher = watch("--json")

@@ -167,6 +167,7 @@ def fail_over(start, start_daemon, signpost, connect):
 
 
 @pytest.mark.parametrize("stream, mix", [("events", "hit"), ("state", "hit"), ("events", "hit=5,state=2,pause=0.1")])
+@pytest.mark.slow
 def test_load_goes_on_checking_across_failovers(fail_over, stream, mix):
     report = fail_over("--failover", "--stream", stream, "--mix", mix)
     assert report["passed"], report

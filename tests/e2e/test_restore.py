@@ -147,6 +147,7 @@ def test_a_restart_brings_back_what_http_changed(site, game):
         require_meddling(site, player)
 
 
+@pytest.mark.slow
 def test_a_stalled_game_does_not_undo_what_http_changed(site, game):
     player = game()
     player.run(spawn(1), spawn(2), PAUSE)
@@ -160,6 +161,7 @@ def test_a_stalled_game_does_not_undo_what_http_changed(site, game):
     require_meddling(site, player)
 
 
+@pytest.mark.slow
 def test_a_stalled_game_gets_its_own_pause_hit_stop_and_states_back(site, game):
     player = game()
     player.run(spawn(1), {"signal": {"component": 1, **HOLD}})
@@ -181,6 +183,7 @@ def test_a_restored_layer_runs_out(site, game):
     wait_for(lambda: site.component(1)["time_scale"] == 1, "the layer to run out")
 
 
+@pytest.mark.slow
 def test_the_game_that_heard_more_is_right_even_if_it_comes_back_second(site, game):
     stale, fresh = game(), game("--name", "fresh")
     stale.run(spawn(1), spawn(2), PAUSE)

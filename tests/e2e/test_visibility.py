@@ -87,6 +87,7 @@ def test_in_a_world_that_uses_lists_a_player_without_one_sees_nothing(start_site
         site.ask(keys.token(**spectator), "GET", path("w", "components", 2))
 
 
+@pytest.mark.slow
 def test_the_sdk_refreshes_its_token_and_restores_visibility_after_a_restart(start_site, start, keys):
     site = start_site("tls")
     game = start("live-warden", site.daemon.address, keys.ca_file, keys.token("authority", seconds=-1),

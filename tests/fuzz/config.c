@@ -13,19 +13,19 @@ static void check_texts(const oa_option_list *list) {
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-    static oa_flags flags;
+    static oad_flags flags;
     oa_exit_status status;
-    if (oa_flags_read(&flags, 3, (char *[]){"overanimd", "--config", fuzz_file(data, size), NULL}, &status)) {
-        const oa_settings *settings = &flags.settings;
-        const oa_limits *limits = &settings->limits;
+    if (oad_flags_read(&flags, 3, (char *[]){"overanimd", "--config", fuzz_file(data, size), NULL}, &status)) {
+        const oad_settings *settings = &flags.settings;
+        const oad_limits *limits = &settings->limits;
         INVARIANT(settings->tick_rate >= OA_TICK_RATE_MIN && settings->tick_rate <= OA_TICK_RATE_MAX);
-        INVARIANT(settings->threads >= 1 && settings->threads <= OA_THREADS_MAX && settings->log_level <= OA_LOG_OFF);
+        INVARIANT(settings->threads >= 1 && settings->threads <= OAD_THREADS_MAX && settings->log_level <= OAD_LOG_OFF);
         INVARIANT(limits->components > 0 && limits->worlds > 0 && limits->connections > 0 && limits->memory_bytes > 0);
         INVARIANT(settings->record.file_bytes > 0 && settings->record.folder_bytes > 0 && flags.listen.count > 0);
         check_texts(&flags.listen);
         check_texts(&flags.profiles);
         for (size_t i = 0; i < settings->origin_count; i++) {
-            INVARIANT(oa_is_origin(settings->origins[i]));
+            INVARIANT(oad_is_origin(settings->origins[i]));
         }
     } else {
         INVARIANT(status == OA_EXIT_USAGE);

@@ -6,7 +6,7 @@
 
 static const oa_allocator heap = {0};
 
-static void run(oa_room *room) {
+static void run(oad_room *room) {
     static oa_silhouette silhouette;
     uint64_t ids[16];
     for (int tick = 0; tick < 8 && room->run.world != NULL; tick++) {
@@ -21,29 +21,29 @@ static void run(oa_room *room) {
             oa_world_apply(room->run.world, &command);
         }
         oa_world_step(room->run.world);
-        room->shard->now_ns = oa_room_due_ns(room);
-        oa_room_service(room);
+        room->shard->now_ns = oad_room_due_ns(room);
+        oad_room_service(room);
     }
 }
 
-static void move_again(oa_room *room) {
+static void move_again(oad_room *room) {
     oa__writer w = {.allocator = &heap};
-    oa_image_save(&w, room);
-    oa_image again;
-    INVARIANT(oa_image_open(&again, room->shard, (oa__span){w.items, w.count}) == NULL);
+    oad_image_save(&w, room);
+    oad_image again;
+    INVARIANT(oad_image_open(&again, room->shard, (oa__span){w.items, w.count}) == NULL);
     INVARIANT(oa__scene_checksum(&again.world->scene) == oa__scene_checksum(&room->run.world->scene));
-    oa_image_close(&again);
+    oad_image_close(&again);
     oa__writer_release(&w);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-    static oa_directory directory;
-    oa_settings settings = oa_settings_default();
-    settings.log_level = OA_LOG_OFF;
-    oa_directory_init(&directory, &settings);
-    oa_shard *shard = oa_shard_create(&directory, 0, 1, NULL);
-    oa_directory_place(&directory, "w", 0, false);
-    oa_room *room = oa_room_create(shard, "w");
+    static oad_directory directory;
+    oad_settings settings = oad_settings_default();
+    settings.log_level = OAD_LOG_OFF;
+    oad_directory_init(&directory, &settings);
+    oad_shard *shard = oad_shard_create(&directory, 0, 1, NULL);
+    oad_directory_place(&directory, "w", 0, false);
+    oad_room *room = oad_room_create(shard, "w");
     oa__writer w = {.allocator = &heap};
     oa__write(&w, data, size);
     oa__span rest = {w.items, w.count};
@@ -51,16 +51,16 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         oa__seal((uint8_t *)part.span.bytes, part.span.size);
     }
 
-    oa_image image;
-    if (oa_image_open(&image, shard, (oa__span){w.items, w.count}) == NULL &&
-        oa_image_install(&image, room, 0) == NULL) {
+    oad_image image;
+    if (oad_image_open(&image, shard, (oa__span){w.items, w.count}) == NULL &&
+        oad_image_install(&image, room, 0) == NULL) {
         move_again(room);
         run(room);
     }
-    oa_image_close(&image);
+    oad_image_close(&image);
     oa__writer_release(&w);
-    oa_shard_destroy(shard);
-    oa_directory_release(&directory);
+    oad_shard_destroy(shard);
+    oad_directory_release(&directory);
     INVARIANT(directory.budget.used == 0);
     return 0;
 }

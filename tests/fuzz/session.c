@@ -9,8 +9,8 @@ enum { MESSAGE = 1, BYTES, WAIT, WINDOW, END_INPUT, LOSE, MEMORY, STEP_KINDS = 8
 enum { PEERS = 4, SHARDS = 2, SERVICES_MAX = 16, MEMORY_BYTES = 64 << 20 };
 
 typedef struct peer {
-    oa_link link; // First, so that a link is its peer.
-    oa_session *session;
+    oad_link link; // First, so that a link is its peer.
+    oad_session *session;
     size_t window; // How many more bytes it will read.
     bool is_reading, is_blocked, has_ended, is_moving, is_welcome, is_refused;
     uint32_t destination;
@@ -19,8 +19,8 @@ typedef struct peer {
 } peer;
 
 static const oa_allocator heap;
-static oa_directory directory;
-static oa_shard *shards[SHARDS];
+static oad_directory directory;
+static oad_shard *shards[SHARDS];
 static peer peers[PEERS];
 static int64_t now_ns;
 
@@ -35,7 +35,7 @@ static bool check_message(void *context, oa__span bytes) {
     return true;
 }
 
-static size_t take_bytes(oa_link *link, oa__span bytes) {
+static size_t take_bytes(oad_link *link, oa__span bytes) {
     peer *p = (peer *)link;
     p->is_blocked = p->window < bytes.size;
     bytes.size = OA__MIN(bytes.size, p->window);
@@ -50,15 +50,15 @@ static size_t take_bytes(oa_link *link, oa__span bytes) {
     return bytes.size;
 }
 
-static void set_reading(oa_link *link, bool is_reading) {
+static void set_reading(oad_link *link, bool is_reading) {
     ((peer *)link)->is_reading = is_reading;
 }
 
-static void close_link(oa_link *link) {
+static void close_link(oad_link *link) {
     ((peer *)link)->session = NULL;
 }
 
-static void move_link(oa_link *link, uint32_t shard, oa__span unread) {
+static void move_link(oad_link *link, uint32_t shard, oa__span unread) {
     peer *p = (peer *)link;
     p->session = NULL;
     p->is_moving = true;
@@ -82,7 +82,7 @@ static void connect_peer(peer *p) {
                 .received.allocator = &heap};
     oa_replica_def def = oa_replica_def_default();
     INVARIANT(oa_replica_create(&def, &p->replica) == OA_OK);
-    p->session = oa_session_open(shards[0], &p->link, false, now_ns);
+    p->session = oad_session_open(shards[0], &p->link, false, now_ns);
 }
 
 static void say(peer *p, oa__span bytes) {
@@ -90,15 +90,15 @@ static void say(peer *p, oa__span bytes) {
         connect_peer(p);
     }
     if (p->session != NULL && p->is_reading && !p->has_ended) {
-        oa_session_receive(p->session, bytes, now_ns);
+        oad_session_receive(p->session, bytes, now_ns);
     }
     while (p->is_moving) {
         oa__writer unread = p->unread;
         p->unread = (oa__writer){.allocator = &heap};
         p->is_moving = false;
-        p->session = oa_session_open(shards[p->destination], &p->link, true, now_ns);
+        p->session = oad_session_open(shards[p->destination], &p->link, true, now_ns);
         if (p->session != NULL) {
-            oa_session_receive(p->session, (oa__span){unread.items, unread.count}, now_ns);
+            oad_session_receive(p->session, (oa__span){unread.items, unread.count}, now_ns);
         }
         oa__writer_release(&unread);
     }
@@ -110,7 +110,7 @@ static void pass_time(int64_t elapsed_ns) {
     for (int64_t end_ns = now_ns + elapsed_ns; now_ns < end_ns;) {
         now_ns += OA__MIN(stride_ns, OA__NS_PER_S);
         for (int i = 0; i < SHARDS; i++) {
-            oa_shard_service(shards[i], now_ns);
+            oad_shard_service(shards[i], now_ns);
         }
     }
 }
@@ -132,23 +132,23 @@ static void take_step(const oa__field *step) {
         p->window = step->value;
         if (p->is_blocked) {
             p->is_blocked = false;
-            oa_session_writable(p->session, now_ns);
+            oad_session_writable(p->session, now_ns);
         }
     } else if (kind == END_INPUT && p->session != NULL && p->is_reading && !p->has_ended) {
         p->has_ended = true;
-        oa_session_input_ended(p->session, now_ns);
+        oad_session_input_ended(p->session, now_ns);
     } else if (kind == LOSE && p->session != NULL) {
-        oa_session_lost(p->session, now_ns);
+        oad_session_lost(p->session, now_ns);
         p->session = NULL;
     }
 }
 
 // Small enough for a short script to reach.
-static oa_settings tight_settings(void) {
-    oa_settings settings = oa_settings_default();
+static oad_settings tight_settings(void) {
+    oad_settings settings = oad_settings_default();
     settings.threads = SHARDS;
-    settings.log_level = OA_LOG_OFF;
-    oa_limits *limits = &settings.limits;
+    settings.log_level = OAD_LOG_OFF;
+    oad_limits *limits = &settings.limits;
     limits->viewer_queue_bytes = limits->reply_queue_bytes = limits->batch_queue_bytes = 2048;
     limits->memory_bytes = MEMORY_BYTES;
     limits->commands_per_tick = 32;
@@ -160,26 +160,26 @@ static oa_settings tight_settings(void) {
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-    oa_settings settings = tight_settings();
-    oa_directory_init(&directory, &settings);
+    oad_settings settings = tight_settings();
+    oad_directory_init(&directory, &settings);
     now_ns = OA__NS_PER_S;
     for (uint32_t i = 0; i < SHARDS; i++) {
-        shards[i] = oa_shard_create(&directory, i, i + 1, NULL);
+        shards[i] = oad_shard_create(&directory, i, i + 1, NULL);
     }
     oa__span script = {data, size};
     for (oa__field step; oa__next_field(&script, &step);) {
         take_step(&step);
     }
     for (int i = 0; i < SHARDS; i++) {
-        oa_shard_stop(shards[i], now_ns);
-        oa_shard_destroy(shards[i]);
+        oad_shard_stop(shards[i], now_ns);
+        oad_shard_destroy(shards[i]);
     }
     for (int i = 0; i < PEERS; i++) {
         INVARIANT(peers[i].session == NULL);
         forget(&peers[i]);
     }
     INVARIANT(directory.connections == 0 && directory.worlds == 0);
-    oa_directory_release(&directory);
+    oad_directory_release(&directory);
     INVARIANT(directory.budget.used == 0);
     return 0;
 }

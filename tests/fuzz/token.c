@@ -7,13 +7,13 @@
 
 static const char secret[] = "a secret that only this target knows";
 
-static oa_verifier *the_gate(void) {
-    static oa_verifier *verifier;
+static oad_verifier *the_verifier(void) {
+    static oad_verifier *verifier;
     if (verifier == NULL) {
         char cause[256];
-        oa_access_settings settings = {.secret_file = fuzz_file((const uint8_t *)secret, strlen(secret)),
-                                       .audience = OA_DEFAULT_AUDIENCE};
-        verifier = oa_verifier_open(&settings, cause, sizeof cause);
+        oad_access_settings settings = {.secret_file = fuzz_file((const uint8_t *)secret, strlen(secret)),
+                                        .audience = OA_DEFAULT_AUDIENCE};
+        verifier = oad_verifier_open(&settings, cause, sizeof cause);
         INVARIANT(verifier != NULL);
     }
     return verifier;
@@ -30,39 +30,39 @@ static char *sign(const char *json) {
 }
 
 // What is read allows its worlds, and nothing that the token does not give.
-static void check_claims(const oa_claims *claims, const json_t *json) {
+static void check_claims(const oad_claims *claims, const json_t *json) {
     const json_t *worlds = json_object_get(json, "worlds");
     bool has_every_world = json_is_true(json_object_get(json, "all_worlds"));
     for (size_t i = 0; i < json_array_size(worlds); i++) {
-        INVARIANT(oa_claims_covers(claims, json_string_value(json_array_get(worlds, i))));
+        INVARIANT(oad_claims_covers(claims, json_string_value(json_array_get(worlds, i))));
     }
-    INVARIANT(oa_claims_covers(claims, "\xff") == has_every_world); // JSON cannot spell that name.
+    INVARIANT(oad_claims_covers(claims, "\xff") == has_every_world); // JSON cannot spell that name.
     bool is_authority = strcmp(json_string_value(json_object_get(json, "role")), "authority") == 0;
     const char *subject = json_string_value(json_object_get(json, "sub"));
 #define GIVES(claim) (is_authority || json_is_true(json_object_get(json, claim)))
-    INVARIANT(oa_claims_has(claims, OA_RIGHT_COMMAND) == is_authority);
-    INVARIANT(oa_claims_has(claims, OA_RIGHT_OVERVIEW) == (GIVES("sees_all") || subject == NULL));
-    INVARIANT(oa_claims_has(claims, OA_RIGHT_TRANSFORMS) == GIVES("transforms"));
-    INVARIANT(oa_claims_has(claims, OA_RIGHT_POSES) == GIVES("poses"));
-    INVARIANT(oa_claims_has(claims, OA_RIGHT_SIGNALS) == GIVES("signals"));
+    INVARIANT(oad_claims_has(claims, OAD_RIGHT_COMMAND) == is_authority);
+    INVARIANT(oad_claims_has(claims, OAD_RIGHT_OVERVIEW) == (GIVES("sees_all") || subject == NULL));
+    INVARIANT(oad_claims_has(claims, OAD_RIGHT_TRANSFORMS) == GIVES("transforms"));
+    INVARIANT(oad_claims_has(claims, OAD_RIGHT_POSES) == GIVES("poses"));
+    INVARIANT(oad_claims_has(claims, OAD_RIGHT_SIGNALS) == GIVES("signals"));
     INVARIANT(strcmp(claims->subject, subject != NULL ? subject : "") == 0 && claims->lifetime_ns >= 0);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     char *text = strndup((const char *)data, size);
     INVARIANT(text != NULL);
-    oa_claims claims;
+    oad_claims claims;
     const char *cause = NULL;
-    INVARIANT(oa_verifier_check(the_gate(), text, &claims, &cause) == OA_TOKEN_BAD && cause != NULL);
+    INVARIANT(oad_verifier_check(the_verifier(), text, &claims, &cause) == OAD_TOKEN_BAD && cause != NULL);
 
     char *token = sign(text);
-    if (token != NULL && oa_verifier_check(the_gate(), token, &claims, &cause) == OA_TOKEN_GOOD) {
+    if (token != NULL && oad_verifier_check(the_verifier(), token, &claims, &cause) == OAD_TOKEN_GOOD) {
         json_t *json = json_loads(text, 0, NULL);
         check_claims(&claims, json);
         json_decref(json);
         char *byte = &token[size % strlen(token)];
         *byte = *byte == 'A' ? 'B' : 'A';
-        INVARIANT(oa_verifier_check(the_gate(), token, &claims, &cause) == OA_TOKEN_BAD);
+        INVARIANT(oad_verifier_check(the_verifier(), token, &claims, &cause) == OAD_TOKEN_BAD);
     }
     free(token);
     free(text);

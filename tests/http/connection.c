@@ -9,9 +9,9 @@
 #define SPAWN "{\"spawn\": {\"component\": 1}}"
 #define ASSERT_HEARD(text) ck_assert_msg(has_heard(text), "no `%s` in: %s", text, heard)
 
-static oa_directory directory;
-static oa_shard *shard;
-static oa_http *http;
+static oad_directory directory;
+static oad_shard *shard;
+static oad_http *http;
 static int64_t now_ns = 1000000000;
 
 static char heard[1 << 16];
@@ -19,7 +19,7 @@ static size_t heard_size;
 static size_t room = SIZE_MAX; // How many more bytes the link will take.
 static bool is_reading, is_closed;
 
-static size_t take(oa_link *link, oa__span bytes) {
+static size_t take(oad_link *link, oa__span bytes) {
     (void)link;
     size_t size = OA__MIN(bytes.size, room);
     REQUIRE(!is_closed && heard_size + size < sizeof heard);
@@ -29,17 +29,17 @@ static size_t take(oa_link *link, oa__span bytes) {
     return size;
 }
 
-static void set_reading(oa_link *link, bool should_read) {
+static void set_reading(oad_link *link, bool should_read) {
     (void)link;
     is_reading = should_read;
 }
 
-static void close_link(oa_link *link) {
+static void close_link(oad_link *link) {
     (void)link;
     is_closed = true;
 }
 
-static bool is_sending(const oa_link *link) {
+static bool is_sending(const oad_link *link) {
     (void)link;
     return false;
 }
@@ -49,38 +49,38 @@ static bool has_heard(const char *text) {
 }
 
 static void begin(size_t memory_bytes) {
-    static const oa_http_transport transport = {.is_sending = is_sending};
-    static oa_link link = {.send = take, .set_reading = set_reading, .close = close_link};
-    oa_settings settings = oa_settings_default();
-    settings.log_level = OA_LOG_OFF;
+    static const oad_http_transport transport = {.is_sending = is_sending};
+    static oad_link link = {.send = take, .set_reading = set_reading, .close = close_link};
+    oad_settings settings = oad_settings_default();
+    settings.log_level = OAD_LOG_OFF;
     settings.limits.memory_bytes = memory_bytes;
-    oa_directory_init(&directory, &settings);
-    shard = oa_shard_create(&directory, 0, 1, NULL);
-    http = oa_http_create(&directory, &transport);
+    oad_directory_init(&directory, &settings);
+    shard = oad_shard_create(&directory, 0, 1, NULL);
+    http = oad_http_create(&directory, &transport);
     heard_size = 0;
     is_closed = false;
-    oa_shard_service(shard, now_ns);
+    oad_shard_service(shard, now_ns);
     if (http != NULL) {
-        oa_http_attach(http, shard, &link, now_ns);
+        oad_http_attach(http, shard, &link, now_ns);
     }
 }
 
 static void end(void) {
-    oa_http_destroy(http, now_ns);
-    oa_shard_destroy(shard);
-    oa_directory_release(&directory);
+    oad_http_destroy(http, now_ns);
+    oad_shard_destroy(shard);
+    oad_directory_release(&directory);
     REQUIRE(directory.budget.used == 0 && directory.connections == 0);
 }
 
 static void say(const char *text) {
-    oa_http_receive(http, (oa__span){(const uint8_t *)text, strlen(text)}, now_ns);
+    oad_http_receive(http, (oa__span){(const uint8_t *)text, strlen(text)}, now_ns);
 }
 
 static void pass_seconds(int seconds) {
     for (int i = 0; i < 4 * seconds; i++) {
         now_ns += 250000000;
-        oa_shard_service(shard, now_ns);
-        oa_http_housekeep(http, now_ns);
+        oad_shard_service(shard, now_ns);
+        oad_http_housekeep(http, now_ns);
     }
 }
 
@@ -143,7 +143,7 @@ TEST(replies_go_out_whole_through_a_narrow_link) {
     say(GET("/healthz") "GET /api/v1/worlds HTTP/1.0\r\nHost: localhost\r\n\r\n");
     for (int i = 0; i < 1000 && !is_closed; i++) {
         room = 7;
-        oa_http_writable(http, now_ns);
+        oad_http_writable(http, now_ns);
     }
     ck_assert(is_closed);
     ASSERT_HEARD("\"ok\"}\nHTTP/1.1 200 OK");
@@ -164,7 +164,7 @@ TEST(a_body_that_waits_to_be_asked_for_is_asked_for) {
 TEST(a_stopping_daemon_answers_those_who_wait_and_is_not_ready) {
     begin(SIZE_MAX / 2);
     say(POST_HEAD "\r\n" SPAWN GET("/readyz") GET("/healthz"));
-    oa_shard_stop(shard, now_ns);
+    oad_shard_stop(shard, now_ns);
     ASSERT_HEARD("\"generation\": 1}]}\nHTTP/1.1 503 ");
     ASSERT_HEARD("is stopping\"}}\nHTTP/1.1 200 ");
     end();
@@ -173,9 +173,9 @@ TEST(a_stopping_daemon_answers_those_who_wait_and_is_not_ready) {
 TEST(a_connection_may_be_lost_while_it_waits_for_its_tick) {
     begin(SIZE_MAX / 2);
     say(POST_HEAD "\r\n" SPAWN);
-    oa_http_destroy(http, now_ns);
+    oad_http_destroy(http, now_ns);
     http = NULL;
-    oa_shard_service(shard, now_ns + 100000000);
+    oad_shard_service(shard, now_ns + 100000000);
     ck_assert(heard_size == 0 && directory.worlds == 1);
     end();
 }

@@ -6,16 +6,16 @@
 #include <stdio.h>
 
 static const oa_allocator heap = {0};
-static oa_request request;
+static oad_request request;
 
 // Returns how many bytes it used.
 static size_t read_in_pieces(const char *text, size_t piece) {
-    oa_request_release(&request);
-    oa_request_init(&request, &heap);
+    oad_request_release(&request);
+    oad_request_init(&request, &heap);
     size_t size = strlen(text);
     size_t used = 0;
     while (used < size && !request.is_whole && request.fault_status == 0) {
-        used += oa_request_read(&request, (oa__span){(const uint8_t *)text + used, OA__MIN(piece, size - used)});
+        used += oad_request_read(&request, (oa__span){(const uint8_t *)text + used, OA__MIN(piece, size - used)});
     }
     return used;
 }
@@ -28,8 +28,8 @@ TEST_EACH(a_request_reads_the_same_however_it_is_cut, index, 40) {
     ck_assert_uint_eq(request.segment_count, 3);
     ck_assert_str_eq(request.segments[1], "b/c %");
     ck_assert_str_eq(request.segments[2], "");
-    ck_assert_str_eq(oa_request_header(&request, OA_HEADER_HOST), "localhost:1");
-    ck_assert_ptr_null(oa_request_header(&request, OA_HEADER_ORIGIN));
+    ck_assert_str_eq(oad_request_header(&request, OAD_HEADER_HOST), "localhost:1");
+    ck_assert_ptr_null(oad_request_header(&request, OAD_HEADER_ORIGIN));
     ck_assert_str_eq((const char *)request.body.items, "{\"a\"}");
 }
 
@@ -57,7 +57,7 @@ TEST_EACH(a_bad_request_gets_its_status, index, OA__COUNT_OF(faults)) {
 }
 
 static int status_with_filler(const char *before, size_t size, const char *after) {
-    static char text[2 * OA_BODY_BYTES_MAX];
+    static char text[2 * OAD_BODY_BYTES_MAX];
     snprintf(text, sizeof text, "%s%0*d%s", before, (int)size, 0, after);
     read_in_pieces(text, 5000);
     return request.is_whole ? 200 : request.fault_status;
@@ -68,17 +68,17 @@ TEST_EACH(each_limit_holds_to_the_byte, over, 2) {
     static const char head[] = "GET / HTTP/1.1\r\nCookie: ";
     char chunked[128];
     snprintf(chunked, sizeof chunked, "POST / HTTP/1.1\r\nTransfer-Encoding: chunked\r\n\r\n%zx\r\n",
-             OA_BODY_BYTES_MAX + more);
-    ck_assert_int_eq(status_with_filler("GET /", OA_TARGET_BYTES_MAX - 1 + more, " HTTP/1.1\r\n\r\n"),
+             OAD_BODY_BYTES_MAX + more);
+    ck_assert_int_eq(status_with_filler("GET /", OAD_TARGET_BYTES_MAX - 1 + more, " HTTP/1.1\r\n\r\n"),
                      over ? 414 : 200);
-    ck_assert_int_eq(status_with_filler(head, OA_HEAD_BYTES_MAX - strlen(head) - 4 + more, "\r\n\r\n"),
+    ck_assert_int_eq(status_with_filler(head, OAD_HEAD_BYTES_MAX - strlen(head) - 4 + more, "\r\n\r\n"),
                      over ? 431 : 200);
-    ck_assert_int_eq(status_with_filler("GET / HTTP/1.1\r\nOrigin: ", OA_HEADER_BYTES_MAX + more, "\r\n\r\n"),
+    ck_assert_int_eq(status_with_filler("GET / HTTP/1.1\r\nOrigin: ", OAD_HEADER_BYTES_MAX + more, "\r\n\r\n"),
                      over ? 431 : 200);
-    ck_assert_int_eq(status_with_filler(chunked, OA_BODY_BYTES_MAX + more, "\r\n0\r\n\r\n"), over ? 413 : 200);
+    ck_assert_int_eq(status_with_filler(chunked, OAD_BODY_BYTES_MAX + more, "\r\n0\r\n\r\n"), over ? 413 : 200);
 }
 
-static const oa_settings settings = {
+static const oad_settings settings = {
     .http = "studio:7451", .origins = (const char *const[]){"https://game.example"}, .origin_count = 1};
 
 TEST(only_addresses_and_known_names_are_hosts) {
@@ -95,17 +95,17 @@ TEST(only_addresses_and_known_names_are_hosts) {
                                       "[face.bad]",
                                       "a.game.example"};
     for (size_t i = 0; i < OA__COUNT_OF(good); i++) {
-        ck_assert_msg(oa_host_is_allowed(&settings, good[i]), "%s", good[i]);
+        ck_assert_msg(oad_host_is_allowed(&settings, good[i]), "%s", good[i]);
     }
     for (size_t i = 0; i < OA__COUNT_OF(bad); i++) {
-        ck_assert_msg(!oa_host_is_allowed(&settings, bad[i]), "%s", bad[i]);
+        ck_assert_msg(!oad_host_is_allowed(&settings, bad[i]), "%s", bad[i]);
     }
 }
 
 TEST(an_origin_must_match_in_scheme_host_and_port) {
-    ck_assert(oa_origin_is_allowed(&settings, "http://localhost:7451", "localhost:7451"));
-    ck_assert(oa_origin_is_allowed(&settings, "https://game.example", "localhost:7451"));
-    ck_assert(!oa_origin_is_allowed(&settings, "http://localhost:3000", "localhost:7451"));
-    ck_assert(!oa_origin_is_allowed(&settings, "https://game.example:8443", "localhost:7451"));
-    ck_assert(!oa_origin_is_allowed(&settings, "http://game.example", "localhost:7451"));
+    ck_assert(oad_origin_is_allowed(&settings, "http://localhost:7451", "localhost:7451"));
+    ck_assert(oad_origin_is_allowed(&settings, "https://game.example", "localhost:7451"));
+    ck_assert(!oad_origin_is_allowed(&settings, "http://localhost:3000", "localhost:7451"));
+    ck_assert(!oad_origin_is_allowed(&settings, "https://game.example:8443", "localhost:7451"));
+    ck_assert(!oad_origin_is_allowed(&settings, "http://game.example", "localhost:7451"));
 }

@@ -14,7 +14,7 @@ static pair p;
 
 enum { OWNER = 3, LATE_COMPONENT = 77, HOLDER = 78 };
 
-static void give_waiting_batch(oa_authority *authority) {
+static void give_waiting_batch(oad_authority *authority) {
     Overanim__V1__Spawn spawn = OVERANIM__V1__SPAWN__INIT;
     OA_FILL(spawn, component, LATE_COMPONENT);
     Overanim__V1__Batch batch = OVERANIM__V1__BATCH__INIT;
@@ -29,13 +29,13 @@ static void give_waiting_batch(oa_authority *authority) {
     message.kind_case = OVERANIM__V1__CLIENT_MESSAGE__KIND_BATCH;
     message.batch = &batch;
     uint8_t bytes[64];
-    REQUIRE(oa_authority_take(authority, &batch, (oa__span){bytes, protobuf_c_message_pack(&message.base, bytes)}));
+    REQUIRE(oad_authority_take(authority, &batch, (oa__span){bytes, protobuf_c_message_pack(&message.base, bytes)}));
 }
 
 // Opens the pair, and gives the old node's room a record of every kind.
-static oa_room *busy_room(void) {
-    pair_open(&p, 0, oa_settings_default());
-    oa_room *room = pair_room(&p, OLD);
+static oad_room *busy_room(void) {
+    pair_open(&p, 0, oad_settings_default());
+    oad_room *room = pair_room(&p, OLD);
     oa__listener hub = room->run.world->scene.listener;
     player playing;
     player_start(&playing, 1, room->run.world);
@@ -46,34 +46,34 @@ static oa_room *busy_room(void) {
     room->run.world->scene.listener = hub;
     room->stream_info.epoch = 0x1234567;
     room->run.origins.era = 1000;
-    oa_authority *authority = oa_authority_create(&room->run, OWNER);
-    memcpy(authority->token, "sixteen bytes..!", OA_RESUME_TOKEN_BYTES);
+    oad_authority *authority = oad_authority_create(&room->run, OWNER);
+    memcpy(authority->token, "sixteen bytes..!", OAD_RESUME_TOKEN_BYTES);
     authority->is_resumable = authority->copy.is_kept = true;
     authority->detached_ns = room->shard->now_ns;
-    oa_authority_lose(authority, 9, 0);
+    oad_authority_lose(authority, 9, 0);
     give_waiting_batch(authority);
-    REQUIRE(oa_owner_arrive(&room->run, OWNER, "game", false));
-    room->run.settings.values[OA_SETTING_PAUSE].owner = OWNER;
-    REQUIRE(oa_visibility_set(room, "ann", (uint64_t[]){1, 2}, 2, false) == NULL);
+    REQUIRE(oad_owner_arrive(&room->run, OWNER, "game", false));
+    room->run.settings.values[OAD_SETTING_PAUSE].owner = OWNER;
+    REQUIRE(oad_visibility_set(room, "ann", (uint64_t[]){1, 2}, 2, false) == NULL);
     REQUIRE(oa__map_put(&room->visibility.list_owners, room->shard->allocator, 5, OWNER));
-    REQUIRE(oa_origin_put(&room->run, (oa_origin){.component = 1, .birth = {7, 1}}) != NULL);
-    oa_lineage_add(&room->run.origins.ancestors, (oa_ancestor){7, 4});
-    REQUIRE(oa_sent_profile_reserve(&room->run) && oa_held_state_reserve(&room->run));
-    oa_sent_profile_put(&room->run, oa__profile_key(NULL), 12);
-    oa_held_state_put(&room->run, (oa__state_id){HOLDER, 1, 2}, OWNER, (oa__span){(const uint8_t *)"bytes", 5});
+    REQUIRE(oad_origin_put(&room->run, (oad_origin){.component = 1, .birth = {7, 1}}) != NULL);
+    oad_lineage_add(&room->run.origins.ancestors, (oad_ancestor){7, 4});
+    REQUIRE(oad_sent_profile_reserve(&room->run) && oad_held_state_reserve(&room->run));
+    oad_sent_profile_put(&room->run, oa__profile_key(NULL), 12);
+    oad_held_state_put(&room->run, (oa__state_id){HOLDER, 1, 2}, OWNER, (oa__span){(const uint8_t *)"bytes", 5});
     return room;
 }
 
-static oa__writer image_of(const oa_room *room) {
+static oa__writer image_of(const oad_room *room) {
     oa__writer w = {.allocator = &heap};
-    oa_image_save(&w, room);
+    oad_image_save(&w, room);
     return w;
 }
 
 static const char *refusal_of(oa__span bytes) {
-    oa_image image;
-    const char *cause = oa_image_open(&image, p.nodes[NEW].shard, bytes);
-    oa_image_close(&image);
+    oad_image image;
+    const char *cause = oad_image_open(&image, p.nodes[NEW].shard, bytes);
+    oad_image_close(&image);
     return cause != NULL ? cause : "";
 }
 
@@ -88,7 +88,7 @@ TEST(image_is_the_sample_of_its_version) {
         file = fopen("new-sample.image", "wb");
         fwrite(w.items, 1, w.count, file);
         fclose(file);
-        ck_abort_msg("the image has changed: if its form has, raise OA_IMAGE_VERSION; then use new-sample.image");
+        ck_abort_msg("the image has changed: if its form has, raise OAD_IMAGE_VERSION; then use new-sample.image");
     }
     oa__writer_release(&w);
     pair_close(&p);
@@ -96,25 +96,25 @@ TEST(image_is_the_sample_of_its_version) {
 
 TEST(room_that_is_made_from_an_image_has_all_of_it_and_runs) {
     oa__writer w = image_of(busy_room());
-    oa_directory_place(&p.nodes[NEW].directory, "w", 0, false);
-    oa_room *room = oa_room_create(p.nodes[NEW].shard, "w");
-    oa_image image;
-    ck_assert_pstr_eq(oa_image_open(&image, room->shard, (oa__span){w.items, w.count}), NULL);
-    ck_assert_pstr_eq(oa_image_install(&image, room, 0), NULL);
-    const oa_authority *authority = LIST_FIRST(&room->run.authorities);
+    oad_directory_place(&p.nodes[NEW].directory, "w", 0, false);
+    oad_room *room = oad_room_create(p.nodes[NEW].shard, "w");
+    oad_image image;
+    ck_assert_pstr_eq(oad_image_open(&image, room->shard, (oa__span){w.items, w.count}), NULL);
+    ck_assert_pstr_eq(oad_image_install(&image, room, 0), NULL);
+    const oad_authority *authority = LIST_FIRST(&room->run.authorities);
     ck_assert_uint_eq(room->stream_info.epoch, 0x1234567);
-    ck_assert_uint_eq(room->run.settings.values[OA_SETTING_PAUSE].owner, OWNER);
+    ck_assert_uint_eq(room->run.settings.values[OAD_SETTING_PAUSE].owner, OWNER);
     ck_assert_uint_eq(authority->last_batch, 1);
-    ck_assert_mem_eq(authority->token, "sixteen bytes..!", OA_RESUME_TOKEN_BYTES);
+    ck_assert_mem_eq(authority->token, "sixteen bytes..!", OAD_RESUME_TOKEN_BYTES);
     ck_assert_uint_eq(oa__map_get(&authority->lost, 9), 0);
-    ck_assert_str_eq(oa_owner_find(&room->run, OWNER)->name, "game");
-    ck_assert_uint_eq(oa_visibility_of(room, &(oa_claims){.subject = "ann"})->count, 2);
+    ck_assert_str_eq(oad_owner_find(&room->run, OWNER)->name, "game");
+    ck_assert_uint_eq(oad_visibility_of(room, &(oad_claims){.subject = "ann"})->count, 2);
     ck_assert_uint_eq(oa__map_get(&room->visibility.list_owners, 5), OWNER);
-    ck_assert_uint_eq(oa_origin_find(&room->run, 1)->birth.epoch, 7);
-    ck_assert(oa_lineage_reaches(&room->run.origins.ancestors, (oa_ancestor){7, 4}));
-    ck_assert_uint_eq(oa_sent_profile_find(&room->run, oa__profile_key(NULL))->revision, 12);
-    ck_assert_mem_eq(oa_held_state_at(&room->run, oa__map_get(&room->run.held_states.firsts, HOLDER))->command, "bytes",
-                     5);
+    ck_assert_uint_eq(oad_origin_find(&room->run, 1)->birth.epoch, 7);
+    ck_assert(oad_lineage_reaches(&room->run.origins.ancestors, (oad_ancestor){7, 4}));
+    ck_assert_uint_eq(oad_sent_profile_find(&room->run, oa__profile_key(NULL))->revision, 12);
+    ck_assert_mem_eq(oad_held_state_at(&room->run, oa__map_get(&room->run.held_states.firsts, HOLDER))->command,
+                     "bytes", 5);
     ck_assert_uint_eq(oa__scene_checksum(&room->run.world->scene),
                       oa__scene_checksum(&pair_room(&p, OLD)->run.world->scene));
     ck_assert_uint_eq(oa__component_info_of(room->run.world, LATE_COMPONENT).id, 0);
@@ -139,8 +139,8 @@ TEST(image_that_is_cut_short_or_has_a_flipped_bit_is_refused) {
 }
 
 TEST(offer_of_another_release_is_refused) {
-    ck_assert_pstr_eq(oa_image_check_version(OA_IMAGE_VERSION, OA_SIMULATION_VERSION), NULL);
-    ck_assert_ptr_nonnull(oa_image_check_version(1, 1));
-    ck_assert_ptr_nonnull(oa_image_check_version(OA_IMAGE_VERSION + 1, OA_SIMULATION_VERSION));
-    ck_assert_ptr_nonnull(oa_image_check_version(OA_IMAGE_VERSION, OA_SIMULATION_VERSION + 1));
+    ck_assert_pstr_eq(oad_image_check_version(OAD_IMAGE_VERSION, OA_SIMULATION_VERSION), NULL);
+    ck_assert_ptr_nonnull(oad_image_check_version(1, 1));
+    ck_assert_ptr_nonnull(oad_image_check_version(OAD_IMAGE_VERSION + 1, OA_SIMULATION_VERSION));
+    ck_assert_ptr_nonnull(oad_image_check_version(OAD_IMAGE_VERSION, OA_SIMULATION_VERSION + 1));
 }

@@ -11,30 +11,30 @@ static int64_t clock_of(const pair *p, uint32_t node) {
     return p->now_ns + (node == OLD ? 7000 : 3) * OA__NS_PER_S;
 }
 
-static oa_cluster_node description_of(uint32_t node) {
-    return (oa_cluster_node){
+static oad_cluster_node description_of(uint32_t node) {
+    return (oad_cluster_node){
         .id = node + 1, .name = "node", .address = "node:1", .threads = 1, .worlds_max = 9, .is_settled = true};
 }
 
-static void open_node(pair *p, uint32_t node, oa_settings settings) {
-    settings.log_level = OA_LOG_OFF;
+static void open_node(pair *p, uint32_t node, oad_settings settings) {
+    settings.log_level = OAD_LOG_OFF;
     settings.threads = 1;
-    oa_directory_init(&p->nodes[node].directory, &settings);
-    oa_cluster *cluster = oa_cluster_create(&p->nodes[node].directory, node + 1);
+    oad_directory_init(&p->nodes[node].directory, &settings);
+    oad_cluster *cluster = oad_cluster_create(&p->nodes[node].directory, node + 1);
     cluster->is_bus_connected = cluster->is_in_touch = true;
     cluster->nodes[cluster->node_count++] = description_of(node);
     cluster->nodes[cluster->node_count++] = description_of(1 - node);
-    p->nodes[node].shard = oa_shard_create(&p->nodes[node].directory, 0, node, NULL);
-    oa_shard_service(p->nodes[node].shard, clock_of(p, node));
+    p->nodes[node].shard = oad_shard_create(&p->nodes[node].directory, 0, node, NULL);
+    oad_shard_service(p->nodes[node].shard, clock_of(p, node));
 }
 
-void pair_open(pair *p, uint32_t components, oa_settings settings) {
+void pair_open(pair *p, uint32_t components, oad_settings settings) {
     memset(p, 0, sizeof *p);
-    open_node(p, OLD, oa_settings_default());
+    open_node(p, OLD, oad_settings_default());
     open_node(p, NEW, settings);
-    oa_directory_place(&p->nodes[OLD].directory, "w", 0, false);
-    oa_room *room = oa_room_create(p->nodes[OLD].shard, "w");
-    REQUIRE(oa_room_start_world(room, 60) == NULL);
+    oad_directory_place(&p->nodes[OLD].directory, "w", 0, false);
+    oad_room *room = oad_room_create(p->nodes[OLD].shard, "w");
+    REQUIRE(oad_room_start_world(room, 60) == NULL);
     for (uint64_t id = 1; id <= components; id++) {
         oa_command spawn = oa_command_for(OA_COMMAND_SPAWN, id);
         oa_world_apply(room->run.world, &spawn);
@@ -44,17 +44,17 @@ void pair_open(pair *p, uint32_t components, oa_settings settings) {
 
 void pair_close(pair *p) {
     for (uint32_t node = 0; node < NODES; node++) {
-        oa_directory *directory = &p->nodes[node].directory;
-        oa_shard_destroy(p->nodes[node].shard);
-        REQUIRE(oa_cluster_of(directory)->handovers == 0);
-        oa_cluster_destroy(oa_cluster_of(directory));
-        oa_directory_release(directory);
+        oad_directory *directory = &p->nodes[node].directory;
+        oad_shard_destroy(p->nodes[node].shard);
+        REQUIRE(oad_cluster_of(directory)->handovers == 0);
+        oad_cluster_destroy(oad_cluster_of(directory));
+        oad_directory_release(directory);
         REQUIRE(directory->budget.used == 0);
     }
 }
 
-oa_room *pair_room(const pair *p, uint32_t node) {
-    oa_room *room = oa_room_find(p->nodes[node].shard, "w");
+oad_room *pair_room(const pair *p, uint32_t node) {
+    oad_room *room = oad_room_find(p->nodes[node].shard, "w");
     return room != NULL && room->run.world != NULL ? room : NULL;
 }
 
@@ -63,53 +63,56 @@ static bool gets_through(pair *p) {
     return p->message_count < p->lost_from || p->message_count > p->lost_through;
 }
 
-static void deliver(pair *p, uint32_t node, oa_letter letter) {
+static void deliver(pair *p, uint32_t node, oad_letter letter) {
     if (gets_through(p)) {
-        oa_mailbox_post(&oa_cluster_of(&p->nodes[node].directory)->to_shards[0], &letter);
+        oad_mailbox_post(&oad_cluster_of(&p->nodes[node].directory)->to_shards[0], &letter);
     }
 }
 
-static void carry(pair *p, uint32_t from, const oa_letter *letter) {
+static void carry(pair *p, uint32_t from, const oad_letter *letter) {
     bool is_handover = strncmp(letter->subject, "handover.", strlen("handover.")) == 0;
     char reply[32] = "";
-    oa_letter message = {.kind = OA_LETTER_MESSAGE, .subject = letter->subject, .reply = reply, .bytes = letter->bytes};
-    if (letter->kind == OA_LETTER_SUBSCRIBE && is_handover) {
+    oad_letter message = {
+        .kind = OAD_LETTER_MESSAGE, .subject = letter->subject, .reply = reply, .bytes = letter->bytes};
+    if (letter->kind == OAD_LETTER_SUBSCRIBE && is_handover) {
         p->nodes[from].subscription = letter->ticket;
-    } else if (letter->kind == OA_LETTER_PUBLISH && is_handover) {
+    } else if (letter->kind == OAD_LETTER_PUBLISH && is_handover) {
         if (letter->ticket != 0) {
             snprintf(reply, sizeof reply, "%" PRIu64, letter->ticket);
         }
         message.ticket = p->nodes[1 - from].subscription;
         deliver(p, 1 - from, message);
-    } else if (letter->kind == OA_LETTER_PUBLISH && (message.ticket = strtoull(letter->subject, NULL, 10)) != 0) {
+    } else if (letter->kind == OAD_LETTER_PUBLISH && (message.ticket = strtoull(letter->subject, NULL, 10)) != 0) {
         deliver(p, 1 - from, message);
     }
 }
 
-static void answer(pair *p, uint32_t asker, const oa_letter *letter) {
-    oa_question question;
+static void answer(pair *p, uint32_t asker, const oad_letter *letter) {
+    oad_question question;
     memcpy(&question, letter->bytes.bytes, sizeof question);
-    if (question.kind == OA_ASK_MOVE && question.from == p->lease + 1) {
+    if (question.kind == OAD_ASK_MOVE && question.from == p->lease + 1) {
         p->lease = (uint32_t)question.to - 1;
     }
-    oa_answer said = {.owner = p->lease == asker ? OA_OWNER_HERE : OA_OWNER_ELSEWHERE,
-                      .node = description_of(p->lease)};
-    deliver(p, asker,
-            (oa_letter){.kind = OA_LETTER_ANSWER, .ticket = letter->ticket, .bytes = {(uint8_t *)&said, sizeof said}});
+    oad_answer said = {.owner = p->lease == asker ? OAD_OWNER_HERE : OAD_OWNER_ELSEWHERE,
+                       .node = description_of(p->lease)};
+    deliver(
+        p, asker,
+        (oad_letter){.kind = OAD_LETTER_ANSWER, .ticket = letter->ticket, .bytes = {(uint8_t *)&said, sizeof said}});
 }
 
 void pair_step(pair *p) {
     p->now_ns += 5 * OA__NS_PER_MS;
     for (uint32_t node = 0; node < NODES; node++) {
-        oa_cluster *cluster = oa_cluster_of(&p->nodes[node].directory);
+        oad_cluster *cluster = oad_cluster_of(&p->nodes[node].directory);
         cluster->renewed_ns = clock_of(p, node);
-        oa_shard_service(p->nodes[node].shard, clock_of(p, node));
-        for (oa_letter *each = oa_mailbox_take(&cluster->to_bus, NULL); each != NULL; each = oa_letter_discard(each)) {
+        oad_shard_service(p->nodes[node].shard, clock_of(p, node));
+        for (oad_letter *each = oad_mailbox_take(&cluster->to_bus, NULL); each != NULL;
+             each = oad_letter_discard(each)) {
             carry(p, node, each);
         }
-        for (oa_letter *each = oa_mailbox_take(&cluster->to_coordinator, NULL); each != NULL;
-             each = oa_letter_discard(each)) {
-            if (each->kind == OA_LETTER_QUESTION && gets_through(p)) {
+        for (oad_letter *each = oad_mailbox_take(&cluster->to_coordinator, NULL); each != NULL;
+             each = oad_letter_discard(each)) {
+            if (each->kind == OAD_LETTER_QUESTION && gets_through(p)) {
                 answer(p, node, each);
             }
         }

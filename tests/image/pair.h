@@ -9,8 +9,8 @@ enum { OLD, NEW, NODES };
 
 typedef struct pair {
     struct {
-        oa_directory directory;
-        oa_shard *shard;
+        oad_directory directory;
+        oad_shard *shard;
         uint64_t subscription; // Its ticket for hand-overs.
     } nodes[NODES];
     int64_t now_ns;
@@ -20,13 +20,13 @@ typedef struct pair {
 } pair;
 
 // The old node runs "w", with `components` in it. The new one has these settings.
-void pair_open(pair *p, uint32_t components, oa_settings settings);
+void pair_open(pair *p, uint32_t components, oad_settings settings);
 void pair_close(pair *p);
 
 // Lets 5 ms pass.
 void pair_step(pair *p);
 
 // NULL unless the world is there.
-oa_room *pair_room(const pair *p, uint32_t node);
+oad_room *pair_room(const pair *p, uint32_t node);
 
 #endif

@@ -7,7 +7,7 @@ enum { TICKS = 50 };
 
 // A few pages, with more than one snapshot.
 static take *record_small(void) {
-    oa_settings settings = oa_settings_default();
+    oad_settings settings = oad_settings_default();
     settings.tick_rate = 10;
     take *t = take_record((take_plan){settings, 7, TICKS, 0});
     REQUIRE(t->reels[0].size > 2 * OA__PAGE_BYTES);
@@ -79,7 +79,7 @@ TEST_EACH(a_changed_byte_anywhere_is_damage_and_is_never_played, kind, 2) {
 }
 
 TEST(what_follows_the_next_snapshot_after_damage_still_plays) {
-    take *t = take_record((take_plan){oa_settings_default(), 8, 1500, 0});
+    take *t = take_record((take_plan){oad_settings_default(), 8, 1500, 0});
     reel r = t->reels[0];
     memset(r.bytes + r.size / 2 - OA__PAGE_BYTES, 0, 2 * OA__PAGE_BYTES);
     oa_player *player;
@@ -91,9 +91,9 @@ TEST(what_follows_the_next_snapshot_after_damage_still_plays) {
 }
 
 TEST(a_full_queue_stops_the_recording_and_the_world_goes_on) {
-    oa_settings settings = oa_settings_default();
+    oad_settings settings = oad_settings_default();
     settings.record.queue_bytes = 20000;
-    settings.log_level = OA_LOG_OFF;
+    settings.log_level = OAD_LOG_OFF;
     take *t = take_record((take_plan){settings, 9, 100, 5000});
     oa_player *player;
     REQUIRE(reel_open(t->reels[0], t->replica, &player) == OA_OK);

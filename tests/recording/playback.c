@@ -8,7 +8,7 @@ static oa_player *open_reel(const take *t, size_t index) {
 
 TEST_EACH(playback_equals_the_live_world_after_any_seek, seed, 12) {
     uint64_t random = (uint64_t)seed;
-    take *t = take_record((take_plan){oa_settings_default(), random, 1500, 0});
+    take *t = take_record((take_plan){oad_settings_default(), random, 1500, 0});
     oa_player *player = open_reel(t, 0);
     oa_player_status status = status_of(player);
     REQUIRE(status.first_tick == 0 && status.last_tick == 1499 && status.end == OA_RECORDING_CLOSED);
@@ -26,7 +26,7 @@ TEST_EACH(playback_equals_the_live_world_after_any_seek, seed, 12) {
 }
 
 TEST_EACH(a_recording_simulates_to_the_same_results_and_events, seed, 12) {
-    oa_settings settings = oa_settings_default();
+    oad_settings settings = oad_settings_default();
     settings.record.file_bytes = 20000;
     settings.record.transform_rate = (uint32_t)seed;
     take *t = take_record((take_plan){settings, (uint64_t)seed, 1500, 0});
@@ -35,7 +35,7 @@ TEST_EACH(a_recording_simulates_to_the_same_results_and_events, seed, 12) {
 }
 
 TEST(it_plays_at_any_speed_in_both_directions_and_stops_at_the_ends) {
-    take *t = take_record((take_plan){oa_settings_default(), 1, 600, 0});
+    take *t = take_record((take_plan){oad_settings_default(), 1, 600, 0});
     oa_player *player = open_reel(t, 0);
     static const double speeds[] = {0.25, 1, 8, 0, -0.5, -4};
     double expected = 0;
@@ -57,7 +57,7 @@ TEST(it_plays_at_any_speed_in_both_directions_and_stops_at_the_ends) {
 }
 
 TEST(rotated_files_each_play_alone_and_leave_no_gap) {
-    oa_settings settings = oa_settings_default();
+    oad_settings settings = oad_settings_default();
     settings.record.file_bytes = 20000;
     take *t = take_record((take_plan){settings, 2, 1500, 0});
     ck_assert_uint_gt(t->reel_count, 3);
@@ -77,7 +77,7 @@ TEST(rotated_files_each_play_alone_and_leave_no_gap) {
 }
 
 TEST(a_snapshot_that_takes_several_ticks_leaves_each_of_them_exact) {
-    oa_settings settings = oa_settings_default();
+    oad_settings settings = oad_settings_default();
     settings.limits.viewer_queue_bytes = 2048; // A snapshot gets a quarter of this in each tick.
     take *t = take_record((take_plan){settings, 3, 700, 300});
     oa_player *player = open_reel(t, 0);
@@ -114,7 +114,7 @@ static oa_player *open_metered(const take *t, meter *m) {
 }
 
 TEST(opening_and_seeking_read_only_a_little_even_of_a_cut_file) {
-    oa_settings settings = oa_settings_default();
+    oad_settings settings = oad_settings_default();
     settings.tick_rate = 10;
     take *t = take_record((take_plan){settings, 4, 2000, 0});
     meter m = {.reel = {t->reels[0].bytes, t->reels[0].size - 100}};
@@ -126,7 +126,7 @@ TEST(opening_and_seeking_read_only_a_little_even_of_a_cut_file) {
 }
 
 TEST(a_file_that_grows_plays_on_and_a_failed_read_can_be_tried_again) {
-    take *t = take_record((take_plan){oa_settings_default(), 5, 600, 0});
+    take *t = take_record((take_plan){oad_settings_default(), 5, 600, 0});
     meter m = {.reel = {t->reels[0].bytes, t->reels[0].size / 2}};
     oa_player *player = open_metered(t, &m);
     ck_assert(oa_player_seek(player, 599) == OA_OK && status_of(player).position < 599);

@@ -15,7 +15,7 @@ TEST(a_recording_sought_to_any_tick_gives_the_pose_that_was_live) {
     take *t = calloc(1, sizeof *t);
     REQUIRE(t != NULL);
     studio s;
-    studio_open(&s, oa_settings_default());
+    studio_open(&s, oad_settings_default());
     for (int tick = 0; tick < TICKS; tick++) {
         studio_apply(&s, 1, play_character_command(&play));
         studio_step(&s);

@@ -23,9 +23,9 @@ static void play_tick(studio *s, random_play *play, uint64_t *random) {
         studio_apply(s, owner, play_command(play));
     }
     switch (oa__random_below(random, 200)) {
-    case 0: oa_run_release_owned(&s->room->run, owner); break;
-    case 1: oa_run_reset_owned(&s->room->run, 3); break;
-    case 2: oa_run_trim(&s->room->run); break;
+    case 0: oad_run_release_owned(&s->room->run, owner); break;
+    case 1: oad_run_reset_owned(&s->room->run, 3); break;
+    case 2: oad_run_trim(&s->room->run); break;
     default: break;
     }
 }

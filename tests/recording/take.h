@@ -16,7 +16,7 @@ typedef struct take {
 } take;
 
 typedef struct take_plan {
-    oa_settings settings;
+    oad_settings settings;
     uint64_t seed, ticks;
     uint32_t extras; // Components beyond those that are played with.
 } take_plan;

@@ -27,7 +27,7 @@ static void restart_at(int at) {
 }
 
 static void require_redirect(const peer *viewer) {
-    REQUIRE(viewer->session == NULL && viewer->refusal == OA_REFUSAL(REDIRECT));
+    REQUIRE(viewer->session == NULL && viewer->refusal == OAD_REFUSAL(REDIRECT));
     ck_assert_str_eq(viewer->address, "node0:7450");
 }
 
@@ -60,7 +60,7 @@ TEST_EACH(a_viewer_stays_when_the_owner_dies_and_this_node_or_another_takes_over
     run_ticks(3);
     restart_at(1 + other);
     require_exact(viewer, PLAY_COMPONENTS);
-    REQUIRE(viewer->status.snapshots == 2 && (oa_cluster_room_of(room_at(1))->mirror != NULL) == other);
+    REQUIRE(viewer->status.snapshots == 2 && (oad_cluster_room_of(room_at(1))->mirror != NULL) == other);
     fleet_close();
 }
 
@@ -78,7 +78,7 @@ TEST_EACH(a_world_that_nobody_takes_over_ends_even_in_the_middle_of_a_resync, lo
 TEST(a_viewer_is_redirected_when_nats_is_down) {
     peer *viewer = open_with_viewer();
     nodes[1].losses = 1000;
-    oa_cluster_of(&nodes[1].directory)->is_bus_connected = false;
+    oad_cluster_of(&nodes[1].directory)->is_bus_connected = false;
     play_ticks(TICK_RATE);
     require_redirect(viewer);
     fleet_close();
@@ -86,7 +86,7 @@ TEST(a_viewer_is_redirected_when_nats_is_down) {
 
 TEST(a_viewer_is_redirected_when_the_owner_is_cut_off) {
     peer *viewer = open_with_viewer();
-    oa_cluster_of(&nodes[0].directory)->is_bus_connected = false;
+    oad_cluster_of(&nodes[0].directory)->is_bus_connected = false;
     play_ticks(4 * TICK_RATE);
     require_redirect(viewer);
     fleet_close();
@@ -94,8 +94,8 @@ TEST(a_viewer_is_redirected_when_the_owner_is_cut_off) {
 
 TEST(a_node_that_stops_sends_its_viewers_to_another_relay) {
     peer *viewer = open_with_viewer();
-    oa_shard_stop(nodes[1].shard, now_ns);
-    REQUIRE(viewer->session == NULL && viewer->refusal == OA_REFUSAL(REDIRECT));
+    oad_shard_stop(nodes[1].shard, now_ns);
+    REQUIRE(viewer->session == NULL && viewer->refusal == OAD_REFUSAL(REDIRECT));
     ck_assert_str_eq(viewer->address, "node2:7450");
     fleet_close();
 }
@@ -115,7 +115,7 @@ TEST_EACH(a_viewer_whose_node_stops_hears_each_start_once, ticks_away, 6) {
     }
     run_ticks(10);
     hit_for_ticks(40);
-    oa_shard_stop(nodes[1].shard, now_ns);
+    oad_shard_stop(nodes[1].shard, now_ns);
     hit_for_ticks(ticks_away);
     view_again_at(moved, 2);
     hit_for_ticks(40);
@@ -131,9 +131,9 @@ TEST(a_large_audience_is_not_sent_to_the_owner) {
         view_at(2, NULL, NULL);
     }
     play_ticks(2 * TICK_RATE);
-    oa_cluster_of(&nodes[0].directory)->is_bus_connected = false;
+    oad_cluster_of(&nodes[0].directory)->is_bus_connected = false;
     play_ticks(4 * TICK_RATE);
-    REQUIRE(viewer->session == NULL && viewer->refusal == OA_REFUSAL(UNAVAILABLE));
+    REQUIRE(viewer->session == NULL && viewer->refusal == OAD_REFUSAL(UNAVAILABLE));
     fleet_close();
 }
 

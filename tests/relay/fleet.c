@@ -20,22 +20,22 @@ static size_t peer_count;
 static struct subscription {
     int node;
     uint64_t ticket; // 0 for a free one.
-    char subject[OA_SUBJECT_BYTES];
+    char subject[OAD_SUBJECT_BYTES];
 } subscriptions[SUBSCRIPTIONS_MAX];
 
-static oa_cluster *cluster_of(int at) {
-    return oa_cluster_of(&nodes[at].directory);
+static oad_cluster *cluster_of(int at) {
+    return oad_cluster_of(&nodes[at].directory);
 }
 
-static oa_cluster_node describe(int at) {
-    oa_cluster_node described = {.id = (uint64_t)at + 1, .threads = 1, .worlds_max = 10, .is_settled = true};
+static oad_cluster_node describe(int at) {
+    oad_cluster_node described = {.id = (uint64_t)at + 1, .threads = 1, .worlds_max = 10, .is_settled = true};
     snprintf(described.name, sizeof described.name, "node%d", at);
     snprintf(described.address, sizeof described.address, "node%d:7450", at);
     return described;
 }
 
-static void post(int to, oa_letter letter) {
-    REQUIRE(nodes[to].is_dead || oa_mailbox_post(&cluster_of(to)->to_shards[0], &letter));
+static void post(int to, oad_letter letter) {
+    REQUIRE(nodes[to].is_dead || oad_mailbox_post(&cluster_of(to)->to_shards[0], &letter));
 }
 
 void inject(const char *prefix, oa__span bytes) {
@@ -52,8 +52,8 @@ void inject(const char *prefix, oa__span bytes) {
             tamper(copy, bytes.size);
         }
         post(s->node,
-             (oa_letter){
-                 .kind = OA_LETTER_MESSAGE, .ticket = s->ticket, .subject = s->subject, .bytes = {copy, bytes.size}});
+             (oad_letter){
+                 .kind = OAD_LETTER_MESSAGE, .ticket = s->ticket, .subject = s->subject, .bytes = {copy, bytes.size}});
         free(copy);
     }
 }
@@ -66,34 +66,34 @@ static struct subscription *find_subscription(int at, uint64_t ticket) {
     return s;
 }
 
-static void answer(int at, const oa_letter *letter) {
-    oa_answer reply = {.owner = owner == NOBODY ? OA_OWNER_NOBODY
-                                : owner == at   ? OA_OWNER_HERE
-                                                : OA_OWNER_ELSEWHERE,
-                       .node = describe(owner)};
+static void answer(int at, const oad_letter *letter) {
+    oad_answer reply = {.owner = owner == NOBODY ? OAD_OWNER_NOBODY
+                                 : owner == at   ? OAD_OWNER_HERE
+                                                 : OAD_OWNER_ELSEWHERE,
+                        .node = describe(owner)};
     post(at,
-         (oa_letter){.kind = OA_LETTER_ANSWER, .ticket = letter->ticket, .bytes = {(uint8_t *)&reply, sizeof reply}});
+         (oad_letter){.kind = OAD_LETTER_ANSWER, .ticket = letter->ticket, .bytes = {(uint8_t *)&reply, sizeof reply}});
 }
 
-static void carry(int at, const oa_letter *letter) {
+static void carry(int at, const oad_letter *letter) {
     switch (letter->kind) {
-    case OA_LETTER_PUBLISH:
+    case OAD_LETTER_PUBLISH:
         nodes[at].sent += letter->bytes.size;
         inject(letter->subject, letter->bytes);
         break;
-    case OA_LETTER_SUBSCRIBE: {
+    case OAD_LETTER_SUBSCRIBE: {
         struct subscription *s = find_subscription(at, 0);
         *s = (struct subscription){.node = at, .ticket = letter->ticket};
         snprintf(s->subject, sizeof s->subject, "%s", letter->subject);
         break;
     }
-    case OA_LETTER_UNSUBSCRIBE: find_subscription(at, letter->ticket)->ticket = 0; break;
-    case OA_LETTER_QUESTION: answer(at, letter); break;
-    case OA_LETTER_ENDED: owner = owner == at ? NOBODY : owner; break;
-    case OA_LETTER_BEGAN:
+    case OAD_LETTER_UNSUBSCRIBE: find_subscription(at, letter->ticket)->ticket = 0; break;
+    case OAD_LETTER_QUESTION: answer(at, letter); break;
+    case OAD_LETTER_ENDED: owner = owner == at ? NOBODY : owner; break;
+    case OAD_LETTER_BEGAN:
         for (int other = 0; other < NODES; other++) {
             if (other != at) {
-                post(other, (oa_letter){.kind = OA_LETTER_BEGAN, .subject = letter->subject});
+                post(other, (oad_letter){.kind = OAD_LETTER_BEGAN, .subject = letter->subject});
             }
         }
         break;
@@ -110,12 +110,12 @@ static void settle(void) {
                 continue;
             }
             cluster_of(at)->renewed_ns = now_ns;
-            oa_shard_service(nodes[at].shard, now_ns);
-            oa_mailbox *boxes[] = {&cluster_of(at)->to_bus, &cluster_of(at)->to_coordinator};
+            oad_shard_service(nodes[at].shard, now_ns);
+            oad_mailbox *boxes[] = {&cluster_of(at)->to_bus, &cluster_of(at)->to_coordinator};
             for (size_t i = 0; i < OA__COUNT_OF(boxes); i++) {
-                for (oa_letter *letter = oa_mailbox_take(boxes[i], NULL); letter != NULL;) {
+                for (oad_letter *letter = oad_mailbox_take(boxes[i], NULL); letter != NULL;) {
                     carry(at, letter);
-                    letter = oa_letter_discard(letter);
+                    letter = oad_letter_discard(letter);
                     is_busy = true;
                 }
             }
@@ -163,7 +163,7 @@ static bool take_message(void *context, oa__span bytes) {
     return true;
 }
 
-static size_t take_bytes(oa_link *link, oa__span bytes) {
+static size_t take_bytes(oad_link *link, oa__span bytes) {
     peer *p = (peer *)link;
     REQUIRE(oa__split_messages(&p->inbox, bytes, &(size_t){4 << 20}, take_message, p) == OA_OK);
     REQUIRE(oa_replica_feed(p->replica, bytes.bytes, bytes.size, now_ns) == OA_OK);
@@ -183,11 +183,11 @@ static void note_start(void *context, const oa_response_start *start) {
     ((peer *)context)->starts++;
 }
 
-static void set_reading(oa_link *link, bool is_reading) {
+static void set_reading(oad_link *link, bool is_reading) {
     (void)link, (void)is_reading;
 }
 
-static void close_link(oa_link *link) {
+static void close_link(oad_link *link) {
     ((peer *)link)->session = NULL;
 }
 
@@ -195,7 +195,7 @@ void say(peer *who, const Overanim__V1__ClientMessage *message) {
     uint8_t bytes[128];
     REQUIRE(overanim__v1__client_message__get_packed_size(message) < sizeof bytes);
     bytes[0] = (uint8_t)overanim__v1__client_message__pack(message, bytes + 1);
-    oa_session_receive(who->session, (oa__span){bytes, bytes[0] + 1U}, now_ns);
+    oad_session_receive(who->session, (oa__span){bytes, bytes[0] + 1U}, now_ns);
     settle();
 }
 
@@ -213,16 +213,16 @@ static peer *new_peer(void) {
 }
 
 static peer *greet(peer *p, int at, Overanim__V1__Role role, const Overanim__V1__View *view, const char *subject) {
-    p->session = oa_session_open(nodes[at].shard, &p->link, false, now_ns);
+    p->session = oad_session_open(nodes[at].shard, &p->link, false, now_ns);
     if (subject != NULL) {
-        oa_claims *claims = p->session->peer.claims = oa__allocate_zeroed(nodes[at].shard->allocator, sizeof *claims);
-        claims->rights = OA_RIGHT_EVERY_WORLD;
+        oad_claims *claims = p->session->peer.claims = oa__allocate_zeroed(nodes[at].shard->allocator, sizeof *claims);
+        claims->rights = OAD_RIGHT_EVERY_WORLD;
         snprintf(claims->subject, sizeof claims->subject, "%s", subject);
         claims->worlds[0] = '*';
         p->session->expires_ns = INT64_MAX;
     }
     Overanim__V1__Hello hello = OVERANIM__V1__HELLO__INIT;
-    OA_FILL(hello, protocol_version, OA_PROTOCOL_VERSION);
+    OA_FILL(hello, protocol_version, OAD_PROTOCOL_VERSION);
     OA_FILL(hello, role, role);
     hello.world = "w";
     hello.view = (Overanim__V1__View *)view;
@@ -240,20 +240,20 @@ static const Overanim__V1__View *events_view(void) {
 }
 
 peer *view_at(int at, const Overanim__V1__View *view, const char *subject) {
-    return greet(new_peer(), at, OA_ROLE(VIEWER), view != NULL ? view : events_view(), subject);
+    return greet(new_peer(), at, OAD_ROLE(VIEWER), view != NULL ? view : events_view(), subject);
 }
 
 void view_again_at(peer *who, int at) {
-    greet(who, at, OA_ROLE(VIEWER), events_view(), NULL);
+    greet(who, at, OAD_ROLE(VIEWER), events_view(), NULL);
 }
 
-oa_room *room_at(int at) {
-    return oa_room_find(nodes[at].shard, "w");
+oad_room *room_at(int at) {
+    return oad_room_find(nodes[at].shard, "w");
 }
 
 void start_world(int at) {
     owner = at;
-    greet(new_peer(), at, OA_ROLE(AUTHORITY), NULL, NULL);
+    greet(new_peer(), at, OAD_ROLE(AUTHORITY), NULL, NULL);
     REQUIRE(room_at(at)->run.world != NULL);
 }
 
@@ -262,19 +262,19 @@ void command(oa_command what) {
 }
 
 void fleet_open(void) {
-    oa_settings settings = oa_settings_default();
+    oad_settings settings = oad_settings_default();
     settings.threads = 1;
-    settings.log_level = OA_LOG_OFF;
+    settings.log_level = OAD_LOG_OFF;
     now_ns = 100 * oa__step_ns(TICK_RATE);
     for (int at = 0; at < NODES; at++) {
-        oa_directory_init(&nodes[at].directory, &settings);
-        oa_cluster *cluster = oa_cluster_create(&nodes[at].directory, describe(at).id);
+        oad_directory_init(&nodes[at].directory, &settings);
+        oad_cluster *cluster = oad_cluster_create(&nodes[at].directory, describe(at).id);
         cluster->is_bus_connected = cluster->is_in_touch = true;
         cluster->node_count = NODES;
         for (int i = 0; i < NODES; i++) {
             cluster->nodes[i] = describe((at + i) % NODES);
         }
-        nodes[at].shard = oa_shard_create(&nodes[at].directory, 0, 1, NULL);
+        nodes[at].shard = oad_shard_create(&nodes[at].directory, 0, 1, NULL);
     }
     settle();
     start_world(0);
@@ -282,10 +282,10 @@ void fleet_open(void) {
 
 void fleet_close(void) {
     for (int at = 0; at < NODES; at++) {
-        oa_shard_destroy(nodes[at].shard);
+        oad_shard_destroy(nodes[at].shard);
         REQUIRE(cluster_of(at)->mirrors == 0 && cluster_of(at)->mirror_viewers == 0);
-        oa_cluster_destroy(cluster_of(at));
-        oa_directory_release(&nodes[at].directory);
+        oad_cluster_destroy(cluster_of(at));
+        oad_directory_release(&nodes[at].directory);
         REQUIRE(nodes[at].directory.budget.used == 0);
     }
     for (size_t i = 0; i < peer_count; i++) {
@@ -303,7 +303,7 @@ static bool same_bytes(const void *a, const void *b, size_t size) {
 }
 
 void require_exact(const peer *who, uint64_t last_id) {
-    const oa_room *room = room_at(owner);
+    const oad_room *room = room_at(owner);
     REQUIRE(who->session != NULL && who->status.is_ready && who->status.checksum_failures == 0);
     REQUIRE(who->status.epoch == room->stream_info.epoch);
     Overanim__V1__Ping ping = OVERANIM__V1__PING__INIT; // Its answer says how far the stream is complete.

@@ -12,16 +12,16 @@
 enum { NODES = 3, NOBODY = NODES, TICK_RATE = 60 };
 
 typedef struct node {
-    oa_directory directory;
-    oa_shard *shard;
+    oad_directory directory;
+    oad_shard *shard;
     bool is_dead;  // It does not run.
     int losses;    // So many of the next messages to it are lost.
     uint64_t sent; // Bytes that it has published.
 } node;
 
 typedef struct peer {
-    oa_link link; // First, so that a link is its peer.
-    oa_session *session;
+    oad_link link; // First, so that a link is its peer.
+    oad_session *session;
     oa__writer inbox;
     oa_replica *replica;
     oa_replica_status status;
@@ -48,7 +48,7 @@ void run_ticks(int count);
 
 // An authority comes to the node, which gets the lease.
 void start_world(int at);
-oa_room *room_at(int at);
+oad_room *room_at(int at);
 void command(oa_command what);
 
 // `subject`, or NULL for no token, is who its token says that it is. With `view` NULL it gets the events stream.

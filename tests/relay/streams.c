@@ -29,7 +29,7 @@ static Overanim__V1__View view_number(int number) {
 
 static void play_ticks(random_play *play, int count) {
     for (int i = 0; i < count; i++) {
-        oa_room *room = room_at(owner);
+        oad_room *room = room_at(owner);
         oa_transform bones[MANNEQUIN_BONES];
         if (i % 3 != 0) {
             command(mannequin_pose(WALKER, mannequin_punching((double)(now_ns % 2200000000) / 1e9), bones));
@@ -117,19 +117,19 @@ TEST(the_owner_publishes_as_much_for_a_thousand_viewers_as_for_ten_and_nothing_f
             viewers[count] = view_at(1 + count % 2, NULL, NULL);
         }
         run_ticks(200);
-        REQUIRE(oa_room_listing(room_at(0)).viewers == (uint32_t)count);
+        REQUIRE(oad_room_listing(room_at(0)).viewers == (uint32_t)count);
         uint64_t before = nodes[0].sent;
         run_ticks(100);
         bytes[step] = nodes[0].sent - before;
     }
     REQUIRE(bytes[0] == 0 && bytes[1] > 0 && bytes[2] <= bytes[1] + 100); // The count takes a byte more.
     for (int i = 0; i < 1000; i++) {
-        oa_session_lost(viewers[i]->session, now_ns);
+        oad_session_lost(viewers[i]->session, now_ns);
     }
     run_ticks(20);
     uint64_t before = nodes[0].sent;
     run_ticks(20);
-    REQUIRE(nodes[0].sent == before && room_at(1) == NULL && oa_cluster_of(&nodes[1].directory)->mirrors == 0);
+    REQUIRE(nodes[0].sent == before && room_at(1) == NULL && oad_cluster_of(&nodes[1].directory)->mirrors == 0);
     fleet_close();
 }
 
@@ -142,12 +142,12 @@ TEST(a_world_and_its_grants_that_are_far_larger_than_a_message_arrive_whole) {
     }
     for (int i = 0; i < GRANTS; i++) {
         char name[] = {(char)('a' + i), 0};
-        REQUIRE(oa_visibility_set(room_at(0), name, ids, OA_INTEREST_COMPONENTS_MAX, false) == NULL);
+        REQUIRE(oad_visibility_set(room_at(0), name, ids, OA_INTEREST_COMPONENTS_MAX, false) == NULL);
     }
     spawn_and_hold(1, COUNT / 2);
     peer *all = view_at(1, NULL, NULL), *first = view_at(1, NULL, "a"), *last = view_at(1, NULL, "f");
     run_ticks(2);
-    oa_visibility_set(room_at(0), "d", NULL, 0, true); // The next that was to go.
+    oad_visibility_set(room_at(0), "d", NULL, 0, true); // The next that was to go.
     run_ticks(58);
     spawn_and_hold(COUNT / 2 + 1, COUNT);
     run_ticks(2);
@@ -167,14 +167,14 @@ TEST_EACH(a_viewer_never_sees_past_its_grant_whichever_message_is_lost, delay, 8
     for (int tick = 0; tick < 40; tick++) {
         nodes[1].losses = tick == delay || tick == 2 * delay;
         if (tick == 3) {
-            oa_visibility_set(room_at(0), "ana", (uint64_t[]){1, 4}, 2, false);
+            oad_visibility_set(room_at(0), "ana", (uint64_t[]){1, 4}, 2, false);
             spawn_and_hold(3, 4);
         }
         run_ticks(1);
     }
     REQUIRE(ana->seen == 026 && oa_replica_components(ana->replica, NULL, 0) == 2);
     REQUIRE(bo->seen == 06 && oa_replica_components(bo->replica, NULL, 0) == 0);
-    oa_visibility_set(room_at(0), "ana", NULL, 0, true);
+    oad_visibility_set(room_at(0), "ana", NULL, 0, true);
     run_ticks(2);
     REQUIRE(ana->seen == 026 && oa_replica_components(ana->replica, NULL, 0) == 0);
     fleet_close();
@@ -183,7 +183,7 @@ TEST_EACH(a_viewer_never_sees_past_its_grant_whichever_message_is_lost, delay, 8
 TEST(a_world_that_uses_lists_and_has_none_shows_a_relayed_player_nothing) {
     fleet_open();
     spawn_and_hold(1, 1);
-    oa_visibility_begin(room_at(0));
+    oad_visibility_begin(room_at(0));
     peer *ana = view_at(1, NULL, "ana");
     run_ticks(10);
     REQUIRE(ana->status.is_ready && ana->seen == 0);

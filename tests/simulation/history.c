@@ -51,7 +51,7 @@ static double long_layer(const oa_world *world, const oa__layers *layers) {
     return scale;
 }
 
-static double value_of(const oa_room *room, uint64_t id, field f) {
+static double value_of(const oad_room *room, uint64_t id, field f) {
     const oa_world *world = room->run.world;
     if (id == 0) {
         const oa_profile_def *profile = oa__world_profile_by_key(world, oa__name_key("sent"));
@@ -72,7 +72,7 @@ static double value_of(const oa_room *room, uint64_t id, field f) {
         [ALIVE] = 1}[f];
 }
 
-static void add(const oa_room *room, uint32_t run, uint64_t id, uint32_t life, field f, double value) {
+static void add(const oad_room *room, uint32_t run, uint64_t id, uint32_t life, field f, double value) {
     if (change_count == WRITES_MAX) {
         fail("there are too many changes to remember");
     }
@@ -96,9 +96,9 @@ static uint32_t fields_set_by(const oa_command *c) {
 }
 
 // The run whose command is landing.
-static uint32_t run_of(const oa_room *room, uint32_t owner) {
+static uint32_t run_of(const oad_room *room, uint32_t owner) {
     uint64_t instance = 0;
-    OA_EACH(oa_authority, authority, &room->run.authorities, links) {
+    OAD_EACH(oad_authority, authority, &room->run.authorities, links) {
         instance = authority->owner == owner ? authority->instance : instance;
     }
     uint32_t run = sim.run_count - 1;
@@ -109,18 +109,18 @@ static uint32_t run_of(const oa_room *room, uint32_t owner) {
 }
 
 // NOLINTBEGIN(bugprone-reserved-identifier, cert-dcl37-c, cert-dcl51-cpp): the linker chooses these names.
-oa__applied __real_oa_run_apply(oa_run *hosted, uint32_t owner, const Overanim__V1__Command *message);
-oa__applied __wrap_oa_run_apply(oa_run *hosted, uint32_t owner, const Overanim__V1__Command *message);
-void __real_oa_run_reset_owned(oa_run *hosted, uint32_t owner);
-void __wrap_oa_run_reset_owned(oa_run *hosted, uint32_t owner);
+oa__applied __real_oad_run_apply(oad_run *hosted, uint32_t owner, const Overanim__V1__Command *message);
+oa__applied __wrap_oad_run_apply(oad_run *hosted, uint32_t owner, const Overanim__V1__Command *message);
+void __real_oad_run_reset_owned(oad_run *hosted, uint32_t owner);
+void __wrap_oad_run_reset_owned(oad_run *hosted, uint32_t owner);
 
-oa__applied __wrap_oa_run_apply(oa_run *hosted, uint32_t owner, const Overanim__V1__Command *message) {
-    const oa_room *room = hosted->room;
+oa__applied __wrap_oad_run_apply(oad_run *hosted, uint32_t owner, const Overanim__V1__Command *message) {
+    const oad_room *room = hosted->room;
     oa_command command;
     oa_convert_command(&room->shard->arena, message, &command);
     uint64_t id = command.component;
     uint32_t before = life_in(room->run.world, id);
-    oa__applied applied = __real_oa_run_apply(hosted, owner, message);
+    oa__applied applied = __real_oad_run_apply(hosted, owner, message);
     uint32_t life = life_in(room->run.world, id);
     sim.has_lived[life] = true;
     uint32_t fields = applied.outcome.result == OA_RESULT_APPLIED ? fields_set_by(&command) : 0;
@@ -136,14 +136,14 @@ oa__applied __wrap_oa_run_apply(oa_run *hosted, uint32_t owner, const Overanim__
     return applied;
 }
 
-void __wrap_oa_run_reset_owned(oa_run *hosted, uint32_t owner) {
-    const oa_room *room = hosted->room;
+void __wrap_oad_run_reset_owned(oad_run *hosted, uint32_t owner) {
+    const oad_room *room = hosted->room;
     uint32_t run = run_of(room, owner);
     uint32_t lives[COMPONENTS + 1];
     for (uint64_t id = 1; id <= COMPONENTS; id++) {
         lives[id] = life_in(room->run.world, id);
     }
-    __real_oa_run_reset_owned(hosted, owner);
+    __real_oad_run_reset_owned(hosted, owner);
     for (uint64_t id = 1; id <= COMPONENTS; id++) {
         if (lives[id] != life_in(room->run.world, id)) {
             add(room, run, id, lives[id], ALIVE, 0);
@@ -209,7 +209,7 @@ static const char *describe(const char *what, uint64_t id, field f, double value
 }
 
 const char *history_disagreement(void) {
-    const oa_room *room = oa_room_find(sim.shard, "default");
+    const oad_room *room = oad_room_find(sim.shard, "default");
     for (uint64_t id = 0; id <= COMPONENTS; id++) {
         uint32_t life = life_in(room->run.world, id);
         if (id != 0 && life_owed(id) != 0 && life_owed(id) != life) {
@@ -227,7 +227,7 @@ const char *history_disagreement(void) {
 static double remembered[COMPONENTS + 1][FIELDS];
 
 // With a component's life go its generation, and the holder and the strength of each of its states.
-static double whole_value_of(const oa_room *room, uint64_t id, field f) {
+static double whole_value_of(const oad_room *room, uint64_t id, field f) {
     const oa__scene *scene = &room->run.world->scene;
     uint32_t slot = oa__scene_find(scene, id);
     if (f != ALIVE || slot == OA__NONE) {
@@ -246,7 +246,7 @@ static double whole_value_of(const oa_room *room, uint64_t id, field f) {
 void history_remember_world(void) {
     for (uint64_t id = 0; id <= COMPONENTS; id++) {
         for (field f = 0; f < FIELDS; f++) {
-            remembered[id][f] = whole_value_of(oa_room_find(sim.shard, "default"), id, f);
+            remembered[id][f] = whole_value_of(oad_room_find(sim.shard, "default"), id, f);
         }
     }
 }
@@ -254,7 +254,7 @@ void history_remember_world(void) {
 const char *remembered_disagreement(void) {
     for (uint64_t id = 0; id <= COMPONENTS; id++) {
         for (field f = 0; f < FIELDS; f++) {
-            double value = whole_value_of(oa_room_find(sim.shard, "default"), id, f);
+            double value = whole_value_of(oad_room_find(sim.shard, "default"), id, f);
             if (value != remembered[id][f]) {
                 return describe("which it was not before the last restart", id, f, value);
             }

@@ -108,9 +108,9 @@ static const char *games_disagreement(void) {
 }
 
 static bool has_heard_everything(const game *g) {
-    const oa_session *session = g->peer.wire != NULL ? g->peer.wire->session : NULL;
-    const oa_authority *authority = session != NULL ? session->peer.authority : NULL;
-    return authority != NULL && !oa_copy_is_behind(authority) && g->peer.client->copy.number == authority->copy.number;
+    const oad_session *session = g->peer.wire != NULL ? g->peer.wire->session : NULL;
+    const oad_authority *authority = session != NULL ? session->peer.authority : NULL;
+    return authority != NULL && !oad_copy_is_behind(authority) && g->peer.client->copy.number == authority->copy.number;
 }
 
 // Then nothing will change by itself, and every game has heard of all that has.
@@ -119,10 +119,10 @@ static const char *calm_disagreement(void) {
     if (what != NULL) {
         return what;
     }
-    const oa_room *room = oa_room_find(sim.shard, "default");
+    const oad_room *room = oad_room_find(sim.shard, "default");
     int absent = 0;
     for (uint32_t i = 0; i < room->run.owners.count; i++) {
-        absent += room->run.owners.items[i].fate <= OA_FATE_AWAITED;
+        absent += room->run.owners.items[i].fate <= OAD_FATE_AWAITED;
     }
     for (const game *g = sim.games; g < sim.games + GAMES; g++) {
         if (g->peer.client != NULL && !has_heard_everything(g)) {

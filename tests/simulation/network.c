@@ -28,18 +28,18 @@ static bool has_ended(const pipe_end *pipe) {
     return pipe->is_closed && pipe->bytes.count == 0 && sim.now_ns >= pipe->due_ns;
 }
 
-static size_t daemon_send(oa_link *link, oa__span bytes) {
+static size_t daemon_send(oad_link *link, oa__span bytes) {
     wire *w = (wire *)link;
     size_t taken = put(&w->down, bytes.bytes, bytes.size);
     w->is_daemon_blocked = taken < bytes.size;
     return taken;
 }
 
-static void daemon_set_reading(oa_link *link, bool is_reading) {
+static void daemon_set_reading(oad_link *link, bool is_reading) {
     ((wire *)link)->is_daemon_reading = is_reading;
 }
 
-static void daemon_close(oa_link *link) {
+static void daemon_close(oad_link *link) {
     wire *w = (wire *)link;
     w->session = NULL;
     w->down.is_closed = w->is_daemon_done = true;
@@ -50,26 +50,26 @@ static int64_t unix_ms(void) {
 }
 
 void daemon_start(void) {
-    oa_settings settings = oa_settings_default();
-    settings.log_level = OA_LOG_OFF;
+    oad_settings settings = oad_settings_default();
+    settings.log_level = OAD_LOG_OFF;
     settings.limits.viewer_queue_bytes = !sim.is_calm && one_in(2) ? 2048 : 65536;
     settings.limits.commands_per_tick = 1000;
-    oa_directory_init(&sim.directory, &settings);
+    oad_directory_init(&sim.directory, &settings);
     sim.directory.unix_ms = unix_ms;
-    sim.shard = oa_shard_create(&sim.directory, 0, oa__random_next(&sim.random), NULL);
+    sim.shard = oad_shard_create(&sim.directory, 0, oa__random_next(&sim.random), NULL);
 }
 
 void daemon_kill(void) {
     for (wire *w = sim.wires; w < sim.wires + WIRES; w++) {
         if (w->is_used && w->session != NULL) {
-            oa_session_lost(w->session, daemon_now_ns());
+            oad_session_lost(w->session, daemon_now_ns());
             daemon_close(&w->link);
             w->is_severed |= !sim.is_calm && one_in(3); // As when the whole machine dies.
         }
     }
     move_forget();
-    oa_shard_destroy(sim.shard);
-    oa_directory_release(&sim.directory);
+    oad_shard_destroy(sim.shard);
+    oad_directory_release(&sim.directory);
     if (sim.directory.budget.used != 0) {
         fail("the daemon leaked %zu bytes", (size_t)sim.directory.budget.used);
     }
@@ -152,21 +152,21 @@ static void serve(wire *w) {
         if (sim.shard == NULL) {
             daemon_close(&w->link);
         } else {
-            w->session = oa_session_open(sim.shard, &w->link, false, daemon_now_ns());
+            w->session = oad_session_open(sim.shard, &w->link, false, daemon_now_ns());
         }
     }
     if (w->session != NULL && w->is_daemon_blocked && w->down.bytes.count < sim.pipe_bytes) {
         w->is_daemon_blocked = false;
-        oa_session_writable(w->session, daemon_now_ns());
+        oad_session_writable(w->session, daemon_now_ns());
     }
     oa__span bytes = w->session != NULL && w->is_daemon_reading ? arriving(&w->up) : (oa__span){0};
     if (bytes.size > 0) {
-        oa_session_receive(w->session, bytes, daemon_now_ns());
+        oad_session_receive(w->session, bytes, daemon_now_ns());
         take(&w->up, bytes.size);
         witness_attach();
     }
     if (w->session != NULL && has_ended(&w->up)) {
-        oa_session_lost(w->session, daemon_now_ns());
+        oad_session_lost(w->session, daemon_now_ns());
         daemon_close(&w->link);
     }
 }
@@ -179,7 +179,7 @@ void network_run(void) {
         w->is_used = w->is_used && (w->peer != NULL || w->session != NULL);
     }
     if (sim.shard != NULL && sim.now_ns >= sim.daemon_back_ns) {
-        oa_shard_service(sim.shard, daemon_now_ns());
+        oad_shard_service(sim.shard, daemon_now_ns());
         move_run();
     }
 }

@@ -7,31 +7,31 @@
 static const oa_allocator heap = {0};
 
 // NULL if the daemon would not take a command now. A spawn can start the world before any game is back.
-static oa_room *reach(bool may_start) {
+static oad_room *reach(bool may_start) {
     if (sim.shard == NULL || sim.now_ns < sim.daemon_back_ns) {
         return NULL;
     }
-    oa_room *room = oa_room_find(sim.shard, "default");
+    oad_room *room = oad_room_find(sim.shard, "default");
     if (may_start && sim.world == NULL && sim.epoch_count > 0) {
-        oa_shard_service(sim.shard, daemon_now_ns());
-        oa_directory_place(&sim.directory, "default", 0, false);
-        room = oa_room_find(sim.shard, "default");
-        room = room != NULL ? room : oa_room_create(sim.shard, "default");
-        oa_room_start_world(room, 60);
+        oad_shard_service(sim.shard, daemon_now_ns());
+        oad_directory_place(&sim.directory, "default", 0, false);
+        room = oad_room_find(sim.shard, "default");
+        room = room != NULL ? room : oad_room_create(sim.shard, "default");
+        oad_room_start_world(room, 60);
         witness_attach();
     }
-    return sim.world != NULL && !oa_room_is_in_transit(room) ? room : NULL;
+    return sim.world != NULL && !oad_room_is_in_transit(room) ? room : NULL;
 }
 
-static void apply(oa_room *room, oa_command command) {
+static void apply(oad_room *room, oa_command command) {
     oa__writer stored = {.allocator = &heap}, encoded = {.allocator = &heap};
     oa__store(&stored, &command);
     oa__encode_command(&encoded, 0, &command, oa__stored_payload(oa__stored_at(&stored, 0)));
     oa__span bytes;
     oa__next_message(&(oa__span){encoded.items, encoded.count}, SIZE_MAX, &bytes);
     oa_arena_reset(&sim.shard->arena);
-    oa_run_apply(&room->run, OA_OWNER_HTTP,
-                 oa_arena_unpack(&sim.shard->arena, &overanim__v1__command__descriptor, bytes.bytes, bytes.size));
+    oad_run_apply(&room->run, OAD_OWNER_HTTP,
+                  oa_arena_unpack(&sim.shard->arena, &overanim__v1__command__descriptor, bytes.bytes, bytes.size));
     oa__writer_release(&stored);
     oa__writer_release(&encoded);
     totals.operated++;
@@ -40,7 +40,7 @@ static void apply(oa_room *room, oa_command command) {
 void operator_play(void) {
     uint64_t id = 1 + below(COMPONENTS);
     uint32_t choice = below(sim.has_rivals ? 16 : 12);
-    oa_room *room = reach(choice >= 14);
+    oad_room *room = reach(choice >= 14);
     if (room == NULL) {
         return;
     }
@@ -66,7 +66,7 @@ void operator_play(void) {
 }
 
 bool operator_wind_down(void) {
-    oa_room *room = reach(false);
+    oad_room *room = reach(false);
     for (uint64_t id = 0; room != NULL && id <= COMPONENTS; id++) {
         oa_command speed =
             id != 0 ? oa_command_for(OA_COMMAND_DILATION, id) : oa_command_for_world(OA_COMMAND_DILATION);

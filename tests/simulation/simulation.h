@@ -36,8 +36,8 @@ typedef struct pipe_end {
 } pipe_end;
 
 typedef struct wire {
-    oa_link link; // First, so that a link is its wire.
-    oa_session *session;
+    oad_link link; // First, so that a link is its wire.
+    oad_session *session;
     struct peer *peer; // NULL once the client has let go.
     pipe_end up, down;
     bool is_used, is_accepted, is_daemon_done, is_daemon_reading, is_daemon_blocked;
@@ -95,8 +95,8 @@ typedef struct simulation {
     int64_t delay_ns;
     size_t pipe_bytes;
 
-    oa_directory directory;
-    oa_shard *shard; // NULL while the daemon is down.
+    oad_directory directory;
+    oad_shard *shard; // NULL while the daemon is down.
     int64_t daemon_back_ns;
     int64_t daemon_clock_ns; // How far its clock is ahead of the peers'.
     int64_t move_ns;         // When the latest image arrives.

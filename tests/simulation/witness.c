@@ -102,7 +102,7 @@ uint32_t epoch_index(uint64_t epoch) {
 }
 
 void witness_attach(void) {
-    const oa_room *room = sim.world == NULL ? oa_room_find(sim.shard, "default") : NULL;
+    const oad_room *room = sim.world == NULL ? oad_room_find(sim.shard, "default") : NULL;
     if (room != NULL && room->run.world != NULL) {
         sim.world = room->run.world;
         epoch_index(room->stream_info.epoch);

@@ -16,17 +16,17 @@
 
 static const oa_allocator heap = {0};
 
-void studio_open(studio *s, oa_settings settings) {
+void studio_open(studio *s, oad_settings settings) {
     *s = (studio){.folder = "/tmp/overanim-studio-XXXXXX"};
     settings.record.folder = mkdtemp(s->folder);
-    settings.log_level = OA__MAX(settings.log_level, OA_LOG_WARNING);
-    oa_directory_init(&s->directory, &settings);
+    settings.log_level = OA__MAX(settings.log_level, OAD_LOG_WARNING);
+    oad_directory_init(&s->directory, &settings);
     char error[128];
-    s->directory.archive = oa_archive_open(&settings, error, sizeof error);
-    s->shard = oa_shard_create(&s->directory, 0, 1, NULL);
-    NEED(s->directory.archive != NULL && s->shard != NULL && oa_directory_place(&s->directory, "w", 0, false) == 0);
-    s->room = oa_room_create(s->shard, "w");
-    NEED(s->room != NULL && oa_room_start_world(s->room, settings.tick_rate) == NULL);
+    s->directory.archive = oad_archive_open(&settings, error, sizeof error);
+    s->shard = oad_shard_create(&s->directory, 0, 1, NULL);
+    NEED(s->directory.archive != NULL && s->shard != NULL && oad_directory_place(&s->directory, "w", 0, false) == 0);
+    s->room = oad_room_create(s->shard, "w");
+    NEED(s->room != NULL && oad_room_start_world(s->room, settings.tick_rate) == NULL);
 }
 
 // The first message of a writer that has only bare ones.
@@ -50,13 +50,13 @@ oa_outcome studio_apply(studio *s, uint32_t owner, oa_command command) {
     NEED(message != NULL);
     oa__writer_release(&profile);
     oa__writer_release(&encoded);
-    return oa_run_apply(&s->room->run, owner, message).outcome;
+    return oad_run_apply(&s->room->run, owner, message).outcome;
 }
 
 void studio_step(studio *s) {
-    oa_run_step(&s->room->run);
+    oad_run_step(&s->room->run);
     if (oa_world_tick(s->room->run.world) % 16 == 0) {
-        oa_recorder_flush(s->room->run.recorder);
+        oad_recorder_flush(s->room->run.recorder);
     }
 }
 
@@ -71,9 +71,9 @@ static reel load(const char *path) {
 }
 
 size_t studio_close(studio *s, reel *reels, size_t capacity) {
-    oa_shard_destroy(s->shard);
-    oa_archive_close(s->directory.archive);
-    oa_directory_release(&s->directory);
+    oad_shard_destroy(s->shard);
+    oad_archive_close(s->directory.archive);
+    oad_directory_release(&s->directory);
     char pattern[64];
     snprintf(pattern, sizeof pattern, "%s/*", s->folder);
     glob_t found;

@@ -8,9 +8,9 @@
 
 typedef struct studio {
     char folder[32];
-    oa_directory directory;
-    oa_shard *shard;
-    oa_room *room;
+    oad_directory directory;
+    oad_shard *shard;
+    oad_room *room;
 } studio;
 
 typedef struct reel {
@@ -19,7 +19,7 @@ typedef struct reel {
 } reel;
 
 // It sets the folder.
-void studio_open(studio *s, oa_settings settings);
+void studio_open(studio *s, oad_settings settings);
 oa_outcome studio_apply(studio *s, uint32_t owner, oa_command command);
 void studio_step(studio *s);
 

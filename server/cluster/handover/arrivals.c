@@ -11,29 +11,29 @@ static const char no_memory[] = "there is no memory for it";
 
 #define OVERDUE_NS_MAX INT64_C(1000000000000000)
 
-struct oa_arrival {
-    oa_arrivals *all;
-    oa_room *room; // Kept for it.
+struct oad_arrival {
+    oad_arrivals *all;
+    oad_room *room; // Kept for it.
     uint64_t attempt;
     int64_t heard_ns;
     oa__writer bytes;
-    oa_image image; // It has a world once the last part has come.
+    oad_image image; // It has a world once the last part has come.
 };
 
-void oa_arrival_drop(oa_arrival *a) {
-    oa_shard *shard = a->room->shard;
+void oad_arrival_drop(oad_arrival *a) {
+    oad_shard *shard = a->room->shard;
     a->room->is_moving = false;
-    oa_cluster_room_of(a->room)->arrival = NULL;
-    oa_image_close(&a->image);
+    oad_cluster_room_of(a->room)->arrival = NULL;
+    oad_image_close(&a->image);
     oa__writer_release(&a->bytes);
     a->all->count--;
-    oa_shard_cluster(shard)->handovers--;
+    oad_shard_cluster(shard)->handovers--;
     oa__free(shard->allocator, a, sizeof *a);
 }
 
 // These return NULL, or why they refuse. What would refuse the image is best found before the world has halted for it.
-static const char *check_offer(const oa_arrivals *arrivals, const oa_handover_request *offer) {
-    const oa_shard *shard = arrivals->shard;
+static const char *check_offer(const oad_arrivals *arrivals, const oad_handover_request *offer) {
+    const oad_shard *shard = arrivals->shard;
     if (shard->directory->is_draining) {
         return "it is draining too";
     }
@@ -43,16 +43,16 @@ static const char *check_offer(const oa_arrivals *arrivals, const oa_handover_re
     if (offer->components > shard->limits->components) {
         return "it has more components than a world may";
     }
-    return oa_image_check_version(offer->version, offer->simulation_version);
+    return oad_image_check_version(offer->version, offer->simulation_version);
 }
 
-static const char *take_offer(oa_arrivals *arrivals, const oa_handover_request *offer, oa_handover_reply *reply) {
-    oa_shard *shard = arrivals->shard;
+static const char *take_offer(oad_arrivals *arrivals, const oad_handover_request *offer, oad_handover_reply *reply) {
+    oad_shard *shard = arrivals->shard;
     const char *cause = check_offer(arrivals, offer);
     if (cause != NULL) {
         return cause;
     }
-    oa_room *room = oa_room_open(shard, offer->world, !offer->is_referred, &reply->thread);
+    oad_room *room = oad_room_open(shard, offer->world, !offer->is_referred, &reply->thread);
     if (reply->thread != OA__NONE) {
         reply->has_thread = reply->has_is_referral = reply->is_referral = true;
         return "it belongs on another thread";
@@ -60,106 +60,107 @@ static const char *take_offer(oa_arrivals *arrivals, const oa_handover_request *
     if (room != NULL && room->run.world != NULL) {
         return "it runs a world of that name";
     }
-    oa_arrival *a = room != NULL ? oa__allocate_zeroed(shard->allocator, sizeof *a) : NULL;
+    oad_arrival *a = room != NULL ? oa__allocate_zeroed(shard->allocator, sizeof *a) : NULL;
     if (a == NULL) {
         return no_memory;
     }
-    *a = (oa_arrival){.all = arrivals,
-                      .room = room,
-                      .attempt = offer->attempt,
-                      .heard_ns = shard->now_ns,
-                      .bytes.allocator = shard->allocator};
-    oa_cluster_room_of(room)->arrival = a;
+    *a = (oad_arrival){.all = arrivals,
+                       .room = room,
+                       .attempt = offer->attempt,
+                       .heard_ns = shard->now_ns,
+                       .bytes.allocator = shard->allocator};
+    oad_cluster_room_of(room)->arrival = a;
     room->is_moving = true;
     arrivals->count++;
-    oa_shard_cluster(shard)->handovers++;
+    oad_shard_cluster(shard)->handovers++;
     return NULL;
 }
 
-static const char *take_part(oa_shard *shard, oa_arrival *a, const oa_handover_request *request) {
+static const char *take_part(oad_shard *shard, oad_arrival *a, const oad_handover_request *request) {
     oa__writer *bytes = &a->bytes;
     if (a->image.world != NULL || request->offset != bytes->count ||
-        bytes->count + request->part.len > request->image_size || request->image_size > OA_IMAGE_BYTES_MAX) {
+        bytes->count + request->part.len > request->image_size || request->image_size > OAD_IMAGE_BYTES_MAX) {
         return "a part of its image is out of place";
     }
     if (!OA__RESERVE(bytes->allocator, *bytes, request->image_size - bytes->count)) {
         return no_memory;
     }
     oa__write(bytes, request->part.data, request->part.len);
-    return bytes->count < request->image_size ? NULL
-                                              : oa_image_open(&a->image, shard, (oa__span){bytes->items, bytes->count});
+    return bytes->count < request->image_size
+               ? NULL
+               : oad_image_open(&a->image, shard, (oa__span){bytes->items, bytes->count});
 }
 
-static const char *start(oa_shard *shard, oa_arrival *a, const oa_handover_request *request) {
+static const char *start(oad_shard *shard, oad_arrival *a, const oad_handover_request *request) {
     if (a->image.world == NULL || a->room->run.world != NULL) {
         return "its image is not whole, or a world of its name has started";
     }
-    oa_cluster_room *room = oa_cluster_room_of(a->room);
+    oad_cluster_room *room = oad_cluster_room_of(a->room);
     bool was_follower = room->mirror != NULL; // Then it was counted among those to wait for.
     int64_t overdue_ns = OA__MIN(OA__MAX(request->overdue_ns, -OVERDUE_NS_MAX), OVERDUE_NS_MAX);
-    const char *cause = oa_image_install(&a->image, a->room, overdue_ns);
+    const char *cause = oad_image_install(&a->image, a->room, overdue_ns);
     if (cause != NULL) {
         return cause;
     }
     if (was_follower) {
-        oa_room_count_arrival(a->room);
+        oad_room_count_arrival(a->room);
     }
     room->attempt = a->attempt;
-    oa_shard_cluster(shard)->handover_outcomes[OA_HANDOVER_RECEIVED]++;
+    oad_shard_cluster(shard)->handover_outcomes[OAD_HANDOVER_RECEIVED]++;
     return NULL;
 }
 
 // The request is a copy, because a start resets the arena.
-static const char *take(oa_arrivals *arrivals, oa_handover_request request, oa_handover_reply *reply) {
+static const char *take(oad_arrivals *arrivals, oad_handover_request request, oad_handover_reply *reply) {
     const char *world = oa_arena_text(request.world);
     if (oa__name_is_none(world) || oa__name_fault(world) != NULL || request.attempt == 0) {
         return "the request names no world or no attempt";
     }
-    oa_cluster_room *room = oa_cluster_room_of(oa_room_find(arrivals->shard, world));
-    oa_arrival *a = room != NULL ? room->arrival : NULL;
-    if (request.step == OA_STEP(OFFER)) {
+    oad_cluster_room *room = oad_cluster_room_of(oad_room_find(arrivals->shard, world));
+    oad_arrival *a = room != NULL ? room->arrival : NULL;
+    if (request.step == OAD_STEP(OFFER)) {
         if (a != NULL) {
-            oa_arrival_drop(a);
+            oad_arrival_drop(a);
         }
         return take_offer(arrivals, &request, reply);
     }
     if (a == NULL || a->attempt != request.attempt) { // The reply to a start may be lost, and then it comes again.
-        bool has_started = request.step == OA_STEP(START) && room != NULL && room->attempt == request.attempt;
+        bool has_started = request.step == OAD_STEP(START) && room != NULL && room->attempt == request.attempt;
         return has_started ? NULL : "it expects no such world";
     }
-    oa_shard *shard = arrivals->shard;
+    oad_shard *shard = arrivals->shard;
     a->heard_ns = shard->now_ns;
-    const char *cause = shard->is_stopping               ? "it is stopping"
-                        : request.step == OA_STEP(PART)  ? take_part(shard, a, &request)
-                        : request.step == OA_STEP(START) ? start(shard, a, &request)
-                                                         : "it has been called off";
-    if (cause != NULL || request.step != OA_STEP(PART)) {
-        oa_arrival_drop(a);
+    const char *cause = shard->is_stopping                ? "it is stopping"
+                        : request.step == OAD_STEP(PART)  ? take_part(shard, a, &request)
+                        : request.step == OAD_STEP(START) ? start(shard, a, &request)
+                                                          : "it has been called off";
+    if (cause != NULL || request.step != OAD_STEP(PART)) {
+        oad_arrival_drop(a);
     }
     return cause;
 }
 
-static void on_request(void *context, const oa_letter *letter) {
-    oa_arrivals *arrivals = context;
-    const oa_handover_request *request =
-        oa_bus_unpack(arrivals->shard, &overanim__image__v1__handover_request__descriptor, letter);
-    oa_handover_reply reply = OVERANIM__IMAGE__V1__HANDOVER_REPLY__INIT;
+static void on_request(void *context, const oad_letter *letter) {
+    oad_arrivals *arrivals = context;
+    const oad_handover_request *request =
+        oad_bus_unpack(arrivals->shard, &overanim__image__v1__handover_request__descriptor, letter);
+    oad_handover_reply reply = OVERANIM__IMAGE__V1__HANDOVER_REPLY__INIT;
     reply.cause = (char *)(request != NULL ? take(arrivals, *request, &reply) : "the request is malformed");
     OA_FILL(reply, is_accepted, reply.cause == NULL);
     if (letter->reply[0] != '\0') {
-        oa_bus_send(arrivals->shard, letter->reply, &reply.base);
+        oad_bus_send(arrivals->shard, letter->reply, &reply.base);
     }
 }
 
-bool oa_arrivals_open(oa_arrivals *arrivals, oa_shard *shard) {
-    char subject[OA_SUBJECT_BYTES];
+bool oad_arrivals_open(oad_arrivals *arrivals, oad_shard *shard) {
+    char subject[OAD_SUBJECT_BYTES];
     arrivals->shard = shard;
-    return oa_bus_subscribe(shard, (oa_recipient){&arrivals->requests, on_request, .context = arrivals},
-                            oa_handover_subject(subject, oa_shard_cluster(shard)->id, shard->index));
+    return oad_bus_subscribe(shard, (oad_recipient){&arrivals->requests, on_request, .context = arrivals},
+                             oad_handover_subject(subject, oad_shard_cluster(shard)->id, shard->index));
 }
 
-void oa_arrival_housekeep(oa_arrival *a) {
-    if (oa_has_waited(a->room->shard, a->heard_ns, SILENCE_MS)) {
-        oa_arrival_drop(a);
+void oad_arrival_housekeep(oad_arrival *a) {
+    if (oad_has_waited(a->room->shard, a->heard_ns, SILENCE_MS)) {
+        oad_arrival_drop(a);
     }
 }

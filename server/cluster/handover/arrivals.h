@@ -4,20 +4,20 @@
 
 #include "cluster/bus.h"
 
-typedef struct oa_arrival oa_arrival;
+typedef struct oad_arrival oad_arrival;
 
-typedef struct oa_arrivals {
-    oa_shard *shard;
-    oa_ticket requests;
+typedef struct oad_arrivals {
+    oad_shard *shard;
+    oad_ticket requests;
     uint32_t count;
-} oa_arrivals;
+} oad_arrivals;
 
 // False if there is no memory. Cancelling `requests` closes it.
-bool oa_arrivals_open(oa_arrivals *arrivals, oa_shard *shard);
+bool oad_arrivals_open(oad_arrivals *arrivals, oad_shard *shard);
 
-void oa_arrival_drop(oa_arrival *arrival);
+void oad_arrival_drop(oad_arrival *arrival);
 
 // Drops it if its sender has fallen silent.
-void oa_arrival_housekeep(oa_arrival *arrival);
+void oad_arrival_housekeep(oad_arrival *arrival);
 
 #endif

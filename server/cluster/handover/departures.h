@@ -4,35 +4,35 @@
 
 #include "cluster/bus.h"
 
-typedef struct oa_departure oa_departure;
+typedef struct oad_departure oad_departure;
 
-enum { OA_TARGETS_MAX = 64 };
+enum { OAD_TARGETS_MAX = 64 };
 
 // What a shard knows of a node beyond what that last said.
-typedef struct oa_target {
+typedef struct oad_target {
     uint64_t id;
     uint32_t worlds; // With those that it has been sent.
     int64_t avoided_until_ns;
-} oa_target;
+} oad_target;
 
 // All zero to begin with.
-typedef struct oa_departures {
+typedef struct oad_departures {
     uint32_t count;
-    oa_target targets[OA_TARGETS_MAX];
+    oad_target targets[OAD_TARGETS_MAX];
     uint32_t next_target;
-} oa_departures;
+} oad_departures;
 
 // Begins as many as may be under way.
-void oa_departures_service(oa_departures *all, oa_shard *shard);
+void oad_departures_service(oad_departures *all, oad_shard *shard);
 
 // Call it as soon as the world has halted.
-void oa_departure_send(oa_departure *departure);
-void oa_departure_call_off(oa_departure *departure);
+void oad_departure_send(oad_departure *departure);
+void oad_departure_call_off(oad_departure *departure);
 
 // Whether its world's lease may be on either node.
-bool oa_departure_is_moving_lease(const oa_departure *departure);
+bool oad_departure_is_moving_lease(const oad_departure *departure);
 
 // Whether a draining node should stay for hand-overs that are under way, or may yet be. Any thread may call it.
-bool oa_handovers_are_pending(oa_cluster *cluster);
+bool oad_handovers_are_pending(oad_cluster *cluster);
 
 #endif

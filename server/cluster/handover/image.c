@@ -11,7 +11,7 @@
 static const char no_memory[] = "there is no memory for it";
 
 // What a room must know before it has the rest.
-static void archive_adoption(oa__archive *a, oa_adoption *adoption, const char *name) {
+static void archive_adoption(oa__archive *a, oad_adoption *adoption, const char *name) {
     const char *saved_name = name;
     oa__archive_text(a, &saved_name);
     oa__archive_check(a, saved_name != NULL && strcmp(saved_name, name) == 0, "its image is of another world");
@@ -24,11 +24,11 @@ static void archive_adoption(oa__archive *a, oa_adoption *adoption, const char *
 }
 
 // Daemons' clocks have different origins, so a moment goes as how long ago it was.
-static void archive_moment(oa__archive *a, const oa_shard *shard, int64_t *moment_ns) {
+static void archive_moment(oa__archive *a, const oad_shard *shard, int64_t *moment_ns) {
     *moment_ns = shard->now_ns - (int64_t)oa__archive_number(a, (uint64_t)(shard->now_ns - *moment_ns), SPAN_MAX_NS);
 }
 
-static void archive_map(oa__archive *a, const oa_shard *shard, oa__map *map) {
+static void archive_map(oa__archive *a, const oad_shard *shard, oa__map *map) {
     uint32_t place = 0;
     OA__EACH_ARCHIVED(a, i, map->count, UINT32_MAX) {
         oa__map_entry entry = {0};
@@ -79,9 +79,9 @@ static bool has_only(oa_arena *arena, oa__span messages, bool (*is_right)(oa_are
     return true;
 }
 
-static void archive_authority(oa__archive *a, oa_authority *authority) {
-    oa_shard *shard = authority->run->shard;
-    oa_copy *copy = &authority->copy;
+static void archive_authority(oa__archive *a, oad_authority *authority) {
+    oad_shard *shard = authority->run->shard;
+    oad_copy *copy = &authority->copy;
     OA__ARCHIVE_U32S(a, &authority->owner, &authority->attempt);
     OA__ARCHIVE_U64S(a, &authority->instance, &authority->last_batch, &authority->lost_through, &copy->number,
                      &authority->results.forgotten_through);
@@ -105,19 +105,19 @@ static bool follows(oa__archive *a, bool is_so) {
     return oa__archive_number(a, is_so, 1) != 0;
 }
 
-static void save_lists(oa__archive *a, const oa_room *room) {
-    OA_EACH(oa_authority, authority, &room->run.authorities, links) {
-        oa_authority saved = *authority;
+static void save_lists(oa__archive *a, const oad_room *room) {
+    OAD_EACH(oad_authority, authority, &room->run.authorities, links) {
+        oad_authority saved = *authority;
         saved.detached_ns = authority->peer == NULL ? authority->detached_ns : room->shard->now_ns;
         // A client that is redirected says its goodbye again, and must be able to resume for that.
         saved.is_leaving &= !(authority->is_resumable && authority->peer != NULL);
-        saved.copy.must_begin = oa_copy_is_behind(authority);
+        saved.copy.must_begin = oad_copy_is_behind(authority);
         saved.results.unseen.count = authority->is_resumable ? saved.results.unseen.count : 0;
         follows(a, true);
         archive_authority(a, &saved);
     }
     follows(a, false);
-    OA_EACH(oa_grant, grant, &room->visibility.grants, links) {
+    OAD_EACH(oad_grant, grant, &room->visibility.grants, links) {
         follows(a, true);
         oa__archive_name(a, grant->viewer);
         oa__archive_number(a, grant->ids.count, UINT32_MAX);
@@ -129,18 +129,18 @@ static void save_lists(oa__archive *a, const oa_room *room) {
     }
     follows(a, false);
     for (uint32_t i = 0; i < room->run.held_states.firsts.capacity; i++) {
-        OA_EACH_HELD_STATE(state, &room->run, room->run.held_states.firsts.entries[i].key) {
+        OAD_EACH_HELD_STATE(state, &room->run, room->run.held_states.firsts.entries[i].key) {
             follows(a, true);
-            oa_archive_state(a, &(oa_kept_state){state->id, state->owner, {state->command, state->size}});
+            oad_archive_state(a, &(oad_kept_state){state->id, state->owner, {state->command, state->size}});
         }
     }
     follows(a, false);
 }
 
-static void restore_authorities(oa__archive *a, oa_room *room) {
+static void restore_authorities(oa__archive *a, oad_room *room) {
     for (uint32_t count = 0; follows(a, false); count++) {
         oa__archive_check(a, count < room->shard->limits->authorities, "it has more authorities than a world may");
-        oa_authority *authority = oa_authority_create(&room->run, 0);
+        oad_authority *authority = oad_authority_create(&room->run, 0);
         if (oa__archive_check(a, authority != NULL, no_memory)) {
             archive_authority(a, authority);
             authority->copy.profile_serial = room->run.origins.profile_serial;
@@ -148,13 +148,13 @@ static void restore_authorities(oa__archive *a, oa_room *room) {
         }
     }
     // The image has the list's order, in which waiting batches land, and each that is created goes to the front.
-    OA_EACH(oa_authority, authority, &room->run.authorities, links) {
+    OAD_EACH(oad_authority, authority, &room->run.authorities, links) {
         LIST_REMOVE(authority, links);
         LIST_INSERT_HEAD(&room->run.authorities, authority, links);
     }
 }
 
-static void restore_grant(oa__archive *a, oa_room *room) {
+static void restore_grant(oa__archive *a, oad_room *room) {
     char viewer[OA_NAME_MAX + 1] = "";
     oa__archive_name(a, viewer);
     OA__ARRAY(uint64_t) ids = {0};
@@ -162,74 +162,74 @@ static void restore_grant(oa__archive *a, oa_room *room) {
         uint64_t id = oa__archive_number(a, 0, UINT64_MAX);
         oa__archive_check(a, OA__PUSH(room->shard->allocator, ids, id), no_memory);
     }
-    if (oa__archive_check(a, oa_visibility_is_sound(viewer, ids.count),
+    if (oa__archive_check(a, oad_visibility_is_sound(viewer, ids.count),
                           "a grant names no viewer, or too many components")) {
-        oa__archive_check(a, oa_visibility_set(room, viewer, ids.items, ids.count, false) == NULL,
+        oa__archive_check(a, oad_visibility_set(room, viewer, ids.items, ids.count, false) == NULL,
                           "there is no room for its visibility lists");
     }
     OA__RELEASE(room->shard->allocator, ids);
 }
 
-static void restore_lists(oa__archive *a, oa_room *room) {
+static void restore_lists(oa__archive *a, oad_room *room) {
     restore_authorities(a, room);
     while (follows(a, false)) {
         restore_grant(a, room);
     }
     while (follows(a, false)) {
-        oa_kept_state state = {0};
-        oa_archive_state(a, &state);
-        if (oa__archive_check(a, oa_held_state_reserve(&room->run), no_memory)) {
-            oa_held_state_put(&room->run, state.id, state.owner, state.command);
+        oad_kept_state state = {0};
+        oad_archive_state(a, &state);
+        if (oa__archive_check(a, oad_held_state_reserve(&room->run), no_memory)) {
+            oad_held_state_put(&room->run, state.id, state.owner, state.command);
         }
     }
 }
 
-static void archive_origins(oa__archive *a, oa_room *room) {
-    oa_origins *origins = &room->run.origins;
-    OA__ARCHIVE_UP_TO(a, origins->era, OA_ERA_MAX + 1);
+static void archive_origins(oa__archive *a, oad_room *room) {
+    oad_origins *origins = &room->run.origins;
+    OA__ARCHIVE_UP_TO(a, origins->era, OAD_ERA_MAX + 1);
     OA__ARCHIVE_U32S(a, &origins->generation_floor);
-    oa_archive_lineage(a, &origins->ancestors);
+    oad_archive_lineage(a, &origins->ancestors);
     OA__EACH_ARCHIVED(a, i, origins->components.count, UINT32_MAX) {
-        oa_origin origin = a->is_reading ? (oa_origin){0} : origins->components.items[i];
-        oa_archive_origin(a, &origin);
+        oad_origin origin = a->is_reading ? (oad_origin){0} : origins->components.items[i];
+        oad_archive_origin(a, &origin);
         if (a->is_reading && a->fault == NULL) {
-            oa__archive_check(a, oa_origin_put(&room->run, origin) != NULL, no_memory);
+            oa__archive_check(a, oad_origin_put(&room->run, origin) != NULL, no_memory);
         }
     }
     OA__EACH_ARCHIVED(a, i, origins->profiles.count, OA_PROFILES_MAX) {
-        oa_sent_profile sent = a->is_reading ? (oa_sent_profile){0} : origins->profiles.items[i];
+        oad_sent_profile sent = a->is_reading ? (oad_sent_profile){0} : origins->profiles.items[i];
         OA__ARCHIVE_U64S(a, &sent.key, &sent.revision);
         if (a->is_reading &&
             oa__archive_check(a, oa__world_profile_by_key(room->run.world, sent.key) != NULL, "a profile is missing") &&
-            oa__archive_check(a, oa_sent_profile_reserve(&room->run), no_memory)) {
-            oa_sent_profile_put(&room->run, sent.key, sent.revision);
+            oa__archive_check(a, oad_sent_profile_reserve(&room->run), no_memory)) {
+            oad_sent_profile_put(&room->run, sent.key, sent.revision);
         }
     }
 }
 
-static void archive_room(oa__archive *a, oa_room *room) {
+static void archive_room(oa__archive *a, oad_room *room) {
     archive_moment(a, room->shard, &room->run.attended_ns);
-    oa_archive_settings(a, &room->run.settings);
+    oad_archive_settings(a, &room->run.settings);
     archive_origins(a, room);
     archive_map(a, room->shard, &room->visibility.list_owners);
     OA__EACH_ARCHIVED(a, i, room->run.owners.count, UINT32_MAX) {
-        oa_known_owner owner =
-            a->is_reading ? (oa_known_owner){.awaited_ns = room->shard->now_ns} : room->run.owners.items[i];
-        oa_archive_owner(a, &owner);
+        oad_known_owner owner =
+            a->is_reading ? (oad_known_owner){.awaited_ns = room->shard->now_ns} : room->run.owners.items[i];
+        oad_archive_owner(a, &owner);
         oa__archive_check(a, !a->is_reading || OA__PUSH(room->shard->allocator, room->run.owners, owner), no_memory);
     }
-    if (follows(a, oa_visibility_is_used(room)) && a->is_reading) {
-        oa_visibility_begin(room);
+    if (follows(a, oad_visibility_is_used(room)) && a->is_reading) {
+        oad_visibility_begin(room);
     }
 }
 
 static void save_records(oa__archive *a, void *value) {
-    oa_room *room = value;
-    oa_adoption adoption = {.epoch = room->stream_info.epoch,
-                            .dropped_ns = room->stream_info.anchor.dropped_ns,
-                            .peer_count = room->remote_peers,
-                            .series = oa_recorder_series(room->run.recorder)};
-    OA_EACH(oa_peer, peer, &room->peers, room_links) {
+    oad_room *room = value;
+    oad_adoption adoption = {.epoch = room->stream_info.epoch,
+                             .dropped_ns = room->stream_info.anchor.dropped_ns,
+                             .peer_count = room->remote_peers,
+                             .series = oad_recorder_series(room->run.recorder)};
+    OAD_EACH(oad_peer, peer, &room->peers, room_links) {
         adoption.peer_count++;
     }
     archive_adoption(a, &adoption, room->name);
@@ -245,23 +245,23 @@ static void save_world(oa__archive *a, void *world) {
     oa_world_save(world, a->output, a->size, &a->at);
 }
 
-void oa_image_save(oa__writer *w, const oa_room *room) {
-    oa_put_archive(w, OA_IMAGE_WORLD, save_world, room->run.world);
-    oa_put_archive(w, OA_IMAGE_RECORDS, save_records, (void *)room);
+void oad_image_save(oa__writer *w, const oad_room *room) {
+    oad_put_archive(w, OAD_IMAGE_WORLD, save_world, room->run.world);
+    oad_put_archive(w, OAD_IMAGE_RECORDS, save_records, (void *)room);
 }
 
-const char *oa_image_check_version(uint32_t version, uint32_t simulation_version) {
-    return version != OA_IMAGE_VERSION                  ? "the two nodes' releases have different images of a world"
+const char *oad_image_check_version(uint32_t version, uint32_t simulation_version) {
+    return version != OAD_IMAGE_VERSION                 ? "the two nodes' releases have different images of a world"
            : simulation_version > OA_SIMULATION_VERSION ? "its simulation version is later than this daemon's"
                                                         : NULL;
 }
 
-const char *oa_image_open(oa_image *image, const oa_shard *shard, oa__span bytes) {
-    *image = (oa_image){0};
+const char *oad_image_open(oad_image *image, const oad_shard *shard, oa__span bytes) {
+    *image = (oad_image){0};
     oa__field world;
     oa__field records;
-    if (!oa__next_field(&bytes, &world) || world.number != OA_IMAGE_WORLD || !oa__next_field(&bytes, &records) ||
-        records.number != OA_IMAGE_RECORDS || !oa__is_sealed(records.span.bytes, records.span.size)) {
+    if (!oa__next_field(&bytes, &world) || world.number != OAD_IMAGE_WORLD || !oa__next_field(&bytes, &records) ||
+        records.number != OAD_IMAGE_RECORDS || !oa__is_sealed(records.span.bytes, records.span.size)) {
         return "it is damaged or cut short";
     }
     image->records = oa__archive_reader(records.span.bytes, records.span.size - OA__SEAL_BYTES);
@@ -271,32 +271,32 @@ const char *oa_image_open(oa_image *image, const oa_shard *shard, oa__span bytes
     const char *cause;
     if (oa_world_restore(&def, world.span.bytes, world.span.size, &image->world, &cause) == OA_OK &&
         oa_world_tick(image->world) == 0) {
-        oa_image_close(image);
+        oad_image_close(image);
         return "it has run no tick";
     }
     return cause;
 }
 
-void oa_image_close(oa_image *image) {
+void oad_image_close(oad_image *image) {
     oa_world_destroy(image->world);
     image->world = NULL;
 }
 
-static const char *restore_room(oa_room *room, void *records) {
+static const char *restore_room(oad_room *room, void *records) {
     archive_room(records, room);
     restore_lists(records, room);
     return ((const oa__archive *)records)->fault;
 }
 
-const char *oa_image_install(oa_image *image, oa_room *room, int64_t overdue_ns) {
+const char *oad_image_install(oad_image *image, oad_room *room, int64_t overdue_ns) {
     oa__archive *a = &image->records;
-    oa_adoption adoption = {
+    oad_adoption adoption = {
         .world = image->world, .overdue_ns = overdue_ns, .restore_room = restore_room, .context = a};
     archive_adoption(a, &adoption, room->name);
     adoption.series.part++;
     if (a->fault == NULL) {
         image->world = NULL;
-        oa__archive_check(a, oa_room_adopt_world(room, &adoption) == NULL,
+        oa__archive_check(a, oad_room_adopt_world(room, &adoption) == NULL,
                           "the daemon is at its limit of worlds or memory");
     }
     return a->fault;

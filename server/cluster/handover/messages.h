@@ -8,14 +8,14 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#define OA_STEP(name) OVERANIM__IMAGE__V1__HANDOVER_STEP__HANDOVER_STEP_##name
+#define OAD_STEP(name) OVERANIM__IMAGE__V1__HANDOVER_STEP__HANDOVER_STEP_##name
 
-typedef Overanim__Image__V1__HandoverRequest oa_handover_request;
-typedef Overanim__Image__V1__HandoverReply oa_handover_reply;
+typedef Overanim__Image__V1__HandoverRequest oad_handover_request;
+typedef Overanim__Image__V1__HandoverReply oad_handover_reply;
 
 // Returns `subject`.
-static inline const char *oa_handover_subject(char subject[OA_SUBJECT_BYTES], uint64_t node, uint32_t thread) {
-    snprintf(subject, OA_SUBJECT_BYTES, "handover.%016" PRIx64 ".%" PRIu32, node, thread);
+static inline const char *oad_handover_subject(char subject[OAD_SUBJECT_BYTES], uint64_t node, uint32_t thread) {
+    snprintf(subject, OAD_SUBJECT_BYTES, "handover.%016" PRIx64 ".%" PRIu32, node, thread);
     return subject;
 }
 

@@ -6,7 +6,7 @@
 
 #include <stdio.h>
 
-#define REWRITE_NS (OA_WORLD_ENTRY_MS / 4 * OA__NS_PER_MS)
+#define REWRITE_NS (OAD_WORLD_ENTRY_MS / 4 * OA__NS_PER_MS)
 
 enum {
     TRIES = 4,
@@ -19,36 +19,36 @@ enum {
 typedef struct lease {
     uint64_t revision;
     uint64_t holder; // 0 if it names nobody.
-    oa_answer answer;
+    oad_answer answer;
 } lease;
 
-static oa_answer answer_of(const oa_coordinator *coordinator, const oa_cluster_node *node) {
-    return (oa_answer){.owner = node->id == coordinator->cluster->id ? OA_OWNER_HERE : OA_OWNER_ELSEWHERE,
-                       .node = *node};
+static oad_answer answer_of(const oad_coordinator *coordinator, const oad_cluster_node *node) {
+    return (oad_answer){.owner = node->id == coordinator->cluster->id ? OAD_OWNER_HERE : OAD_OWNER_ELSEWHERE,
+                        .node = *node};
 }
 
-static lease read_lease(oa_coordinator *coordinator, const char *world) {
-    lease found = {.answer.why = OA_OUT_OF_TOUCH};
-    oa_entry entry;
-    if (!oa_coordinator_read(coordinator, OA_BUCKET_WORLDS, oa_world_key(world), &entry)) {
+static lease read_lease(oad_coordinator *coordinator, const char *world) {
+    lease found = {.answer.why = OAD_OUT_OF_TOUCH};
+    oad_entry entry;
+    if (!oad_coordinator_read(coordinator, OAD_BUCKET_WORLDS, oad_world_key(world), &entry)) {
         return found;
     }
     found.revision = entry.revision;
-    const Overanim__V1__WorldLease *value =
-        oa_coordinator_unpack(coordinator, &overanim__v1__world_lease__descriptor, (oa__span){entry.bytes, entry.size});
-    if (value != NULL && value->version > OA_CLUSTER_VERSION) {
+    const Overanim__V1__WorldLease *value = oad_coordinator_unpack(coordinator, &overanim__v1__world_lease__descriptor,
+                                                                   (oa__span){entry.bytes, entry.size});
+    if (value != NULL && value->version > OAD_CLUSTER_VERSION) {
         found.answer.why = "its lease is from a later release";
         return found;
     }
     found.holder = value != NULL ? value->node : 0;
     bool is_anothers = found.holder != 0 && strcmp(value->world != NULL ? value->world : "", world) != 0;
-    oa_cluster_node node;
-    oa_liveness verdict = found.holder != 0 ? oa_members_judge(coordinator, found.holder, &node) : OA_NODE_DEAD;
-    if (verdict == OA_NODE_DEAD) {
-        found.answer.owner = OA_OWNER_NOBODY;
+    oad_cluster_node node;
+    oad_liveness verdict = found.holder != 0 ? oad_members_judge(coordinator, found.holder, &node) : OAD_NODE_DEAD;
+    if (verdict == OAD_NODE_DEAD) {
+        found.answer.owner = OAD_OWNER_NOBODY;
     } else if (is_anothers) {
-        found.answer.why = OA_SAME_KEY;
-    } else if (verdict != OA_NODE_UNKNOWN) {
+        found.answer.why = OAD_SAME_KEY;
+    } else if (verdict != OAD_NODE_UNKNOWN) {
         found.answer = answer_of(coordinator, &node);
     } else if (coordinator->cluster->is_in_touch) {
         found.answer.why = "its owner is not known here";
@@ -58,76 +58,76 @@ static lease read_lease(oa_coordinator *coordinator, const char *world) {
 
 static Overanim__V1__WorldLease lease_value(const char *world, uint64_t node) {
     Overanim__V1__WorldLease value = OVERANIM__V1__WORLD_LEASE__INIT;
-    OA_FILL(value, version, OA_CLUSTER_VERSION);
+    OA_FILL(value, version, OAD_CLUSTER_VERSION);
     OA_FILL(value, node, node);
     value.world = (char *)world;
     return value;
 }
 
-static oa_write_result write_lease(oa_coordinator *coordinator, const char *world, uint64_t node, const lease *old) {
+static oad_write_result write_lease(oad_coordinator *coordinator, const char *world, uint64_t node, const lease *old) {
     Overanim__V1__WorldLease value = lease_value(world, node);
-    return oa_coordinator_write(coordinator, OA_BUCKET_WORLDS, oa_world_key(world), node != 0 ? &value.base : NULL,
-                                old->revision);
+    return oad_coordinator_write(coordinator, OAD_BUCKET_WORLDS, oad_world_key(world), node != 0 ? &value.base : NULL,
+                                 old->revision);
 }
 
-static oa_holding *find(const oa_coordinator *coordinator, const char *world) {
-    uint32_t index = oa__map_get(&coordinator->holding_index, oa_world_key(world));
+static oad_holding *find(const oad_coordinator *coordinator, const char *world) {
+    uint32_t index = oa__map_get(&coordinator->holding_index, oad_world_key(world));
     return index != OA__NONE ? &coordinator->holdings.items[index] : NULL;
 }
 
-static void forget(oa_coordinator *coordinator, oa_holding *holding) {
-    uint64_t key = oa_world_key(holding->world);
+static void forget(oad_coordinator *coordinator, oad_holding *holding) {
+    uint64_t key = oad_world_key(holding->world);
     *holding = coordinator->holdings.items[--coordinator->holdings.count];
-    oa__map_put(&coordinator->holding_index, coordinator->allocator, oa_world_key(holding->world),
+    oa__map_put(&coordinator->holding_index, coordinator->allocator, oad_world_key(holding->world),
                 (uint32_t)(holding - coordinator->holdings.items));
     oa__map_remove(&coordinator->holding_index, key);
 }
 
-static void report_loss(oa_coordinator *coordinator, const char *world, const oa_answer *answer) {
+static void report_loss(oad_coordinator *coordinator, const char *world, const oad_answer *answer) {
     coordinator->cluster->losses++;
-    OA_COORDINATOR_EVENT(coordinator, OA_LOG_WARNING,
-                         OA_EVENT("world_lost", .world = world, .address = answer->node.address),
-                         "world \"%s\" is now node %s's", world, answer->node.name);
-    uint32_t shard = oa_directory_find(coordinator->cluster->directory, world);
+    OAD_COORDINATOR_EVENT(coordinator, OAD_LOG_WARNING,
+                          OAD_EVENT("world_lost", .world = world, .address = answer->node.address),
+                          "world \"%s\" is now node %s's", world, answer->node.name);
+    uint32_t shard = oad_directory_find(coordinator->cluster->directory, world);
     if (shard != OA__NONE) {
-        oa_mailbox_post(&coordinator->cluster->to_shards[shard],
-                        &(oa_letter){.kind = OA_LETTER_LOST,
-                                     .subject = world,
-                                     .bytes = {(const uint8_t *)answer, sizeof *answer},
-                                     .is_vital = true});
+        oad_mailbox_post(&coordinator->cluster->to_shards[shard],
+                         &(oad_letter){.kind = OAD_LETTER_LOST,
+                                       .subject = world,
+                                       .bytes = {(const uint8_t *)answer, sizeof *answer},
+                                       .is_vital = true});
     }
 }
 
-static void announce_beginning(oa_coordinator *coordinator, const char *world) {
+static void announce_beginning(oad_coordinator *coordinator, const char *world) {
     Overanim__V1__ClusterNews announcement = OVERANIM__V1__CLUSTER_NEWS__INIT;
     announcement.kind_case = OVERANIM__V1__CLUSTER_NEWS__KIND_WORLD_BEGAN;
     announcement.world_began = (char *)world;
-    oa_coordinator_announce(coordinator, &announcement);
+    oad_coordinator_announce(coordinator, &announcement);
 }
 
 // Brings the lease into line with the holding, or the holding with the lease. It may be forgotten, or still need a
 // check.
-static void check(oa_coordinator *coordinator, oa_holding *holding) {
+static void check(oad_coordinator *coordinator, oad_holding *holding) {
     lease found = read_lease(coordinator, holding->world);
-    oa_owner owner = found.answer.owner;
-    int64_t now_ns = oa_coordinator_now_ns(coordinator);
+    oad_owner owner = found.answer.owner;
+    int64_t now_ns = oad_coordinator_now_ns(coordinator);
     if (!coordinator->cluster->is_in_touch) {
         return;
     }
     if (holding->has_ended) {
-        if (owner != OA_OWNER_HERE || write_lease(coordinator, holding->world, 0, &found) == OA_WRITE_DONE) {
+        if (owner != OAD_OWNER_HERE || write_lease(coordinator, holding->world, 0, &found) == OAD_WRITE_DONE) {
             forget(coordinator, holding);
         }
-    } else if (owner == OA_OWNER_ELSEWHERE) {
+    } else if (owner == OAD_OWNER_ELSEWHERE) {
         report_loss(coordinator, holding->world, &found.answer);
         forget(coordinator, holding);
-    } else if (owner == OA_OWNER_UNKNOWN || (owner == OA_OWNER_HERE && now_ns - holding->written_ns < REWRITE_NS)) {
+    } else if (owner == OAD_OWNER_UNKNOWN || (owner == OAD_OWNER_HERE && now_ns - holding->written_ns < REWRITE_NS)) {
         holding->needs_check = false;
-    } else if (write_lease(coordinator, holding->world, coordinator->cluster->id, &found) == OA_WRITE_DONE) {
-        if (owner == OA_OWNER_NOBODY) {
+    } else if (write_lease(coordinator, holding->world, coordinator->cluster->id, &found) == OAD_WRITE_DONE) {
+        if (owner == OAD_OWNER_NOBODY) {
             announce_beginning(coordinator, holding->world);
             if (!coordinator->is_auditing) { // The bucket has lost one unnoticed, so it may have lost all.
-                oa_leases_doubt_all(coordinator);
+                oad_leases_doubt_all(coordinator);
             }
             coordinator->expects_no_leases = found.revision == 0;
         }
@@ -138,31 +138,31 @@ static void check(oa_coordinator *coordinator, oa_holding *holding) {
 
 // After NATS has lost its memory, this saves two round trips a world. Returns whether it wrote any. If one turns out to
 // be there, they are all left to be checked one by one.
-static bool create_some(oa_coordinator *coordinator) {
-    oa_holding *holdings[CREATIONS_PER_STEP];
-    oa_new_entry entries[CREATIONS_PER_STEP];
+static bool create_some(oad_coordinator *coordinator) {
+    oad_holding *holdings[CREATIONS_PER_STEP];
+    oad_new_entry entries[CREATIONS_PER_STEP];
     uint8_t values[CREATIONS_PER_STEP][LEASE_BYTES];
     size_t count = 0;
     for (uint32_t i = 0; i < coordinator->holdings.count && count < CREATIONS_PER_STEP; i++) {
-        oa_holding *holding = &coordinator->holdings.items[i];
+        oad_holding *holding = &coordinator->holdings.items[i];
         if (holding->needs_check && !holding->has_ended) {
             Overanim__V1__WorldLease value = lease_value(holding->world, coordinator->cluster->id);
-            entries[count] = (oa_new_entry){oa_world_key(holding->world),
-                                            {values[count], overanim__v1__world_lease__pack(&value, values[count])}};
+            entries[count] = (oad_new_entry){oad_world_key(holding->world),
+                                             {values[count], overanim__v1__world_lease__pack(&value, values[count])}};
             holdings[count++] = holding;
         }
     }
-    if (count == 0 || !coordinator->registry->create_all(coordinator->registry, OA_BUCKET_WORLDS, entries, count)) {
+    if (count == 0 || !coordinator->registry->create_all(coordinator->registry, OAD_BUCKET_WORLDS, entries, count)) {
         return false;
     }
     for (size_t i = 0; i < count; i++) {
         holdings[i]->needs_check = false;
-        holdings[i]->written_ns = oa_coordinator_now_ns(coordinator);
+        holdings[i]->written_ns = oad_coordinator_now_ns(coordinator);
     }
     return true;
 }
 
-bool oa_leases_check_some(oa_coordinator *coordinator) {
+bool oad_leases_check_some(oad_coordinator *coordinator) {
     coordinator->expects_no_leases =
         coordinator->expects_no_leases && coordinator->cluster->is_in_touch && create_some(coordinator);
     if (coordinator->expects_no_leases) {
@@ -182,37 +182,37 @@ bool oa_leases_check_some(oa_coordinator *coordinator) {
     return has_more;
 }
 
-void oa_leases_hold(oa_coordinator *coordinator, const char *world) {
+void oad_leases_hold(oad_coordinator *coordinator, const char *world) {
     // Its lease may be an old one that was left here, so the first recheck to come by writes it again.
-    oa_holding fresh = {.written_ns = oa_coordinator_now_ns(coordinator) - REWRITE_NS + OA__NS_PER_S,
-                        .needs_check = true};
+    oad_holding fresh = {.written_ns = oad_coordinator_now_ns(coordinator) - REWRITE_NS + OA__NS_PER_S,
+                         .needs_check = true};
     snprintf(fresh.world, sizeof fresh.world, "%s", world);
-    oa_holding *holding = find(coordinator, world);
+    oad_holding *holding = find(coordinator, world);
     if (holding != NULL) {
         *holding = fresh;
     } else if (OA__RESERVE(coordinator->allocator, coordinator->holdings, 1) &&
-               oa__map_put(&coordinator->holding_index, coordinator->allocator, oa_world_key(world),
+               oa__map_put(&coordinator->holding_index, coordinator->allocator, oad_world_key(world),
                            coordinator->holdings.count)) {
         coordinator->holdings.items[coordinator->holdings.count++] = fresh;
     }
     announce_beginning(coordinator, world);
 }
 
-void oa_leases_let_go(oa_coordinator *coordinator, const char *world) {
-    oa_holding *holding = find(coordinator, world);
+void oad_leases_let_go(oad_coordinator *coordinator, const char *world) {
+    oad_holding *holding = find(coordinator, world);
     if (holding != NULL) {
         holding->has_ended = holding->needs_check = true;
     }
 }
 
-void oa_leases_doubt_all(oa_coordinator *coordinator) {
+void oad_leases_doubt_all(oad_coordinator *coordinator) {
     coordinator->is_auditing = true;
     for (uint32_t i = 0; i < coordinator->holdings.count; i++) {
         coordinator->holdings.items[i].needs_check = true;
     }
 }
 
-void oa_leases_recheck_some(oa_coordinator *coordinator) {
+void oad_leases_recheck_some(oad_coordinator *coordinator) {
     uint32_t count = coordinator->holdings.count;
     for (uint32_t i = 0; i < (count + RECHECK_RENEWALS - 1) / RECHECK_RENEWALS; i++) {
         coordinator->next_rechecked = (coordinator->next_rechecked + 1) % count;
@@ -221,73 +221,74 @@ void oa_leases_recheck_some(oa_coordinator *coordinator) {
 }
 
 // Each of these returns false if another write came first.
-static bool claim(oa_coordinator *coordinator, const char *world, const lease *found, oa_answer *answer) {
-    oa_member *chosen = oa_members_choose(coordinator);
+static bool claim(oad_coordinator *coordinator, const char *world, const lease *found, oad_answer *answer) {
+    oad_member *chosen = oad_members_choose(coordinator);
     if (chosen == NULL) {
-        *answer = (oa_answer){.why = coordinator->cluster->is_in_touch ? "no node has room for it" : OA_OUT_OF_TOUCH};
+        *answer = (oad_answer){.why = coordinator->cluster->is_in_touch ? "no node has room for it" : OAD_OUT_OF_TOUCH};
         return true;
     }
-    oa_write_result result = write_lease(coordinator, world, chosen->node.id, found);
-    *answer = result == OA_WRITE_DONE ? answer_of(coordinator, &chosen->node) : (oa_answer){.why = OA_OUT_OF_TOUCH};
-    if (result == OA_WRITE_DONE) {
+    oad_write_result result = write_lease(coordinator, world, chosen->node.id, found);
+    *answer = result == OAD_WRITE_DONE ? answer_of(coordinator, &chosen->node) : (oad_answer){.why = OAD_OUT_OF_TOUCH};
+    if (result == OAD_WRITE_DONE) {
         chosen->given_worlds++;
         coordinator->cluster->claims++;
-        coordinator->cluster->takeovers += found->holder != 0 && found->answer.owner == OA_OWNER_NOBODY;
+        coordinator->cluster->takeovers += found->holder != 0 && found->answer.owner == OAD_OWNER_NOBODY;
     }
-    return result != OA_WRITE_OUTRUN;
+    return result != OAD_WRITE_OUTRUN;
 }
 
-static bool move(oa_coordinator *coordinator, const char *world, uint64_t to, const lease *found, oa_answer *answer) {
-    oa_cluster_node node;
-    if (oa_members_judge(coordinator, to, &node) != OA_NODE_ANSWERS) {
-        *answer = (oa_answer){.why = "the node that was to have it does not answer"};
+static bool move(oad_coordinator *coordinator, const char *world, uint64_t to, const lease *found, oad_answer *answer) {
+    oad_cluster_node node;
+    if (oad_members_judge(coordinator, to, &node) != OAD_NODE_ANSWERS) {
+        *answer = (oad_answer){.why = "the node that was to have it does not answer"};
         return true;
     }
-    oa_write_result result = write_lease(coordinator, world, to, found);
-    *answer = result == OA_WRITE_DONE ? answer_of(coordinator, &node) : (oa_answer){.why = OA_OUT_OF_TOUCH};
-    return result != OA_WRITE_OUTRUN;
+    oad_write_result result = write_lease(coordinator, world, to, found);
+    *answer = result == OAD_WRITE_DONE ? answer_of(coordinator, &node) : (oad_answer){.why = OAD_OUT_OF_TOUCH};
+    return result != OAD_WRITE_OUTRUN;
 }
 
 // A world that was sent here, and has not begun, goes on if this node has since filled up or begun to drain.
-static bool needs_a_place(const oa_coordinator *coordinator, const lease *found, bool is_running) {
-    const oa_directory *directory = coordinator->cluster->directory;
-    return found->answer.owner == OA_OWNER_NOBODY ||
-           (found->answer.owner == OA_OWNER_HERE && !is_running &&
+static bool needs_a_place(const oad_coordinator *coordinator, const lease *found, bool is_running) {
+    const oad_directory *directory = coordinator->cluster->directory;
+    return found->answer.owner == OAD_OWNER_NOBODY ||
+           (found->answer.owner == OAD_OWNER_HERE && !is_running &&
             (directory->is_draining || directory->worlds >= directory->settings.limits.worlds));
 }
 
-bool oa_leases_answer(oa_coordinator *coordinator, const char *world, const oa_question *question, oa_answer *answer) {
-    oa_holding *holding = find(coordinator, world);
+bool oad_leases_answer(oad_coordinator *coordinator, const char *world, const oad_question *question,
+                       oad_answer *answer) {
+    oad_holding *holding = find(coordinator, world);
     if (holding != NULL && holding->needs_check) {
         check(coordinator, holding);
         holding = find(coordinator, world);
     }
     if (holding != NULL && strcmp(holding->world, world) != 0) {
-        *answer = (oa_answer){.why = OA_SAME_KEY};
+        *answer = (oad_answer){.why = OAD_SAME_KEY};
         return true;
     }
     bool is_running = holding != NULL && !holding->has_ended;
     bool is_done = false;
     for (uint32_t i = 0; !is_done && i < TRIES; i++) {
         lease found = read_lease(coordinator, world);
-        bool is_free = found.answer.owner == OA_OWNER_NOBODY;
+        bool is_free = found.answer.owner == OAD_OWNER_NOBODY;
         *answer = found.answer;
         is_done = true;
-        if (question->kind == OA_ASK_MOVE) {
-            if (is_free || (found.answer.owner != OA_OWNER_UNKNOWN && found.holder == question->from)) {
+        if (question->kind == OAD_ASK_MOVE) {
+            if (is_free || (found.answer.owner != OAD_OWNER_UNKNOWN && found.holder == question->from)) {
                 is_done = move(coordinator, world, question->to, &found, answer);
             }
         } else if (is_free && is_running) {
             is_done = move(coordinator, world, coordinator->cluster->id, &found, answer);
-        } else if (question->kind == OA_ASK_CLAIM && needs_a_place(coordinator, &found, is_running)) {
-            if (is_free && !oa_members_is_settled(coordinator)) {
-                *answer = (oa_answer){.why = "the nodes are still reclaiming their worlds"};
+        } else if (question->kind == OAD_ASK_CLAIM && needs_a_place(coordinator, &found, is_running)) {
+            if (is_free && !oad_members_is_settled(coordinator)) {
+                *answer = (oad_answer){.why = "the nodes are still reclaiming their worlds"};
                 return false;
             }
             is_done = claim(coordinator, world, &found, answer);
         }
     }
-    if (holding != NULL && question->kind == OA_ASK_MOVE && answer->owner == OA_OWNER_ELSEWHERE) {
+    if (holding != NULL && question->kind == OAD_ASK_MOVE && answer->owner == OAD_OWNER_ELSEWHERE) {
         forget(coordinator, holding); // The asker sees to its sessions.
     }
     return true;

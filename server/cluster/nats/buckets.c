@@ -13,9 +13,9 @@
 
 #define WIDENING_NS (5 * OA__NS_PER_S)
 
-enum { PROBE_MS = 250, KEY_BYTES = 17, BUCKET_NAME_BYTES = OA_NODE_NAME_BYTES + 32, WISHED_REPLICAS = 3 };
+enum { PROBE_MS = 250, KEY_BYTES = 17, BUCKET_NAME_BYTES = OAD_NODE_NAME_BYTES + 32, WISHED_REPLICAS = 3 };
 
-static int64_t now_ns(oa_registry *registry) {
+static int64_t now_ns(oad_registry *registry) {
     (void)registry;
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
@@ -25,10 +25,10 @@ static int64_t now_ns(oa_registry *registry) {
 static void on_announcement(natsConnection *connection, natsSubscription *subscription, natsMsg *message,
                             void *context) {
     (void)connection, (void)subscription;
-    oa_cluster *cluster = context;
+    oad_cluster *cluster = context;
     oa__span bytes = {(const uint8_t *)natsMsg_GetData(message), (size_t)natsMsg_GetDataLength(message)};
-    if (bytes.size <= OA_ENTRY_BYTES_MAX) {
-        oa_mailbox_post(&cluster->to_coordinator, &(oa_letter){.kind = OA_LETTER_ANNOUNCEMENT, .bytes = bytes});
+    if (bytes.size <= OAD_ENTRY_BYTES_MAX) {
+        oad_mailbox_post(&cluster->to_coordinator, &(oad_letter){.kind = OAD_LETTER_ANNOUNCEMENT, .bytes = bytes});
     }
     natsMsg_Destroy(message);
 }
@@ -44,25 +44,25 @@ static void on_ping(natsConnection *connection, natsSubscription *subscription, 
 
 static void on_error(natsConnection *connection, natsSubscription *subscription, natsStatus status, void *context) {
     (void)connection, (void)subscription;
-    const oa_cluster *cluster = context;
-    oa_log_event_line(cluster->directory->settings.log_level, OA_LOG_WARNING, OA_EVENT("nats_error", .may_flood = true),
-                      "NATS reports: %s", natsStatus_GetText(status));
+    const oad_cluster *cluster = context;
+    oad_log_event_line(cluster->directory->settings.log_level, OAD_LOG_WARNING,
+                       OAD_EVENT("nats_error", .may_flood = true), "NATS reports: %s", natsStatus_GetText(status));
 }
 
 static void on_refusal(jsCtx *jetstream, jsPubAckErr *error, void *context) {
     (void)jetstream, (void)error;
-    ((oa_buckets *)context)->has_refusal = true;
+    ((oad_buckets *)context)->has_refusal = true;
 }
 
-static void forget_stores(oa_buckets *buckets) {
-    for (size_t i = 0; i < OA_BUCKET_COUNT; i++) {
+static void forget_stores(oad_buckets *buckets) {
+    for (size_t i = 0; i < OAD_BUCKET_COUNT; i++) {
         kvStore_Destroy(buckets->stores[i]);
         buckets->stores[i] = NULL;
     }
     buckets->widening_ns = 0;
 }
 
-void oa_buckets_close(oa_buckets *buckets) {
+void oad_buckets_close(oad_buckets *buckets) {
     forget_stores(buckets);
     natsConnection_Close(buckets->connection);
     jsCtx_Destroy(buckets->jetstream);
@@ -74,46 +74,46 @@ void oa_buckets_close(oa_buckets *buckets) {
     buckets->connection = NULL;
 }
 
-static const char *ping_subject(char full[OA_NATS_SUBJECT_BYTES], const oa_cluster *cluster, uint64_t node) {
+static const char *ping_subject(char full[OAD_NATS_SUBJECT_BYTES], const oad_cluster *cluster, uint64_t node) {
     char subject[32];
     snprintf(subject, sizeof subject, "ping.%016" PRIx64, node);
-    return oa_nats_subject(full, cluster, subject);
+    return oad_nats_subject(full, cluster, subject);
 }
 
-static bool reconnect(oa_buckets *buckets) {
-    oa_cluster *cluster = buckets->cluster;
-    char full[OA_NATS_SUBJECT_BYTES];
+static bool reconnect(oad_buckets *buckets) {
+    oad_cluster *cluster = buckets->cluster;
+    char full[OAD_NATS_SUBJECT_BYTES];
     jsOptions options;
     jsOptions_Init(&options);
-    options.Wait = OA_NATS_TIMEOUT_MS;
+    options.Wait = OAD_NATS_TIMEOUT_MS;
     options.PublishAsync.ErrHandler = on_refusal;
     options.PublishAsync.ErrHandlerClosure = buckets;
-    oa_buckets_close(buckets);
-    natsConnection *connection = buckets->connection = oa_connector_try(&buckets->connector);
+    oad_buckets_close(buckets);
+    natsConnection *connection = buckets->connection = oad_connector_try(&buckets->connector);
     if (connection != NULL &&
-        (natsConnection_Subscribe(&buckets->announcements, connection, oa_nats_subject(full, cluster, "news"),
+        (natsConnection_Subscribe(&buckets->announcements, connection, oad_nats_subject(full, cluster, "news"),
                                   on_announcement, cluster) != NATS_OK ||
          natsConnection_Subscribe(&buckets->pings, connection, ping_subject(full, cluster, cluster->id), on_ping,
                                   NULL) != NATS_OK ||
          natsConnection_JetStream(&buckets->jetstream, connection, &options) != NATS_OK)) {
         snprintf(buckets->connector.cause, sizeof buckets->connector.cause, "the connection ended at once");
-        oa_buckets_close(buckets);
+        oad_buckets_close(buckets);
     }
     return buckets->connection != NULL;
 }
 
 // Whether NATS is 2.10 or later, as only those answer this. On 2.9 the replicas' files can come to differ after refused
 // writes and a crash.
-static bool has_sound_files(const oa_buckets *buckets) {
+static bool has_sound_files(const oad_buckets *buckets) {
     natsMsg *reply = NULL;
     natsStatus status =
-        natsConnection_Request(&reply, buckets->connection, "$SYS.REQ.USER.INFO", NULL, 0, OA_NATS_TIMEOUT_MS);
+        natsConnection_Request(&reply, buckets->connection, "$SYS.REQ.USER.INFO", NULL, 0, OAD_NATS_TIMEOUT_MS);
     natsMsg_Destroy(reply);
     return status == NATS_OK;
 }
 
 // Asks for less, where that is a way round the refusal.
-static bool ask_for_less(const oa_buckets *buckets, jsStreamConfig *config, jsErrCode refusal) {
+static bool ask_for_less(const oad_buckets *buckets, jsStreamConfig *config, jsErrCode refusal) {
     bool may_choose = buckets->cluster->directory->settings.cluster.replicas == 0;
     if (refusal == JSMemoryResourcesExceededErr && config->Storage == js_MemoryStorage && has_sound_files(buckets)) {
         config->Storage = js_FileStorage;
@@ -128,7 +128,7 @@ static bool ask_for_less(const oa_buckets *buckets, jsStreamConfig *config, jsEr
 }
 
 // The library's own call would let any replica answer a read, however far behind, and hides why it fails.
-static natsStatus make_bucket(const oa_buckets *buckets, const char *name, int64_t life_ms, jsErrCode *code) {
+static natsStatus make_bucket(const oad_buckets *buckets, const char *name, int64_t life_ms, jsErrCode *code) {
     char stream[BUCKET_NAME_BYTES + 8], subjects[BUCKET_NAME_BYTES + 8];
     snprintf(stream, sizeof stream, "KV_%s", name);
     snprintf(subjects, sizeof subjects, "$KV.%s.>", name);
@@ -139,7 +139,7 @@ static natsStatus make_bucket(const oa_buckets *buckets, const char *name, int64
     config.Subjects = (const char *[]){subjects};
     config.SubjectsLen = 1;
     config.MaxMsgsPerSubject = 1;
-    config.MaxMsgSize = OA_ENTRY_BYTES_MAX;
+    config.MaxMsgSize = OAD_ENTRY_BYTES_MAX;
     config.MaxAge = life_ms * OA__NS_PER_MS;
     config.Storage = js_MemoryStorage;
     config.Discard = js_DiscardNew;
@@ -166,14 +166,15 @@ static const char *explain(natsStatus status, jsErrCode code) {
     return status == NATS_ERR ? nats_GetLastError(NULL) : natsStatus_GetText(status);
 }
 
-static bool open_bucket(oa_buckets *buckets, oa_bucket bucket) {
-    const oa_cluster_settings *settings = &buckets->cluster->directory->settings.cluster;
+static bool open_bucket(oad_buckets *buckets, oad_bucket bucket) {
+    const oad_cluster_settings *settings = &buckets->cluster->directory->settings.cluster;
     char name[BUCKET_NAME_BYTES];
-    snprintf(name, sizeof name, "overanim-%s-%s", settings->name, bucket == OA_BUCKET_NODES ? "nodes" : "worlds");
+    snprintf(name, sizeof name, "overanim-%s-%s", settings->name, bucket == OAD_BUCKET_NODES ? "nodes" : "worlds");
     jsErrCode code = 0;
     natsStatus status = js_KeyValue(&buckets->stores[bucket], buckets->jetstream, name);
     if (status == NATS_NOT_FOUND) {
-        status = make_bucket(buckets, name, bucket == OA_BUCKET_NODES ? settings->lease_ms : OA_WORLD_ENTRY_MS, &code);
+        status =
+            make_bucket(buckets, name, bucket == OAD_BUCKET_NODES ? settings->lease_ms : OAD_WORLD_ENTRY_MS, &code);
         status = status == NATS_OK ? js_KeyValue(&buckets->stores[bucket], buckets->jetstream, name) : status;
     }
     if (status != NATS_OK) {
@@ -185,7 +186,7 @@ static bool open_bucket(oa_buckets *buckets, oa_bucket bucket) {
 
 // A bucket that was made while NATS had two servers gets its third copy when there is a third. Returns whether to look
 // again.
-static bool widen(const oa_buckets *buckets, oa_bucket bucket) {
+static bool widen(const oad_buckets *buckets, oad_bucket bucket) {
     char stream[BUCKET_NAME_BYTES + 8];
     snprintf(stream, sizeof stream, "KV_%s", kvStore_Bucket(buckets->stores[bucket]));
     jsStreamInfo *info = NULL;
@@ -200,29 +201,29 @@ static bool widen(const oa_buckets *buckets, oa_bucket bucket) {
     return is_narrow || status != NATS_OK;
 }
 
-static void widen_if_due(oa_buckets *buckets) {
+static void widen_if_due(oad_buckets *buckets) {
     int64_t began_ns = now_ns(&buckets->registry);
     if (buckets->cluster->directory->settings.cluster.replicas == 0 && began_ns >= buckets->widening_ns) {
         bool is_narrow = false;
-        for (oa_bucket bucket = 0; bucket < OA_BUCKET_COUNT; bucket++) {
+        for (oad_bucket bucket = 0; bucket < OAD_BUCKET_COUNT; bucket++) {
             is_narrow |= widen(buckets, bucket);
         }
         buckets->widening_ns = is_narrow ? began_ns + WIDENING_NS : INT64_MAX;
     }
 }
 
-static const char *open_all(oa_registry *registry) {
-    oa_buckets *buckets = (oa_buckets *)registry;
+static const char *open_all(oad_registry *registry) {
+    oad_buckets *buckets = (oad_buckets *)registry;
     bool is_open = buckets->connection != NULL && !natsConnection_IsClosed(buckets->connection);
     if (!is_open && buckets->stores[0] != NULL) { // The coordinator must know, as it may have been taken for dead.
-        oa_buckets_close(buckets);
+        oad_buckets_close(buckets);
         return "the connection has ended";
     }
-    const oa_cluster *cluster = buckets->cluster;
+    const oad_cluster *cluster = buckets->cluster;
     for (size_t i = 0; !is_open && !cluster->is_leaving && i < cluster->directory->settings.cluster.url_count; i++) {
         is_open = reconnect(buckets);
     }
-    for (oa_bucket bucket = 0; is_open && bucket < OA_BUCKET_COUNT; bucket++) {
+    for (oad_bucket bucket = 0; is_open && bucket < OAD_BUCKET_COUNT; bucket++) {
         is_open = buckets->stores[bucket] != NULL || open_bucket(buckets, bucket);
     }
     if (is_open) {
@@ -236,8 +237,8 @@ static const char *key_text(char text[KEY_BYTES], uint64_t key) {
     return text;
 }
 
-static bool read_entry(oa_registry *registry, oa_bucket bucket, uint64_t key, oa_entry *entry) {
-    oa_buckets *buckets = (oa_buckets *)registry;
+static bool read_entry(oad_registry *registry, oad_bucket bucket, uint64_t key, oad_entry *entry) {
+    oad_buckets *buckets = (oad_buckets *)registry;
     char text[KEY_BYTES];
     kvEntry *found = NULL;
     natsStatus status = kvStore_Get(&found, buckets->stores[bucket], key_text(text, key));
@@ -255,35 +256,35 @@ static bool read_entry(oa_registry *registry, oa_bucket bucket, uint64_t key, oa
     return status == NATS_OK || status == NATS_NOT_FOUND;
 }
 
-static oa_write_result write_entry(oa_registry *registry, oa_bucket bucket, uint64_t key, oa__span value,
-                                   uint64_t revision) {
-    oa_buckets *buckets = (oa_buckets *)registry;
+static oad_write_result write_entry(oad_registry *registry, oad_bucket bucket, uint64_t key, oa__span value,
+                                    uint64_t revision) {
+    oad_buckets *buckets = (oad_buckets *)registry;
     kvStore *store = buckets->stores[bucket];
     char text[KEY_BYTES];
     key_text(text, key);
-    natsStatus status = revision == OA_ANY_REVISION ? kvStore_Put(NULL, store, text, value.bytes, (int)value.size)
-                        : revision == 0             ? kvStore_Create(NULL, store, text, value.bytes, (int)value.size)
+    natsStatus status = revision == OAD_ANY_REVISION ? kvStore_Put(NULL, store, text, value.bytes, (int)value.size)
+                        : revision == 0              ? kvStore_Create(NULL, store, text, value.bytes, (int)value.size)
                                         : kvStore_Update(NULL, store, text, value.bytes, (int)value.size, revision);
     if (status == NATS_OK) {
-        return OA_WRITE_DONE;
+        return OAD_WRITE_DONE;
     }
     // The library has one status for every refusal, so the key itself must show that another write came first.
-    oa_entry now;
-    if (status == NATS_ERR && revision != OA_ANY_REVISION && read_entry(registry, bucket, key, &now) &&
+    oad_entry now;
+    if (status == NATS_ERR && revision != OAD_ANY_REVISION && read_entry(registry, bucket, key, &now) &&
         now.revision != revision) {
-        return OA_WRITE_OUTRUN;
+        return OAD_WRITE_OUTRUN;
     }
     forget_stores(buckets);
-    return OA_WRITE_FAILED;
+    return OAD_WRITE_FAILED;
 }
 
 // The library's key-value calls each wait for their answer, so this writes to the bucket's subjects as they would.
-static bool create_all(oa_registry *registry, oa_bucket bucket, const oa_new_entry *entries, size_t count) {
-    oa_buckets *buckets = (oa_buckets *)registry;
+static bool create_all(oad_registry *registry, oad_bucket bucket, const oad_new_entry *entries, size_t count) {
+    oad_buckets *buckets = (oad_buckets *)registry;
     jsPubOptions options;
     jsPubOptions_Init(&options);
     options.ExpectNoMessage = true;
-    options.MaxWait = OA_NATS_TIMEOUT_MS;
+    options.MaxWait = OAD_NATS_TIMEOUT_MS;
     buckets->has_refusal = false;
     natsStatus status = NATS_OK;
     for (size_t i = 0; status == NATS_OK && i < count; i++) {
@@ -300,61 +301,61 @@ static bool create_all(oa_registry *registry, oa_bucket bucket, const oa_new_ent
     return !buckets->has_refusal;
 }
 
-static void announce(oa_registry *registry, oa__span announcements) {
-    oa_buckets *buckets = (oa_buckets *)registry;
-    char full[OA_NATS_SUBJECT_BYTES];
+static void announce(oad_registry *registry, oa__span announcements) {
+    oad_buckets *buckets = (oad_buckets *)registry;
+    char full[OAD_NATS_SUBJECT_BYTES];
     if (buckets->connection != NULL) {
-        natsConnection_Publish(buckets->connection, oa_nats_subject(full, buckets->cluster, "news"),
+        natsConnection_Publish(buckets->connection, oad_nats_subject(full, buckets->cluster, "news"),
                                announcements.bytes, (int)announcements.size);
     }
 }
 
-static oa_probe_result ping(oa_registry *registry, uint64_t node) {
-    oa_buckets *buckets = (oa_buckets *)registry;
-    char full[OA_NATS_SUBJECT_BYTES];
+static oad_probe_result ping(oad_registry *registry, uint64_t node) {
+    oad_buckets *buckets = (oad_buckets *)registry;
+    char full[OAD_NATS_SUBJECT_BYTES];
     natsMsg *reply = NULL;
     natsStatus status = natsConnection_Request(&reply, buckets->connection, ping_subject(full, buckets->cluster, node),
                                                NULL, 0, PROBE_MS);
     natsMsg_Destroy(reply);
-    return status == NATS_OK              ? OA_PROBE_ANSWERED
-           : status == NATS_NO_RESPONDERS ? OA_PROBE_NOBODY_THERE
-                                          : OA_PROBE_SILENT;
+    return status == NATS_OK              ? OAD_PROBE_ANSWERED
+           : status == NATS_NO_RESPONDERS ? OAD_PROBE_NOBODY_THERE
+                                          : OAD_PROBE_SILENT;
 }
 
 // A daemon that runs closes a connection whose input has ended. For one that does not, the kernel only takes it.
-static oa_probe_result try_connecting(const struct addrinfo *address) {
+static oad_probe_result try_connecting(const struct addrinfo *address) {
     struct pollfd probe = {socket(address->ai_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0), POLLOUT, 0};
     if (probe.fd < 0) {
-        return OA_PROBE_SILENT;
+        return OAD_PROBE_SILENT;
     }
     int error = connect(probe.fd, address->ai_addr, address->ai_addrlen) == 0 ? 0 : errno;
     if (error == EINPROGRESS && poll(&probe, 1, PROBE_MS) == 1) {
         getsockopt(probe.fd, SOL_SOCKET, SO_ERROR, &error, &(socklen_t){sizeof error});
     }
-    oa_probe_result result = error == ECONNREFUSED ? OA_PROBE_NOBODY_THERE : OA_PROBE_SILENT;
+    oad_probe_result result = error == ECONNREFUSED ? OAD_PROBE_NOBODY_THERE : OAD_PROBE_SILENT;
     if (error == 0) {
         shutdown(probe.fd, SHUT_WR);
         probe.events = POLLIN;
-        result = poll(&probe, 1, PROBE_MS) == 0 ? OA_PROBE_ONLY_CONNECTED : OA_PROBE_ANSWERED;
+        result = poll(&probe, 1, PROBE_MS) == 0 ? OAD_PROBE_ONLY_CONNECTED : OAD_PROBE_ANSWERED;
     }
     close(probe.fd);
     return result;
 }
 
-static oa_probe_result probe_address(oa_registry *registry, const oa_cluster_node *node) {
+static oad_probe_result probe_address(oad_registry *registry, const oad_cluster_node *node) {
     (void)registry;
     oa__address_parts parts;
     struct addrinfo *address, hints = {.ai_socktype = SOCK_STREAM, .ai_flags = AI_NUMERICHOST | AI_NUMERICSERV};
     if (!oa__address_split(node->address, &parts) || getaddrinfo(node->ip, parts.port, &hints, &address) != 0) {
-        return OA_PROBE_SILENT;
+        return OAD_PROBE_SILENT;
     }
-    oa_probe_result result = try_connecting(address);
+    oad_probe_result result = try_connecting(address);
     freeaddrinfo(address);
     return result;
 }
 
-void oa_buckets_init(oa_buckets *buckets, oa_cluster *cluster, const char *node) {
-    *buckets = (oa_buckets){
+void oad_buckets_init(oad_buckets *buckets, oad_cluster *cluster, const char *node) {
+    *buckets = (oad_buckets){
         .registry = {now_ns, open_all, read_entry, write_entry, create_all, announce, ping, probe_address},
         .cluster = cluster,
         .connector = {.cluster = cluster, .node = node, .purpose = "leases", .on_error = on_error, .context = cluster},

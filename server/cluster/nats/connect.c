@@ -19,10 +19,10 @@ static const char *server_of(const char *url) {
 
 static bool is_url(const char *url) {
     const char *server = server_of(url);
-    char with_port[OA_NODE_ADDRESS_BYTES + 8];
+    char with_port[OAD_NODE_ADDRESS_BYTES + 8];
     snprintf(with_port, sizeof with_port, "%s:4222", server);
     return (strncmp(url, "nats://", 7) == 0 || strncmp(url, "tls://", 6) == 0) &&
-           (oa_is_node_address(server) || oa_is_node_address(with_port));
+           (oad_is_node_address(server) || oad_is_node_address(with_port));
 }
 
 // The first line of the file, however it was saved. Returns NULL, or what is wrong.
@@ -40,11 +40,11 @@ static const char *read_secret(const char *path, char secret[SECRET_BYTES], oa_f
 }
 
 static bool fail(char *cause, const char *flag, const char *path, const char *why) {
-    snprintf(cause, OA_NATS_CAUSE_BYTES, "--%s %.200s: %.200s", flag, path, why);
+    snprintf(cause, OAD_NATS_CAUSE_BYTES, "--%s %.200s: %.200s", flag, path, why);
     return false;
 }
 
-static bool set_credentials(natsOptions *options, const oa_cluster_settings *settings, char *cause) {
+static bool set_credentials(natsOptions *options, const oad_cluster_settings *settings, char *cause) {
     const struct {
         const char *flag, *path;
     } files[] = {{"nats-creds-file", settings->creds_file},
@@ -72,10 +72,10 @@ static bool set_credentials(natsOptions *options, const oa_cluster_settings *set
     return true;
 }
 
-static bool set_tls(natsOptions *options, const oa_cluster_settings *settings, bool is_demanded, char *cause) {
+static bool set_tls(natsOptions *options, const oad_cluster_settings *settings, bool is_demanded, char *cause) {
     if ((is_demanded || settings->ca_file != NULL || settings->certificate_file != NULL) &&
-        oa_nats_demand_tls(options, settings->ca_file == NULL) != NATS_OK) {
-        snprintf(cause, OA_NATS_CAUSE_BYTES, "the NATS library was not built with this OpenSSL");
+        oad_nats_demand_tls(options, settings->ca_file == NULL) != NATS_OK) {
+        snprintf(cause, OAD_NATS_CAUSE_BYTES, "the NATS library was not built with this OpenSSL");
         return false;
     }
     if (settings->ca_file != NULL && natsOptions_LoadCATrustedCertificates(options, settings->ca_file) != NATS_OK) {
@@ -90,9 +90,9 @@ static bool set_tls(natsOptions *options, const oa_cluster_settings *settings, b
 }
 
 // NULL, with the cause, on failure.
-static natsOptions *make_options(const oa_cluster_settings *settings, const char *url, char *cause) {
+static natsOptions *make_options(const oad_cluster_settings *settings, const char *url, char *cause) {
     natsOptions *options = NULL;
-    snprintf(cause, OA_NATS_CAUSE_BYTES, "there is no memory");
+    snprintf(cause, OAD_NATS_CAUSE_BYTES, "there is no memory");
     if (natsOptions_Create(&options) != NATS_OK || natsOptions_SetURL(options, url) != NATS_OK ||
         !set_credentials(options, settings, cause) ||
         !set_tls(options, settings, strncmp(url, "tls:", 4) == 0, cause)) {
@@ -101,17 +101,17 @@ static natsOptions *make_options(const oa_cluster_settings *settings, const char
     }
     natsOptions_SetAllowReconnect(options, false);
     natsOptions_SetIgnoreDiscoveredServers(options, true);
-    natsOptions_SetTimeout(options, OA_NATS_TIMEOUT_MS);
+    natsOptions_SetTimeout(options, OAD_NATS_TIMEOUT_MS);
     natsOptions_SetPingInterval(options, PING_MS);
     natsOptions_SetMaxPingsOut(options, PINGS_OUT);
     natsOptions_SetWriteDeadline(options, WRITE_MS);
     return options;
 }
 
-bool oa_connector_check(const oa_cluster_settings *settings, char cause[OA_NATS_CAUSE_BYTES]) {
+bool oad_connector_check(const oad_cluster_settings *settings, char cause[OAD_NATS_CAUSE_BYTES]) {
     for (size_t i = 0; i < settings->url_count; i++) {
         if (!is_url(settings->urls[i])) {
-            snprintf(cause, OA_NATS_CAUSE_BYTES, "--nats number %zu must be nats://HOST[:PORT] or tls://HOST[:PORT]",
+            snprintf(cause, OAD_NATS_CAUSE_BYTES, "--nats number %zu must be nats://HOST[:PORT] or tls://HOST[:PORT]",
                      i + 1);
             return false;
         }
@@ -131,20 +131,20 @@ static const char *explain(natsStatus status) {
     }
 }
 
-natsConnection *oa_connector_try(oa_connector *connector) {
-    const oa_cluster_settings *settings = &connector->cluster->directory->settings.cluster;
+natsConnection *oad_connector_try(oad_connector *connector) {
+    const oad_cluster_settings *settings = &connector->cluster->directory->settings.cluster;
     const char *url =
         settings->urls[(connector->cluster->id % settings->url_count + connector->attempts++) % settings->url_count];
     natsOptions *options = make_options(settings, url, connector->cause);
     natsConnection *connection = NULL;
     if (options != NULL) {
-        char name[2 * OA_NODE_NAME_BYTES];
+        char name[2 * OAD_NODE_NAME_BYTES];
         snprintf(name, sizeof name, "overanimd %s %s", connector->node, connector->purpose);
         natsOptions_SetName(options, name);
         natsOptions_SetErrorHandler(options, connector->on_error, connector->context);
         natsOptions_UseGlobalMessageDelivery(options, connector->shares_delivery_thread);
         bool has_stalled;
-        natsStatus status = oa_nats_connect(&connection, options, OA_NATS_TIMEOUT_MS, &has_stalled);
+        natsStatus status = oad_nats_connect(&connection, options, OAD_NATS_TIMEOUT_MS, &has_stalled);
         snprintf(connector->cause, sizeof connector->cause, "cannot connect to %s: %s", server_of(url),
                  has_stalled ? "the TLS handshake does not finish within 1 s" : explain(status));
     }
@@ -152,12 +152,12 @@ natsConnection *oa_connector_try(oa_connector *connector) {
     return connection;
 }
 
-const char *oa_nats_subject(char full[OA_NATS_SUBJECT_BYTES], const oa_cluster *cluster, const char *subject) {
-    snprintf(full, OA_NATS_SUBJECT_BYTES, ROOT "%s.%s", cluster->directory->settings.cluster.name, subject);
+const char *oad_nats_subject(char full[OAD_NATS_SUBJECT_BYTES], const oad_cluster *cluster, const char *subject) {
+    snprintf(full, OAD_NATS_SUBJECT_BYTES, ROOT "%s.%s", cluster->directory->settings.cluster.name, subject);
     return full;
 }
 
-const char *oa_own_subject(const oa_cluster *cluster, const char *full) {
+const char *oad_own_subject(const oad_cluster *cluster, const char *full) {
     const char *name = cluster->directory->settings.cluster.name;
     size_t root = strlen(ROOT), length = strlen(name);
     if (full == NULL || strncmp(full, ROOT, root) != 0 || strncmp(full + root, name, length) != 0 ||
@@ -165,5 +165,5 @@ const char *oa_own_subject(const oa_cluster *cluster, const char *full) {
         return NULL;
     }
     const char *subject = full + root + length + 1;
-    return oa_is_subject(subject) ? subject : NULL;
+    return oad_is_subject(subject) ? subject : NULL;
 }

@@ -7,28 +7,28 @@
 
 #include <nats/nats.h>
 
-enum { OA_NATS_TIMEOUT_MS = 1000, OA_NATS_CAUSE_BYTES = 512, OA_NATS_SUBJECT_BYTES = 96 + OA_SUBJECT_BYTES };
+enum { OAD_NATS_TIMEOUT_MS = 1000, OAD_NATS_CAUSE_BYTES = 512, OAD_NATS_SUBJECT_BYTES = 96 + OAD_SUBJECT_BYTES };
 
-typedef struct oa_connector {
-    oa_cluster *cluster;
+typedef struct oad_connector {
+    oad_cluster *cluster;
     const char *node, *purpose; // They name the connection to the server.
     natsErrHandler on_error;
     void *context;
     bool shares_delivery_thread; // One thread delivers to all its subscriptions, in order.
     uint32_t attempts;
-    char cause[OA_NATS_CAUSE_BYTES];
-} oa_connector;
+    char cause[OAD_NATS_CAUSE_BYTES];
+} oad_connector;
 
 // Whether the URLs are sound and the files can be used.
-bool oa_connector_check(const oa_cluster_settings *settings, char cause[OA_NATS_CAUSE_BYTES]);
+bool oad_connector_check(const oad_cluster_settings *settings, char cause[OAD_NATS_CAUSE_BYTES]);
 
 // Tries the next server. NULL, with the cause, if that fails.
-natsConnection *oa_connector_try(oa_connector *connector);
+natsConnection *oad_connector_try(oad_connector *connector);
 
 // Writes `subject` as NATS knows it, under the cluster's name, and returns `full`.
-const char *oa_nats_subject(char full[OA_NATS_SUBJECT_BYTES], const oa_cluster *cluster, const char *subject);
+const char *oad_nats_subject(char full[OAD_NATS_SUBJECT_BYTES], const oad_cluster *cluster, const char *subject);
 
 // The other way. NULL unless it is a subject of this cluster, as bus.h describes them. `full` may be NULL.
-const char *oa_own_subject(const oa_cluster *cluster, const char *full);
+const char *oad_own_subject(const oad_cluster *cluster, const char *full);
 
 #endif

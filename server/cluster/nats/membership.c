@@ -14,28 +14,28 @@
 
 enum { LIBRARY_EXIT_MS = 2000 };
 
-struct oa_membership {
-    oa_cluster *cluster;
-    oa_cluster_node self;
-    oa_buckets buckets;
-    oa_coordinator coordinator;
-    oa_bus_thread bus;
+struct oad_membership {
+    oad_cluster *cluster;
+    oad_cluster_node self;
+    oad_buckets buckets;
+    oad_coordinator coordinator;
+    oad_bus_thread bus;
     pthread_t threads[2];
     size_t thread_count;
 };
 
 // NULL, or what is wrong.
-static const char *fault_of(const oa_cluster_settings *settings) {
-    if (!oa_is_cluster_name(settings->name)) {
+static const char *fault_of(const oad_cluster_settings *settings) {
+    if (!oad_is_cluster_name(settings->name)) {
         return "--cluster must be 1 to 63 ASCII letters, digits, `_` and `-`";
     }
-    if (settings->node != NULL && !oa_is_node_name(settings->node)) {
+    if (settings->node != NULL && !oad_is_node_name(settings->node)) {
         return "--node must be 1 to 63 ASCII letters, digits, `.`, `_` and `-`";
     }
-    if (settings->advertise != NULL && !oa_is_node_address(settings->advertise)) {
+    if (settings->advertise != NULL && !oad_is_node_address(settings->advertise)) {
         return "--advertise must be HOST:PORT or [IPV6]:PORT, with a port that is not 0";
     }
-    if (settings->advertise_http != NULL && !oa_is_node_url(settings->advertise_http)) {
+    if (settings->advertise_http != NULL && !oad_is_node_url(settings->advertise_http)) {
         return "--advertise-http must be http://HOST[:PORT] or https://HOST[:PORT], with no path";
     }
     if ((settings->user != NULL) != (settings->password_file != NULL)) {
@@ -50,14 +50,14 @@ static const char *fault_of(const oa_cluster_settings *settings) {
     return NULL;
 }
 
-oa_membership *oa_membership_create(oa_directory *directory, char *cause, size_t cause_size) {
-    char nats_cause[OA_NATS_CAUSE_BYTES];
+oad_membership *oad_membership_create(oad_directory *directory, char *cause, size_t cause_size) {
+    char nats_cause[OAD_NATS_CAUSE_BYTES];
     const char *fault = fault_of(&directory->settings.cluster);
-    fault = fault != NULL || oa_connector_check(&directory->settings.cluster, nats_cause) ? fault : nats_cause;
+    fault = fault != NULL || oad_connector_check(&directory->settings.cluster, nats_cause) ? fault : nats_cause;
     uint64_t id;
-    oa_fill_unguessably(&id, sizeof id);
-    oa_membership *membership = fault == NULL ? calloc(1, sizeof *membership) : NULL;
-    if (membership == NULL || (membership->cluster = oa_cluster_create(directory, OA__MAX(id, 1))) == NULL) {
+    oad_fill_unguessably(&id, sizeof id);
+    oad_membership *membership = fault == NULL ? calloc(1, sizeof *membership) : NULL;
+    if (membership == NULL || (membership->cluster = oad_cluster_create(directory, OA__MAX(id, 1))) == NULL) {
         snprintf(cause, cause_size, "%s", fault != NULL ? fault : "there is no memory");
         free(membership);
         nats_CloseAndWait(LIBRARY_EXIT_MS);
@@ -67,13 +67,13 @@ oa_membership *oa_membership_create(oa_directory *directory, char *cause, size_t
 }
 
 // As in the SDK, a name means its IPv4 address if it has one. `ip` is left empty if it has none for now.
-static void look_up(const char *address, char ip[OA_NODE_IP_BYTES]) {
+static void look_up(const char *address, char ip[OAD_NODE_IP_BYTES]) {
     oa__address_parts parts;
     ip[0] = '\0';
     for (int i = 0; i < 2 && ip[0] == '\0' && oa__address_split(address, &parts); i++) {
         struct addrinfo *found, hints = {.ai_family = i == 0 ? AF_INET : AF_INET6, .ai_socktype = SOCK_STREAM};
         if (getaddrinfo(parts.host, NULL, &hints, &found) == 0) {
-            getnameinfo(found->ai_addr, found->ai_addrlen, ip, OA_NODE_IP_BYTES, NULL, 0, NI_NUMERICHOST);
+            getnameinfo(found->ai_addr, found->ai_addrlen, ip, OAD_NODE_IP_BYTES, NULL, 0, NI_NUMERICHOST);
             ip[strcspn(ip, "%")] = '\0';
             freeaddrinfo(found);
         }
@@ -81,25 +81,25 @@ static void look_up(const char *address, char ip[OA_NODE_IP_BYTES]) {
 }
 
 static bool is_wildcard(const char *address) {
-    char ip[OA_NODE_IP_BYTES];
+    char ip[OAD_NODE_IP_BYTES];
     look_up(address, ip);
     return strcmp(ip, "0.0.0.0") == 0 || strcmp(ip, "::") == 0;
 }
 
 // The machine's name and the port, which no other daemon has at the same time.
-static void make_name(oa_cluster_node *self) {
+static void make_name(oad_cluster_node *self) {
     char host[256] = "";
     gethostname(host, sizeof host - 1);
     host[strcspn(host, ".")] = '\0';
-    snprintf(self->name, sizeof self->name, "%.56s-%.5s", oa_is_node_name(host) ? host : "node",
+    snprintf(self->name, sizeof self->name, "%.56s-%.5s", oad_is_node_name(host) ? host : "node",
              strrchr(self->address, ':') + 1);
 }
 
-bool oa_membership_describe(oa_membership *membership, const char *listening, const char *serving_http, char *cause,
-                            size_t cause_size) {
-    const oa_settings *all = &membership->cluster->directory->settings;
-    const oa_cluster_settings *settings = &all->cluster;
-    oa_cluster_node *self = &membership->self;
+bool oad_membership_describe(oad_membership *membership, const char *listening, const char *serving_http, char *cause,
+                             size_t cause_size) {
+    const oad_settings *all = &membership->cluster->directory->settings;
+    const oad_cluster_settings *settings = &all->cluster;
+    oad_cluster_node *self = &membership->self;
     const char *address = settings->advertise != NULL ? settings->advertise : listening;
     if (address == NULL || is_wildcard(address)) {
         snprintf(cause, cause_size, "other nodes cannot send clients to %s; add --advertise HOST:PORT",
@@ -127,29 +127,29 @@ bool oa_membership_describe(oa_membership *membership, const char *listening, co
 }
 
 static void *keep_leases(void *argument) {
-    oa_membership *membership = argument;
+    oad_membership *membership = argument;
     while (!membership->cluster->is_leaving) {
-        oa_mailbox_wait(&membership->cluster->to_coordinator, oa_coordinator_step(&membership->coordinator));
+        oad_mailbox_wait(&membership->cluster->to_coordinator, oad_coordinator_step(&membership->coordinator));
     }
-    oa_coordinator_release(&membership->coordinator);
-    oa_buckets_close(&membership->buckets);
+    oad_coordinator_release(&membership->coordinator);
+    oad_buckets_close(&membership->buckets);
     return NULL;
 }
 
 static void *carry_messages(void *argument) {
-    oa_membership *membership = argument;
+    oad_membership *membership = argument;
     while (!membership->cluster->is_leaving) {
-        oa_mailbox_wait(&membership->cluster->to_bus, oa_bus_thread_step(&membership->bus));
+        oad_mailbox_wait(&membership->cluster->to_bus, oad_bus_thread_step(&membership->bus));
     }
-    oa_bus_thread_close(&membership->bus);
+    oad_bus_thread_close(&membership->bus);
     return NULL;
 }
 
-bool oa_membership_start(oa_membership *membership) {
-    oa_buckets_init(&membership->buckets, membership->cluster, membership->self.name);
-    oa_coordinator_init(&membership->coordinator, membership->cluster, &membership->buckets.registry,
-                        &membership->self);
-    oa_bus_thread_init(&membership->bus, membership->cluster, membership->self.name);
+bool oad_membership_start(oad_membership *membership) {
+    oad_buckets_init(&membership->buckets, membership->cluster, membership->self.name);
+    oad_coordinator_init(&membership->coordinator, membership->cluster, &membership->buckets.registry,
+                         &membership->self);
+    oad_bus_thread_init(&membership->bus, membership->cluster, membership->self.name);
     void *(*const runs[])(void *) = {keep_leases, carry_messages};
     for (size_t i = 0; i < OA__COUNT_OF(runs); i++) {
         if (pthread_create(&membership->threads[i], NULL, runs[i], membership) != 0) {
@@ -160,11 +160,11 @@ bool oa_membership_start(oa_membership *membership) {
     return true;
 }
 
-bool oa_membership_is_handing_over(const oa_membership *membership) {
-    return membership != NULL && oa_handovers_are_pending(membership->cluster);
+bool oad_membership_is_handing_over(const oad_membership *membership) {
+    return membership != NULL && oad_handovers_are_pending(membership->cluster);
 }
 
-void oa_membership_destroy(oa_membership *membership) {
+void oad_membership_destroy(oad_membership *membership) {
     if (membership == NULL) {
         return;
     }
@@ -173,7 +173,7 @@ void oa_membership_destroy(oa_membership *membership) {
         pthread_join(membership->threads[i], NULL);
     }
     if (nats_CloseAndWait(LIBRARY_EXIT_MS) == NATS_OK) { // Otherwise one of its threads may still use these.
-        oa_cluster_destroy(membership->cluster);
+        oad_cluster_destroy(membership->cluster);
         free(membership);
     }
 }

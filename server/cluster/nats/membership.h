@@ -4,22 +4,22 @@
 
 #include "hosting/directory.h"
 
-typedef struct oa_membership oa_membership;
+typedef struct oad_membership oad_membership;
 
 // Gives the directory its placement, before any shard is created. NULL, with the cause, if the settings cannot be used.
-oa_membership *oa_membership_create(oa_directory *directory, char *cause, size_t cause_size);
+oad_membership *oad_membership_create(oad_directory *directory, char *cause, size_t cause_size);
 
 // Settles the node's name and addresses. The arguments are HOST:PORT as bound, or NULL where there is no such socket.
-bool oa_membership_describe(oa_membership *membership, const char *listening, const char *serving_http, char *cause,
-                            size_t cause_size);
+bool oad_membership_describe(oad_membership *membership, const char *listening, const char *serving_http, char *cause,
+                             size_t cause_size);
 
 // Starts the threads. NATS need not be in reach.
-bool oa_membership_start(oa_membership *membership);
+bool oad_membership_start(oad_membership *membership);
 
 // Whether a drain should wait for hand-overs. `membership` may be NULL.
-bool oa_membership_is_handing_over(const oa_membership *membership);
+bool oad_membership_is_handing_over(const oad_membership *membership);
 
 // Leaves the cluster, once the shards are gone. `membership` may be NULL.
-void oa_membership_destroy(oa_membership *membership);
+void oad_membership_destroy(oad_membership *membership);
 
 #endif

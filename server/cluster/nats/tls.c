@@ -56,7 +56,7 @@ static void begin(call *next) {
     present = next;
 }
 
-natsStatus oa_nats_demand_tls(natsOptions *options, bool trusts_system) {
+natsStatus oad_nats_demand_tls(natsOptions *options, bool trusts_system) {
     call securing = {0};
     begin(&securing);
     natsStatus status = natsOptions_SetSecure(options, true);
@@ -74,7 +74,7 @@ natsStatus oa_nats_demand_tls(natsOptions *options, bool trusts_system) {
     return NATS_OK;
 }
 
-natsStatus oa_nats_connect(natsConnection **connection, natsOptions *options, int timeout_ms, bool *has_stalled) {
+natsStatus oad_nats_connect(natsConnection **connection, natsOptions *options, int timeout_ms, bool *has_stalled) {
     call connecting = {.timeout_ms = timeout_ms};
     begin(&connecting);
     natsStatus status = natsConnection_Connect(connection, options);

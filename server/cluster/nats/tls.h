@@ -7,9 +7,9 @@
 
 // natsOptions_SetSecure(), for options that have no TLS settings yet. Without `trusts_system`, it trusts only the
 // certificates that are loaded afterwards.
-natsStatus oa_nats_demand_tls(natsOptions *options, bool trusts_system);
+natsStatus oad_nats_demand_tls(natsOptions *options, bool trusts_system);
 
 // natsConnection_Connect(). `*has_stalled` if it failed because a TLS handshake took more than `timeout_ms`.
-natsStatus oa_nats_connect(natsConnection **connection, natsOptions *options, int timeout_ms, bool *has_stalled);
+natsStatus oad_nats_connect(natsConnection **connection, natsOptions *options, int timeout_ms, bool *has_stalled);
 
 #endif

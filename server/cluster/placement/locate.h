@@ -4,14 +4,14 @@
 
 #include "cluster/room.h"
 
-// An oa_placement's. An inquiry that has to wait does so in its room, or without one in `roomless`.
-oa_answer oa_locate(oa_inquiry *inquiry, const char *world, oa_room *room, bool may_start, const oa_view *view,
-                    oa_inquiries *roomless);
+// An oad_placement's. An inquiry that has to wait does so in its room, or without one in `roomless`.
+oad_answer oad_locate(oad_inquiry *inquiry, const char *world, oad_room *room, bool may_start, const oa_view *view,
+                      oad_inquiries *roomless);
 
 // Looks for the world that its viewers wait for, or sends them away if this node cannot know.
-void oa_locate_housekeep(oa_room *room);
+void oad_locate_housekeep(oad_room *room);
 
-// An OA_LETTER_BEGAN or an OA_LETTER_LOST, for a shard.
-oa_on_letter oa_locate_take_letter;
+// An OAD_LETTER_BEGAN or an OAD_LETTER_LOST, for a shard.
+oad_on_letter oad_locate_take_letter;
 
 #endif

@@ -1,11 +1,11 @@
 #include "cluster/placement/placement.h"
 
-void oa_cluster_read_metrics(oa_directory *directory, oa_put_metric *put, void *context) {
+void oad_cluster_read_metrics(oad_directory *directory, oad_put_metric *put, void *context) {
     static const char handovers[] = "Worlds that left or came in a drain, and tries that failed.";
-    oa_cluster *c = oa_cluster_of(directory);
-    const oa_metric metrics[] = {
+    oad_cluster *c = oad_cluster_of(directory);
+    const oad_metric metrics[] = {
         {"gauge", "cluster_in_touch", "1 while it can renew its lease and use the bus.",
-         .value = oa_cluster_is_usable(c)},
+         .value = oad_cluster_is_usable(c)},
         {"gauge", "cluster_nodes", "Live nodes that it hears, with itself.", .value = c->node_count},
         {"gauge", "cluster_leases", "Worlds whose leases it keeps.", .value = c->leases},
         {"counter", "cluster_placements_total", "Worlds that it chose a node for.", .value = c->claims},
@@ -17,9 +17,9 @@ void oa_cluster_read_metrics(oa_directory *directory, oa_put_metric *put, void *
         {"counter", "cluster_sent_bytes_total", "Messages to other nodes.", .value = c->bus_sent_bytes},
         {"counter", "cluster_received_bytes_total", "Messages from other nodes.", .value = c->bus_received_bytes},
         {"counter", "cluster_gaps_total", "Times that a thread may have missed such messages.", .value = c->bus_gaps},
-        {"counter", "cluster_handovers_total", handovers, c->handover_outcomes[OA_HANDOVER_SENT], "sent"},
-        {"counter", "cluster_handovers_total", handovers, c->handover_outcomes[OA_HANDOVER_RECEIVED], "received"},
-        {"counter", "cluster_handovers_total", handovers, c->handover_outcomes[OA_HANDOVER_FAILED], "failed"},
+        {"counter", "cluster_handovers_total", handovers, c->handover_outcomes[OAD_HANDOVER_SENT], "sent"},
+        {"counter", "cluster_handovers_total", handovers, c->handover_outcomes[OAD_HANDOVER_RECEIVED], "received"},
+        {"counter", "cluster_handovers_total", handovers, c->handover_outcomes[OAD_HANDOVER_FAILED], "failed"},
         {"gauge", "cluster_relayed_worlds", "Other nodes' worlds that it relays.", .value = c->mirrors},
         {"gauge", "cluster_relayed_viewers", "Its viewers of those.", .value = c->mirror_viewers},
         {"counter", "cluster_relay_sent_messages_total", "Published for the nodes that relay its worlds.",

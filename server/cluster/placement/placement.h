@@ -5,12 +5,12 @@
 #include "cluster/cluster.h"
 
 // Becomes the directory's placement, before any shard is created. NULL if there is no memory.
-oa_cluster *oa_cluster_create(oa_directory *directory, uint64_t id);
+oad_cluster *oad_cluster_create(oad_directory *directory, uint64_t id);
 
 // `cluster` may be NULL.
-void oa_cluster_destroy(oa_cluster *cluster);
+void oad_cluster_destroy(oad_cluster *cluster);
 
 // metrics.c
-void oa_cluster_read_metrics(oa_directory *directory, oa_put_metric *put, void *context);
+void oad_cluster_read_metrics(oad_directory *directory, oad_put_metric *put, void *context);
 
 #endif

@@ -16,31 +16,31 @@ enum {
 };
 
 // One other node's part of a list.
-typedef struct oa_node_request {
-    oa_world_lister *lister;
-    oa_ticket ticket;
-    oa_cluster_node node;
+typedef struct oad_node_request {
+    oad_world_lister *lister;
+    oad_ticket ticket;
+    oad_cluster_node node;
     uint32_t place; // In the list's nodes, once it has answered.
     char after[OA_NAME_MAX + 1];
 } node_request;
 
 static int compare_names(const void *a, const void *b) {
-    return strcmp(((const oa_listing *)a)->name, ((const oa_listing *)b)->name);
+    return strcmp(((const oad_listing *)a)->name, ((const oad_listing *)b)->name);
 }
 
-static void release(oa_world_lister *lister) {
+static void release(oad_world_lister *lister) {
     const oa_allocator *allocator = lister->shard->allocator;
     OA__RELEASE(allocator, lister->list.worlds);
     OA__RELEASE(allocator, lister->list.nodes);
     OA__RELEASE(allocator, lister->node_requests);
 }
 
-static const char *subject_of(char subject[OA_SUBJECT_BYTES], uint64_t node) {
-    snprintf(subject, OA_SUBJECT_BYTES, "census.%016" PRIx64, node);
+static const char *subject_of(char subject[OAD_SUBJECT_BYTES], uint64_t node) {
+    snprintf(subject, OAD_SUBJECT_BYTES, "census.%016" PRIx64, node);
     return subject;
 }
 
-static Overanim__V1__CensusWorld describe(oa_listing *listing) {
+static Overanim__V1__CensusWorld describe(oad_listing *listing) {
     Overanim__V1__CensusWorld world = OVERANIM__V1__CENSUS_WORLD__INIT;
     world.name = listing->name;
     OA_FILL(world, epoch, listing->epoch);
@@ -57,7 +57,7 @@ static Overanim__V1__CensusWorld describe(oa_listing *listing) {
     return world;
 }
 
-static void send_page(oa_shard *shard, const oa_listings *own, const char *subject) {
+static void send_page(oad_shard *shard, const oad_listings *own, const char *subject) {
     Overanim__V1__CensusPage page = OVERANIM__V1__CENSUS_PAGE__INIT;
     OA_FILL(page, partial, own->count > PAGE_WORLDS);
     page.n_worlds = OA__MIN(own->count, PAGE_WORLDS);
@@ -70,63 +70,63 @@ static void send_page(oa_shard *shard, const oa_listings *own, const char *subje
         worlds[i] = describe(&own->items[i]);
         page.worlds[i] = &worlds[i];
     }
-    oa_bus_send(shard, subject, &page.base);
+    oad_bus_send(shard, subject, &page.base);
 }
 
-static void on_request(void *context, const oa_letter *letter) {
-    oa_shard *shard = context;
+static void on_request(void *context, const oad_letter *letter) {
+    oad_shard *shard = context;
     const Overanim__V1__CensusRequest *request =
-        oa_bus_unpack(shard, &overanim__v1__census_request__descriptor, letter);
-    oa_listings own = {0};
-    if (request != NULL && oa_directory_list(shard->directory, request->after != NULL ? request->after : "", &own)) {
+        oad_bus_unpack(shard, &overanim__v1__census_request__descriptor, letter);
+    oad_listings own = {0};
+    if (request != NULL && oad_directory_list(shard->directory, request->after != NULL ? request->after : "", &own)) {
         send_page(shard, &own, letter->reply);
     }
     OA__RELEASE(shard->allocator, own);
 }
 
-static void schedule(oa_world_lister *lister);
-static oa_on_letter on_page;
+static void schedule(oad_world_lister *lister);
+static oad_on_letter on_page;
 
-static void finish(oa_world_lister *lister) {
-    oa_listings *worlds = &lister->list.worlds;
+static void finish(oad_world_lister *lister) {
+    oad_listings *worlds = &lister->list.worlds;
     if (worlds->count > 1) {
         qsort(worlds->items, worlds->count, sizeof *worlds->items, compare_names);
     }
     while (!LIST_EMPTY(&lister->present)) {
-        oa_inquiry *inquiry = LIST_FIRST(&lister->present);
-        oa_inquiry_cancel(inquiry);
+        oad_inquiry *inquiry = LIST_FIRST(&lister->present);
+        oad_inquiry_cancel(inquiry);
         inquiry->on_list(inquiry->context, lister->has_failed ? NULL : &lister->list, true);
     }
     release(lister);
     schedule(lister);
 }
 
-static void ask(oa_world_lister *lister, node_request *from) {
+static void ask(oad_world_lister *lister, node_request *from) {
     Overanim__V1__CensusRequest request = OVERANIM__V1__CENSUS_REQUEST__INIT;
     request.after = from->after;
-    char subject[OA_SUBJECT_BYTES];
-    lister->open_requests += oa_bus_request(lister->shard, (oa_recipient){&from->ticket, on_page, .context = from},
-                                            subject_of(subject, from->node.id), &request.base, ANSWER_MS);
+    char subject[OAD_SUBJECT_BYTES];
+    lister->open_requests += oad_bus_request(lister->shard, (oad_recipient){&from->ticket, on_page, .context = from},
+                                             subject_of(subject, from->node.id), &request.base, ANSWER_MS);
 }
 
 // False if it is unsound, or out of order.
-static bool take_world(oa_world_lister *lister, node_request *from, const Overanim__V1__CensusWorld *world) {
+static bool take_world(oad_world_lister *lister, node_request *from, const Overanim__V1__CensusWorld *world) {
     const char *name = oa_arena_text(world->name);
     if (oa__name_is_none(name) || oa__name_fault(name) != NULL || strcmp(name, from->after) <= 0) {
         return false;
     }
-    oa_listing listing = {.node = from->place,
-                          .epoch = world->epoch,
-                          .tick = world->tick,
-                          .dropped_ns = OA__MAX(world->dropped_ns, 0),
-                          .load = world->load >= 0 && world->load < 1e6f ? world->load : 0,
-                          .time_scale = isfinite(world->time_scale) ? world->time_scale : 1,
-                          .is_paused = world->paused,
-                          .tick_rate = world->tick_rate,
-                          .components = world->components,
-                          .responses = world->responses,
-                          .authorities = world->authorities,
-                          .viewers = world->viewers};
+    oad_listing listing = {.node = from->place,
+                           .epoch = world->epoch,
+                           .tick = world->tick,
+                           .dropped_ns = OA__MAX(world->dropped_ns, 0),
+                           .load = world->load >= 0 && world->load < 1e6f ? world->load : 0,
+                           .time_scale = isfinite(world->time_scale) ? world->time_scale : 1,
+                           .is_paused = world->paused,
+                           .tick_rate = world->tick_rate,
+                           .components = world->components,
+                           .responses = world->responses,
+                           .authorities = world->authorities,
+                           .viewers = world->viewers};
     snprintf(listing.name, sizeof listing.name, "%s", name);
     memcpy(from->after, listing.name, sizeof from->after);
     lister->list.nodes.items[from->place].worlds++;
@@ -134,7 +134,7 @@ static bool take_world(oa_world_lister *lister, node_request *from, const Overan
     return !lister->has_failed;
 }
 
-static void take_page(oa_world_lister *lister, node_request *from, const Overanim__V1__CensusPage *page) {
+static void take_page(oad_world_lister *lister, node_request *from, const Overanim__V1__CensusPage *page) {
     if (from->place == 0) { // There is room for every node.
         from->place = lister->list.nodes.count++;
         lister->list.nodes.items[from->place] = from->node;
@@ -149,10 +149,11 @@ static void take_page(oa_world_lister *lister, node_request *from, const Overani
     }
 }
 
-static void on_page(void *context, const oa_letter *letter) {
+static void on_page(void *context, const oad_letter *letter) {
     node_request *from = context;
-    oa_world_lister *lister = from->lister;
-    const Overanim__V1__CensusPage *page = oa_bus_unpack(lister->shard, &overanim__v1__census_page__descriptor, letter);
+    oad_world_lister *lister = from->lister;
+    const Overanim__V1__CensusPage *page =
+        oad_bus_unpack(lister->shard, &overanim__v1__census_page__descriptor, letter);
     if (page != NULL) {
         take_page(lister, from, page);
     }
@@ -162,30 +163,30 @@ static void on_page(void *context, const oa_letter *letter) {
 }
 
 // False if there is no memory.
-static bool plan_requests(oa_world_lister *lister) {
-    const oa_shard *shard = lister->shard;
-    oa_world_list *list = &lister->list;
+static bool plan_requests(oad_world_lister *lister) {
+    const oad_shard *shard = lister->shard;
+    oad_world_list *list = &lister->list;
     node_request next = {.lister = lister};
-    for (uint32_t i = 1; oa_cluster_node_at(oa_shard_cluster(shard), i, &next.node); i++) {
+    for (uint32_t i = 1; oad_cluster_node_at(oad_shard_cluster(shard), i, &next.node); i++) {
         if (!OA__PUSH(shard->allocator, lister->node_requests, next)) {
             return false;
         }
     }
-    if (!oa_directory_list(shard->directory, "", &list->worlds) ||
+    if (!oad_directory_list(shard->directory, "", &list->worlds) ||
         !OA__RESERVE(shard->allocator, list->nodes, lister->node_requests.count + 1)) {
         return false;
     }
-    list->nodes.count = oa_cluster_node_at(oa_shard_cluster(shard), 0, list->nodes.items);
+    list->nodes.count = oad_cluster_node_at(oad_shard_cluster(shard), 0, list->nodes.items);
     list->nodes.items[0].worlds = list->worlds.count;
     return true;
 }
 
-static void on_timer(void *context, const oa_letter *letter) {
+static void on_timer(void *context, const oad_letter *letter) {
     (void)letter;
-    oa_world_lister *lister = context;
-    OA_EACH(oa_inquiry, inquiry, &lister->next, links) {
-        oa_inquiry_cancel(inquiry);
-        oa_inquiry_hold(inquiry, &lister->present);
+    oad_world_lister *lister = context;
+    OAD_EACH(oad_inquiry, inquiry, &lister->next, links) {
+        oad_inquiry_cancel(inquiry);
+        oad_inquiry_hold(inquiry, &lister->present);
     }
     lister->began_ns = lister->shard->now_ns;
     lister->has_failed = !plan_requests(lister);
@@ -198,33 +199,34 @@ static void on_timer(void *context, const oa_letter *letter) {
 }
 
 // If there is no memory for the timer, the next to ask tries again.
-static void schedule(oa_world_lister *lister) {
+static void schedule(oad_world_lister *lister) {
     int64_t wait_ms = INTERVAL_MS - (lister->shard->now_ns - lister->began_ns) / OA__NS_PER_MS;
     if (!LIST_EMPTY(&lister->next) && lister->open_requests == 0 && lister->timer == 0) {
-        oa_bus_wait(lister->shard, (oa_recipient){&lister->timer, on_timer, .context = lister},
-                    (uint32_t)OA__MAX(wait_ms, 1));
+        oad_bus_wait(lister->shard, (oad_recipient){&lister->timer, on_timer, .context = lister},
+                     (uint32_t)OA__MAX(wait_ms, 1));
     }
 }
 
-void oa_world_lister_ask(oa_world_lister *lister, oa_inquiry *inquiry) {
-    oa_inquiry_hold(inquiry, &lister->next);
+void oad_world_lister_ask(oad_world_lister *lister, oad_inquiry *inquiry) {
+    oad_inquiry_hold(inquiry, &lister->next);
     schedule(lister);
 }
 
-bool oa_world_lister_open(oa_world_lister *lister, oa_shard *shard) {
-    char subject[OA_SUBJECT_BYTES];
+bool oad_world_lister_open(oad_world_lister *lister, oad_shard *shard) {
+    char subject[OAD_SUBJECT_BYTES];
     lister->shard = shard;
-    return shard->index != 0 || oa_bus_subscribe(shard, (oa_recipient){&lister->requests, on_request, .context = shard},
-                                                 subject_of(subject, oa_shard_cluster(shard)->id));
+    return shard->index != 0 ||
+           oad_bus_subscribe(shard, (oad_recipient){&lister->requests, on_request, .context = shard},
+                             subject_of(subject, oad_shard_cluster(shard)->id));
 }
 
-void oa_world_lister_close(oa_world_lister *lister) {
-    oa_inquiries_cancel(&lister->present);
-    oa_inquiries_cancel(&lister->next);
+void oad_world_lister_close(oad_world_lister *lister) {
+    oad_inquiries_cancel(&lister->present);
+    oad_inquiries_cancel(&lister->next);
     for (uint32_t i = 0; i < lister->node_requests.count; i++) {
-        oa_bus_cancel(lister->shard, &lister->node_requests.items[i].ticket);
+        oad_bus_cancel(lister->shard, &lister->node_requests.items[i].ticket);
     }
-    oa_bus_cancel(lister->shard, &lister->requests);
-    oa_bus_cancel(lister->shard, &lister->timer);
+    oad_bus_cancel(lister->shard, &lister->requests);
+    oad_bus_cancel(lister->shard, &lister->timer);
     release(lister);
 }

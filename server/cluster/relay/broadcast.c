@@ -6,11 +6,11 @@
 #include <overanim/world.h>
 
 enum {
-    PART_BYTES = 128 * 1024,           // A message goes when it has this many. It also paces a snapshot's grants.
-    SNAPSHOT_INTERVAL_MS = 100,        // At the least.
-    LAPSE_MS = 5 * OA_RELAY_RENEWAL_MS // A node that has not asked for this long is taken to have gone.
+    PART_BYTES = 128 * 1024,            // A message goes when it has this many. It also paces a snapshot's grants.
+    SNAPSHOT_INTERVAL_MS = 100,         // At the least.
+    LAPSE_MS = 5 * OAD_RELAY_RENEWAL_MS // A node that has not asked for this long is taken to have gone.
 };
-_Static_assert(PART_BYTES + OA__VARINT_BYTES_MAX * OA_INTEREST_COMPONENTS_MAX + 4096 <= OA_BUS_MESSAGE_BYTES_MAX,
+_Static_assert(PART_BYTES + OA__VARINT_BYTES_MAX * OA_INTEREST_COMPONENTS_MAX + 4096 <= OAD_BUS_MESSAGE_BYTES_MAX,
                "a message has room for the largest grant");
 
 typedef struct follower {
@@ -24,10 +24,10 @@ typedef struct stream {
     oa__outbox outbox;
 } stream;
 
-struct oa_broadcast {
-    oa_room *room;
-    oa_relay_subjects subjects;
-    oa_ticket requests;
+struct oad_broadcast {
+    oad_room *room;
+    oad_relay_subjects subjects;
+    oad_ticket requests;
     OA__ARRAY(follower) followers;
     uint64_t source, sequence;
     oa__writer message; // Fields of the next RelayFeed.
@@ -42,7 +42,7 @@ struct oa_broadcast {
 #define FEED OVERANIM__V1__RELAY_FEED__INIT
 
 // Protobuf messages merge when they are joined, so one can be built in pieces.
-static void append(oa_broadcast *b, const Overanim__V1__RelayFeed *fields) {
+static void append(oad_broadcast *b, const Overanim__V1__RelayFeed *fields) {
     uint8_t *at = oa__room(&b->message, overanim__v1__relay_feed__get_packed_size(fields));
     if (at != NULL) {
         oa__done(&b->message, at + overanim__v1__relay_feed__pack(fields, at));
@@ -50,19 +50,19 @@ static void append(oa_broadcast *b, const Overanim__V1__RelayFeed *fields) {
 }
 
 // A message that cannot go still takes its number, which is how the followers learn of it.
-static void publish(oa_broadcast *b) {
-    oa_shard *shard = b->room->shard;
+static void publish(oad_broadcast *b) {
+    oad_shard *shard = b->room->shard;
     Overanim__V1__RelayFeed head = FEED;
-    OA_FILL(head, version, OA_RELAY_VERSION);
-    OA_FILL(head, node, oa_shard_cluster(shard)->id);
+    OA_FILL(head, version, OAD_RELAY_VERSION);
+    OA_FILL(head, node, oad_shard_cluster(shard)->id);
     OA_FILL(head, source, b->source);
     OA_FILL(head, sequence, ++b->sequence);
-    head.has_grants_incomplete = head.grants_incomplete = oa_visibility_is_used(b->room);
+    head.has_grants_incomplete = head.grants_incomplete = oad_visibility_is_used(b->room);
     append(b, &head);
     if (!b->message.has_failed &&
-        oa_bus_publish(shard, b->subjects.feed, (oa__span){b->message.items, b->message.count})) {
-        oa_shard_cluster(shard)->relay_sent_messages++;
-        oa_shard_cluster(shard)->relay_sent_bytes += b->message.count;
+        oad_bus_publish(shard, b->subjects.feed, (oa__span){b->message.items, b->message.count})) {
+        oad_shard_cluster(shard)->relay_sent_messages++;
+        oad_shard_cluster(shard)->relay_sent_bytes += b->message.count;
     }
     oa__writer_clear(&b->message);
 }
@@ -76,7 +76,7 @@ static void close_stream(stream *s) {
     oa__writer_release(&s->outbox.buffer);
 }
 
-static void fall_idle(oa_broadcast *b) {
+static void fall_idle(oad_broadcast *b) {
     close_stream(b->regular);
     close_stream(b->newcomer);
     oa__writer_clear(&b->message);
@@ -85,11 +85,11 @@ static void fall_idle(oa_broadcast *b) {
     b->sequence++; // So a node that was wrongly taken to have gone sees a gap.
 }
 
-void oa_broadcast_count_followers(oa_broadcast *b) {
+void oad_broadcast_count_followers(oad_broadcast *b) {
     uint64_t viewers = 0;
     for (uint32_t i = b->followers.count; i-- > 0;) {
         follower *each = &b->followers.items[i];
-        if (each->viewers == 0 || oa_has_waited(b->room->shard, each->heard_ns, LAPSE_MS)) {
+        if (each->viewers == 0 || oad_has_waited(b->room->shard, each->heard_ns, LAPSE_MS)) {
             *each = b->followers.items[--b->followers.count];
         } else {
             viewers += each->viewers;
@@ -102,12 +102,12 @@ void oa_broadcast_count_followers(oa_broadcast *b) {
     b->room->remote_peers = b->followers.count;
 }
 
-static void take_request(void *context, const oa_letter *letter) {
-    oa_broadcast *b = context;
-    oa_shard *shard = b->room->shard;
-    const Overanim__V1__RelayRequest *request = oa_bus_unpack(shard, &overanim__v1__relay_request__descriptor, letter);
-    if (request == NULL || request->version != OA_RELAY_VERSION) {
-        oa_shard_cluster(shard)->relay_bad_messages++;
+static void take_request(void *context, const oad_letter *letter) {
+    oad_broadcast *b = context;
+    oad_shard *shard = b->room->shard;
+    const Overanim__V1__RelayRequest *request = oad_bus_unpack(shard, &overanim__v1__relay_request__descriptor, letter);
+    if (request == NULL || request->version != OAD_RELAY_VERSION) {
+        oad_shard_cluster(shard)->relay_bad_messages++;
         return;
     }
     follower asker = {request->node, request->viewers, shard->now_ns};
@@ -117,38 +117,38 @@ static void take_request(void *context, const oa_letter *letter) {
     }
     if (place < b->followers.count) {
         b->followers.items[place] = asker;
-    } else if (place == OA_NODES_MAX || !OA__PUSH(shard->allocator, b->followers, asker)) {
+    } else if (place == OAD_NODES_MAX || !OA__PUSH(shard->allocator, b->followers, asker)) {
         return;
     } else if (asker.viewers > 0) {
-        oa_room_count_arrival(b->room);
+        oad_room_count_arrival(b->room);
     }
     b->is_snapshot_wanted |= asker.viewers > 0 && request->snapshot;
     b->is_motion_wanted |= asker.viewers > 0 && request->motion;
-    oa_broadcast_count_followers(b);
+    oad_broadcast_count_followers(b);
 }
 
-bool oa_broadcast_begin(oa_room *room) {
-    oa_shard *shard = room->shard;
-    oa_broadcast *b = oa__allocate_zeroed(shard->allocator, sizeof *b);
+bool oad_broadcast_begin(oad_room *room) {
+    oad_shard *shard = room->shard;
+    oad_broadcast *b = oa__allocate_zeroed(shard->allocator, sizeof *b);
     if (b == NULL) {
         return false;
     }
-    *b = (oa_broadcast){
-        .room = room, .subjects = oa_relay_subjects_of(room), .regular = &b->streams[0], .newcomer = &b->streams[1]};
+    *b = (oad_broadcast){
+        .room = room, .subjects = oad_relay_subjects_of(room), .regular = &b->streams[0], .newcomer = &b->streams[1]};
     b->message.allocator = b->regular->outbox.buffer.allocator = b->newcomer->outbox.buffer.allocator =
         shard->allocator;
-    if (!oa_bus_subscribe(shard, (oa_recipient){&b->requests, take_request, .context = b}, b->subjects.requests)) {
+    if (!oad_bus_subscribe(shard, (oad_recipient){&b->requests, take_request, .context = b}, b->subjects.requests)) {
         oa__free(shard->allocator, b, sizeof *b);
         return false;
     }
-    oa_fill_unguessably(&b->source, sizeof b->source);
+    oad_fill_unguessably(&b->source, sizeof b->source);
     b->source |= 1;
-    oa_cluster_room_of(room)->broadcast = b;
+    oad_cluster_room_of(room)->broadcast = b;
     publish(b); // Nodes that followed the world's last owner ask at once.
     return true;
 }
 
-void oa_broadcast_end(oa_broadcast *b, bool has_moved) {
+void oad_broadcast_end(oad_broadcast *b, bool has_moved) {
     Overanim__V1__RelayEnd end = OVERANIM__V1__RELAY_END__INIT;
     Overanim__V1__RelayFeed fields = FEED;
     end.has_moved = end.moved = has_moved;
@@ -156,16 +156,16 @@ void oa_broadcast_end(oa_broadcast *b, bool has_moved) {
     append(b, &fields);
     publish(b);
     fall_idle(b);
-    oa_bus_cancel(b->room->shard, &b->requests);
+    oad_bus_cancel(b->room->shard, &b->requests);
     const oa_allocator *allocator = b->room->shard->allocator;
     b->room->remote_peers = b->room->remote_viewers = 0;
-    oa_cluster_room_of(b->room)->broadcast = NULL;
+    oad_cluster_room_of(b->room)->broadcast = NULL;
     OA__RELEASE(allocator, b->followers);
     oa__free(allocator, b, sizeof *b);
 }
 
 // Returns whether that filled a message.
-static bool append_grant(oa_broadcast *b, const char *viewer, const oa__map *ids, bool is_of_snapshot) {
+static bool append_grant(oad_broadcast *b, const char *viewer, const oa__map *ids, bool is_of_snapshot) {
     const oa_allocator *allocator = b->room->shard->allocator;
     OA__ARRAY(uint64_t) list = {0};
     for (uint32_t i = 0; ids != NULL && i < ids->capacity; i++) {
@@ -189,14 +189,14 @@ static bool append_grant(oa_broadcast *b, const char *viewer, const oa__map *ids
     return is_full;
 }
 
-void oa_broadcast_grant(oa_broadcast *b, const char *viewer, const oa__map *ids) {
+void oad_broadcast_grant(oad_broadcast *b, const char *viewer, const oa__map *ids) {
     if (b != NULL && (b->regular->viewer != NULL || b->is_in_snapshot)) {
         append_grant(b, viewer, ids, false);
     }
 }
 
 // Moves what the stream has into messages. The last of them is left open.
-static void drain(oa_broadcast *b, stream *s) {
+static void drain(oad_broadcast *b, stream *s) {
     if (oa__outbox_size(&s->outbox) == 0) {
         oa__write_heartbeat(&s->outbox, s->viewer);
     }
@@ -218,13 +218,13 @@ static void drain(oa_broadcast *b, stream *s) {
     oa__outbox_clear(&s->outbox);
 }
 
-static void begin_snapshot(oa_broadcast *b) {
-    oa_room *room = b->room;
+static void begin_snapshot(oad_broadcast *b) {
+    oad_room *room = b->room;
     b->is_snapshot_wanted = false;
     b->is_in_snapshot = true;
     b->snapshot_has_motion = b->is_motion_wanted;
     b->snapshot_ns = room->shard->now_ns;
-    oa_visibility_rewind(room);
+    oad_visibility_rewind(room);
 
     Overanim__V1__RelaySnapshot snapshot = OVERANIM__V1__RELAY_SNAPSHOT__INIT;
     snapshot.world = room->name;
@@ -234,14 +234,14 @@ static void begin_snapshot(oa_broadcast *b) {
     Overanim__V1__RelayFeed fields = FEED;
     fields.snapshot = &snapshot;
     append(b, &fields);
-    oa_shard_cluster(room->shard)->relay_snapshots++;
+    oad_shard_cluster(room->shard)->relay_snapshots++;
 }
 
 // First the grants and then the scene, a share of them in each tick. Returns whether it is whole.
-static bool continue_snapshot(oa_broadcast *b) {
+static bool continue_snapshot(oad_broadcast *b) {
     stream *s = b->newcomer;
     const char *viewer;
-    for (const oa__map *ids; (ids = oa_visibility_next(b->room, &viewer)) != NULL;) {
+    for (const oa__map *ids; (ids = oad_visibility_next(b->room, &viewer)) != NULL;) {
         if (append_grant(b, viewer, ids, true)) {
             return false;
         }
@@ -265,7 +265,7 @@ static bool continue_snapshot(oa_broadcast *b) {
     return oa__viewer_is_live(s->viewer);
 }
 
-static void end_snapshot(oa_broadcast *b) {
+static void end_snapshot(oad_broadcast *b) {
     stream *old = b->regular;
     close_stream(old);
     b->regular = b->newcomer;
@@ -273,7 +273,7 @@ static void end_snapshot(oa_broadcast *b) {
     b->is_in_snapshot = false;
 }
 
-void oa_broadcast_tick(oa_broadcast *b, const oa__stream_info *stream_info) {
+void oad_broadcast_tick(oad_broadcast *b, const oa__stream_info *stream_info) {
     if (b->room->remote_viewers == 0) {
         return;
     }
@@ -284,7 +284,7 @@ void oa_broadcast_tick(oa_broadcast *b, const oa__stream_info *stream_info) {
     if (b->regular->viewer != NULL) {
         drain(b, b->regular);
     }
-    bool is_rested = b->snapshot_ns == 0 || oa_has_waited(b->room->shard, b->snapshot_ns, SNAPSHOT_INTERVAL_MS);
+    bool is_rested = b->snapshot_ns == 0 || oad_has_waited(b->room->shard, b->snapshot_ns, SNAPSHOT_INTERVAL_MS);
     if (b->is_snapshot_wanted && !b->is_in_snapshot && is_rested) {
         begin_snapshot(b);
     }

@@ -5,22 +5,22 @@
 
 #include "cluster/room.h"
 
-typedef struct oa_broadcast oa_broadcast;
+typedef struct oad_broadcast oad_broadcast;
 
 // Gives the room's new world its `broadcast`. False if there is no memory.
-bool oa_broadcast_begin(oa_room *room);
+bool oad_broadcast_begin(oad_room *room);
 
 // Tells the nodes that follow, and frees it. Call it while the hub is there.
-void oa_broadcast_end(oa_broadcast *broadcast, bool has_moved);
+void oad_broadcast_end(oad_broadcast *broadcast, bool has_moved);
 
 // After each step. `stream_info` is the room's as it was before that. Also once before an adopted world's first tick,
 // to begin the snapshot that followers have asked for.
-void oa_broadcast_tick(oa_broadcast *broadcast, const oa__stream_info *stream_info);
+void oad_broadcast_tick(oad_broadcast *broadcast, const oa__stream_info *stream_info);
 
 // A viewer's grant has changed: to `ids`, or with NULL to none. `broadcast` may be NULL.
-void oa_broadcast_grant(oa_broadcast *broadcast, const char *viewer, const oa__map *ids);
+void oad_broadcast_grant(oad_broadcast *broadcast, const char *viewer, const oa__map *ids);
 
 // Forgets those that have gone.
-void oa_broadcast_count_followers(oa_broadcast *broadcast);
+void oad_broadcast_count_followers(oad_broadcast *broadcast);
 
 #endif

@@ -19,11 +19,11 @@ enum {
 
 typedef enum phase { WAITING, JOINING, LIVE } phase;
 
-struct oa_mirror {
-    oa_room *room;
-    oa_relay_subjects subjects;
-    oa_ticket feed, question;
-    oa_cluster_node owner;    // As last known.
+struct oad_mirror {
+    oad_room *room;
+    oad_relay_subjects subjects;
+    oad_ticket feed, question;
+    oad_cluster_node owner;   // As last known.
     uint32_t audience;        // At all relaying nodes.
     uint32_t counted_viewers; // In the metrics.
 
@@ -36,34 +36,34 @@ struct oa_mirror {
     oa__hub *hub;
 };
 
-static void send_request(oa_mirror *m, uint32_t viewers) {
-    oa_shard *shard = m->room->shard;
+static void send_request(oad_mirror *m, uint32_t viewers) {
+    oad_shard *shard = m->room->shard;
     Overanim__V1__RelayRequest request = OVERANIM__V1__RELAY_REQUEST__INIT;
-    OA_FILL(request, version, OA_RELAY_VERSION);
-    OA_FILL(request, node, oa_shard_cluster(shard)->id);
+    OA_FILL(request, version, OAD_RELAY_VERSION);
+    OA_FILL(request, node, oad_shard_cluster(shard)->id);
     OA_FILL(request, viewers, viewers);
     OA_FILL(request, snapshot, m->phase == WAITING);
     OA_FILL(request, motion, m->needs_motion);
-    oa_bus_send(shard, m->subjects.requests, &request.base);
+    oad_bus_send(shard, m->subjects.requests, &request.base);
     m->asked_ns = shard->now_ns;
 }
 
 // Its first viewer may be on the way in.
-static void ask(oa_mirror *m) {
-    uint32_t viewers = oa_room_listing(m->room).viewers;
+static void ask(oad_mirror *m) {
+    uint32_t viewers = oad_room_listing(m->room).viewers;
     send_request(m, OA__MAX(viewers, 1));
 }
 
-static void discard_copy(oa_mirror *m) {
-    oa_room *room = m->room;
+static void discard_copy(oad_mirror *m) {
+    oad_room *room = m->room;
     if (m->phase == LIVE) {
-        OA_EACH(oa_peer, peer, &room->peers, room_links) {
-            oa_peer_end_view(peer);
+        OAD_EACH(oad_peer, peer, &room->peers, room_links) {
+            oad_peer_end_view(peer);
         }
         room->hub = NULL;
         m->whole_ns = room->shard->now_ns;
     }
-    oa_visibility_clear(room);
+    oad_visibility_clear(room);
     oa__hub_destroy(m->hub);
     oa_replica_destroy(m->replica);
     m->hub = NULL;
@@ -71,63 +71,63 @@ static void discard_copy(oa_mirror *m) {
     m->phase = WAITING;
 }
 
-static void start_again(oa_mirror *m) {
+static void start_again(oad_mirror *m) {
     discard_copy(m);
     ask(m);
 }
 
-static void recover(oa_mirror *m) {
+static void recover(oad_mirror *m) {
     if (m->phase != WAITING) {
-        oa_shard_cluster(m->room->shard)->relay_gaps++;
+        oad_shard_cluster(m->room->shard)->relay_gaps++;
         start_again(m);
     }
 }
 
-void oa_mirror_end(oa_mirror *m) {
+void oad_mirror_end(oad_mirror *m) {
     if (m == NULL) {
         return;
     }
-    oa_shard *shard = m->room->shard;
+    oad_shard *shard = m->room->shard;
     discard_copy(m);
     send_request(m, 0);
-    oa_bus_cancel(shard, &m->feed);
-    oa_bus_cancel(shard, &m->question);
-    oa_cluster_room_of(m->room)->mirror = NULL;
-    oa_shard_cluster(shard)->mirrors--;
-    oa_shard_cluster(shard)->mirror_viewers -= m->counted_viewers;
+    oad_bus_cancel(shard, &m->feed);
+    oad_bus_cancel(shard, &m->question);
+    oad_cluster_room_of(m->room)->mirror = NULL;
+    oad_shard_cluster(shard)->mirrors--;
+    oad_shard_cluster(shard)->mirror_viewers -= m->counted_viewers;
     oa__free(shard->allocator, m, sizeof *m);
 }
 
-static void end_world(oa_mirror *m) {
-    OA_EACH(oa_peer, peer, &m->room->peers, room_links) {
-        oa_peer_world_ended(peer);
+static void end_world(oad_mirror *m) {
+    OAD_EACH(oad_peer, peer, &m->room->peers, room_links) {
+        oad_peer_world_ended(peer);
     }
-    oa_cluster_room_of(m->room)->asked_ns = 0; // The announcement that it has begun again may have come first.
-    oa_mirror_end(m);
+    oad_cluster_room_of(m->room)->asked_ns = 0; // The announcement that it has begun again may have come first.
+    oad_mirror_end(m);
 }
 
 // Viewers that cannot be served must not be left to watch a frozen world.
-static void give_up(oa_mirror *m, const char *why) {
-    oa_room *room = m->room;
-    oa_shard_cluster(room->shard)->relay_failures++;
-    OA_SHARD_EVENT(room->shard, OA_LOG_WARNING, OA_EVENT("relay_failed", .world = room->name, .may_flood = true),
-                   "world \"%s\" cannot be relayed: %s", room->name, why);
-    uint32_t own_viewers = oa_room_listing(room).viewers;
-    OA_EACH(oa_peer, peer, &room->peers, room_links) {
+static void give_up(oad_mirror *m, const char *why) {
+    oad_room *room = m->room;
+    oad_shard_cluster(room->shard)->relay_failures++;
+    OAD_SHARD_EVENT(room->shard, OAD_LOG_WARNING, OAD_EVENT("relay_failed", .world = room->name, .may_flood = true),
+                    "world \"%s\" cannot be relayed: %s", room->name, why);
+    uint32_t own_viewers = oad_room_listing(room).viewers;
+    OAD_EACH(oad_peer, peer, &room->peers, room_links) {
         if (OA__MAX(m->audience, own_viewers) <= REDIRECTED_VIEWERS_MAX) {
-            oa_peer_redirect(peer, &m->owner);
+            oad_peer_redirect(peer, &m->owner);
         } else {
-            oa_peer_refuse(peer, OA_REFUSAL(UNAVAILABLE), "this node cannot relay the world: %s", why);
+            oad_peer_refuse(peer, OAD_REFUSAL(UNAVAILABLE), "this node cannot relay the world: %s", why);
         }
     }
-    oa_mirror_end(m);
+    oad_mirror_end(m);
 }
 
 // NULL, or why this node must not serve the snapshot that begins.
-static const char *objection_to(const oa_mirror *m, const Overanim__V1__RelaySnapshot *snapshot) {
+static const char *objection_to(const oad_mirror *m, const Overanim__V1__RelaySnapshot *snapshot) {
     const char *world = oa_arena_text(snapshot->world);
     if (world == NULL || strcmp(world, m->room->name) != 0) {
-        return OA_SAME_KEY;
+        return OAD_SAME_KEY;
     }
     if (snapshot->simulation_version > OA_SIMULATION_VERSION) {
         return "its owner runs a later simulation version";
@@ -138,8 +138,8 @@ static const char *objection_to(const oa_mirror *m, const Overanim__V1__RelaySna
 }
 
 // Returns NULL, or why it cannot.
-static const char *begin_copy(oa_mirror *m, const Overanim__V1__RelaySnapshot *snapshot) {
-    oa_room *room = m->room;
+static const char *begin_copy(oad_mirror *m, const Overanim__V1__RelaySnapshot *snapshot) {
+    oad_room *room = m->room;
     const char *objection = objection_to(m, snapshot);
     if (objection != NULL || (m->needs_motion && !snapshot->motion)) { // Then a later one will have it.
         return objection;
@@ -156,12 +156,12 @@ static const char *begin_copy(oa_mirror *m, const Overanim__V1__RelaySnapshot *s
     return m->hub == NULL ? "the daemon is at its limit of memory" : NULL;
 }
 
-static bool take_grants(oa_mirror *m, Overanim__V1__SetVisibility **grants, size_t count) {
+static bool take_grants(oad_mirror *m, Overanim__V1__SetVisibility **grants, size_t count) {
     for (size_t i = 0; i < count; i++) {
         const Overanim__V1__SetVisibility *grant = grants[i];
         const char *viewer = oa_arena_text(grant->viewer);
-        if (!oa_visibility_is_sound(viewer, grant->n_components) ||
-            oa_visibility_set(m->room, viewer, grant->components, grant->n_components, grant->clear) != NULL) {
+        if (!oad_visibility_is_sound(viewer, grant->n_components) ||
+            oad_visibility_set(m->room, viewer, grant->components, grant->n_components, grant->clear) != NULL) {
             return false;
         }
     }
@@ -169,7 +169,7 @@ static bool take_grants(oa_mirror *m, Overanim__V1__SetVisibility **grants, size
 }
 
 // Here a tick runs when it arrives. The earliest arrivals are the least delayed, so they set the clock.
-static void keep_time(oa_mirror *m, const Overanim__V1__RelayTick *tick) {
+static void keep_time(oad_mirror *m, const Overanim__V1__RelayTick *tick) {
     oa__stream_info *stream_info = &m->room->stream_info;
     int64_t step_ns = oa__replica_scene(m->replica)->step_ns;
     int64_t time_ns = m->room->shard->now_ns;
@@ -184,18 +184,18 @@ static void keep_time(oa_mirror *m, const Overanim__V1__RelayTick *tick) {
     stream_info->game_time = tick->game_time;
 }
 
-static void go_live(oa_mirror *m, const oa_replica_status *status) {
-    oa_room *room = m->room;
+static void go_live(oad_mirror *m, const oa_replica_status *status) {
+    oad_room *room = m->room;
     m->phase = LIVE;
     room->hub = m->hub;
     room->stream_info.epoch = status->epoch;
     room->stream_info.tick_rate = status->tick_rate;
-    oa_room_begin_views(room);
-    oa_room_catch_up(room);
+    oad_room_begin_views(room);
+    oad_room_catch_up(room);
 }
 
-static bool take_tick(oa_mirror *m, const Overanim__V1__RelayTick *tick) {
-    oa_room *room = m->room;
+static bool take_tick(oad_mirror *m, const Overanim__V1__RelayTick *tick) {
+    oad_room *room = m->room;
     oa_replica_status status;
     oa_replica_get_status(m->replica, &status);
     if (m->phase == JOINING && status.snapshots == 0 && !status.has_stream) { // Its grants come first.
@@ -217,10 +217,10 @@ static bool take_tick(oa_mirror *m, const Overanim__V1__RelayTick *tick) {
 }
 
 // False if the copy can no longer be trusted.
-static bool apply(oa_mirror *m, const Overanim__V1__RelayFeed *feed) {
+static bool apply(oad_mirror *m, const Overanim__V1__RelayFeed *feed) {
     ProtobufCBinaryData stream = m->phase == LIVE ? feed->stream : feed->snapshot_stream;
     if (feed->grants_incomplete) {
-        oa_visibility_begin(m->room);
+        oad_visibility_begin(m->room);
     }
     return take_grants(m, feed->grants, feed->n_grants) &&
            (m->phase == LIVE || take_grants(m, feed->snapshot_grants, feed->n_snapshot_grants)) &&
@@ -228,37 +228,37 @@ static bool apply(oa_mirror *m, const Overanim__V1__RelayFeed *feed) {
            (feed->tick == NULL || take_tick(m, feed->tick));
 }
 
-static void stop_waiting(void *context, const oa_letter *letter) {
+static void stop_waiting(void *context, const oad_letter *letter) {
     (void)letter;
-    oa_inquiry *inquiry = context;
-    oa_inquiry_cancel(inquiry);
+    oad_inquiry *inquiry = context;
+    oad_inquiry_cancel(inquiry);
     inquiry->on_answer(inquiry->context, NULL);
 }
 
-static void serve(oa_mirror *m, const Overanim__V1__RelayFeed *feed) {
-    oa_shard *shard = m->room->shard;
-    int64_t started_ns = oa_shard_stopwatch(shard);
+static void serve(oad_mirror *m, const Overanim__V1__RelayFeed *feed) {
+    oad_shard *shard = m->room->shard;
+    int64_t started_ns = oad_shard_stopwatch(shard);
     bool was_live = m->phase == LIVE;
     if (!apply(m, feed)) {
         recover(m);
     } else if (feed->tick != NULL) {
         bool is_new = !was_live && m->phase == LIVE;
-        OA_EACH(oa_inquiry, inquiry, &m->room->inquiries, links) {
+        OAD_EACH(oad_inquiry, inquiry, &m->room->inquiries, links) {
             if (is_new && inquiry->has_awaited_mirror) {
                 stop_waiting(inquiry, NULL); // This resets the arena, which holds `feed`.
             }
         }
-        oa_room_deliver(m->room);
+        oad_room_deliver(m->room);
     }
-    shard->busy_ns += oa_shard_stopwatch(shard) - started_ns;
+    shard->busy_ns += oad_shard_stopwatch(shard) - started_ns;
 }
 
 // Whether the message is from the source to follow. Two can be heard at once while a cut-off node finds that it has
 // lost the world.
-static bool follow_source(oa_mirror *m, const Overanim__V1__RelayFeed *feed) {
-    oa_shard *shard = m->room->shard;
+static bool follow_source(oad_mirror *m, const Overanim__V1__RelayFeed *feed) {
+    oad_shard *shard = m->room->shard;
     if (feed->source != m->source) {
-        bool is_better = feed->end == NULL && (feed->sequence == 1 || oa_has_waited(shard, m->heard_ns, RIVAL_MS));
+        bool is_better = feed->end == NULL && (feed->sequence == 1 || oad_has_waited(shard, m->heard_ns, RIVAL_MS));
         if (m->source != 0 && !is_better) {
             return false;
         }
@@ -271,8 +271,8 @@ static bool follow_source(oa_mirror *m, const Overanim__V1__RelayFeed *feed) {
     } else if (feed->sequence != m->sequence + 1) {
         recover(m);
     }
-    oa_cluster_node owner;
-    if (feed->node != m->owner.id && oa_cluster_node_find(oa_shard_cluster(shard), feed->node, &owner)) {
+    oad_cluster_node owner;
+    if (feed->node != m->owner.id && oad_cluster_node_find(oad_shard_cluster(shard), feed->node, &owner)) {
         m->owner = owner;
     }
     m->sequence = feed->sequence;
@@ -281,14 +281,14 @@ static bool follow_source(oa_mirror *m, const Overanim__V1__RelayFeed *feed) {
     return true;
 }
 
-static void take_feed(void *context, const oa_letter *letter) {
-    oa_mirror *m = context;
-    oa_shard *shard = m->room->shard;
-    oa_shard_cluster(shard)->relay_received_messages++;
-    oa_shard_cluster(shard)->relay_received_bytes += letter->bytes.size;
-    const Overanim__V1__RelayFeed *feed = oa_bus_unpack(shard, &overanim__v1__relay_feed__descriptor, letter);
-    if (feed == NULL || feed->version != OA_RELAY_VERSION || feed->source == 0) {
-        oa_shard_cluster(shard)->relay_bad_messages++;
+static void take_feed(void *context, const oad_letter *letter) {
+    oad_mirror *m = context;
+    oad_shard *shard = m->room->shard;
+    oad_shard_cluster(shard)->relay_received_messages++;
+    oad_shard_cluster(shard)->relay_received_bytes += letter->bytes.size;
+    const Overanim__V1__RelayFeed *feed = oad_bus_unpack(shard, &overanim__v1__relay_feed__descriptor, letter);
+    if (feed == NULL || feed->version != OAD_RELAY_VERSION || feed->source == 0) {
+        oad_shard_cluster(shard)->relay_bad_messages++;
         return;
     }
     if (!follow_source(m, feed)) {
@@ -307,72 +307,72 @@ static void take_feed(void *context, const oa_letter *letter) {
     }
 }
 
-static void take_answer(void *context, const oa_letter *letter) {
-    oa_mirror *m = context;
-    const oa_answer *answer = oa_answer_of(letter);
-    if (!oa_has_waited(m->room->shard, m->heard_ns, SILENCE_MS)) {
+static void take_answer(void *context, const oad_letter *letter) {
+    oad_mirror *m = context;
+    const oad_answer *answer = oad_answer_of(letter);
+    if (!oad_has_waited(m->room->shard, m->heard_ns, SILENCE_MS)) {
         return;
     }
-    if (answer->owner == OA_OWNER_NOBODY || answer->owner == OA_OWNER_HERE) {
+    if (answer->owner == OAD_OWNER_NOBODY || answer->owner == OAD_OWNER_HERE) {
         end_world(m);
         return;
     }
-    m->owner = answer->owner == OA_OWNER_ELSEWHERE ? answer->node : m->owner;
+    m->owner = answer->owner == OAD_OWNER_ELSEWHERE ? answer->node : m->owner;
     give_up(m, "nothing comes from its owner");
 }
 
-bool oa_mirror_begin(oa_room *room, const oa_cluster_node *owner) {
-    oa_shard *shard = room->shard;
-    if (oa_cluster_room_of(room)->mirror != NULL) {
+bool oad_mirror_begin(oad_room *room, const oad_cluster_node *owner) {
+    oad_shard *shard = room->shard;
+    if (oad_cluster_room_of(room)->mirror != NULL) {
         return true;
     }
     if (room->run.world != NULL || !shard->directory->settings.cluster.may_relay ||
-        !oa_shard_cluster(shard)->is_bus_connected ||
-        !oa_count_in(&oa_shard_cluster(shard)->mirrors, shard->limits->worlds)) {
+        !oad_shard_cluster(shard)->is_bus_connected ||
+        !oad_count_in(&oad_shard_cluster(shard)->mirrors, shard->limits->worlds)) {
         return false;
     }
-    oa_mirror *m = oa_cluster_room_of(room)->mirror = oa__allocate_zeroed(shard->allocator, sizeof *m);
+    oad_mirror *m = oad_cluster_room_of(room)->mirror = oa__allocate_zeroed(shard->allocator, sizeof *m);
     if (m == NULL) {
-        oa_shard_cluster(shard)->mirrors--;
+        oad_shard_cluster(shard)->mirrors--;
         return false;
     }
-    *m = (oa_mirror){.room = room,
-                     .subjects = oa_relay_subjects_of(room),
-                     .owner = *owner,
-                     .heard_ns = shard->now_ns,
-                     .whole_ns = shard->now_ns};
-    if (!oa_bus_subscribe(shard, (oa_recipient){&m->feed, take_feed, .context = m}, m->subjects.feed)) {
-        oa_mirror_end(m);
+    *m = (oad_mirror){.room = room,
+                      .subjects = oad_relay_subjects_of(room),
+                      .owner = *owner,
+                      .heard_ns = shard->now_ns,
+                      .whole_ns = shard->now_ns};
+    if (!oad_bus_subscribe(shard, (oad_recipient){&m->feed, take_feed, .context = m}, m->subjects.feed)) {
+        oad_mirror_end(m);
         return false;
     }
-    OA_EACH(oa_peer, peer, &room->peers, room_links) {
+    OAD_EACH(oad_peer, peer, &room->peers, room_links) {
         m->needs_motion |= peer->view.def.motion_rate > 0;
     }
     ask(m);
     return true;
 }
 
-bool oa_mirror_admit(oa_mirror *m, oa_inquiry *inquiry, const oa_view *view) {
+bool oad_mirror_admit(oad_mirror *m, oad_inquiry *inquiry, const oa_view *view) {
     if (view->motion_rate > 0 && !m->needs_motion) {
         m->needs_motion = true;
         start_again(m);
     }
     if (m->phase == LIVE || inquiry->has_awaited_mirror ||
-        !oa_bus_wait(inquiry->shard, (oa_recipient){&inquiry->ticket, stop_waiting, .context = inquiry},
-                     HELLO_WAIT_MS)) {
+        !oad_bus_wait(inquiry->shard, (oad_recipient){&inquiry->ticket, stop_waiting, .context = inquiry},
+                      HELLO_WAIT_MS)) {
         return true;
     }
     inquiry->has_awaited_mirror = true;
-    oa_inquiry_hold(inquiry, &m->room->inquiries);
+    oad_inquiry_hold(inquiry, &m->room->inquiries);
     return false;
 }
 
 // Goes round the other nodes from `*cursor` on. False if all but the owner are draining.
-static bool find_other_relay(const oa_mirror *m, uint32_t *cursor, oa_cluster_node *node) {
-    oa_cluster *cluster = oa_shard_cluster(m->room->shard);
+static bool find_other_relay(const oad_mirror *m, uint32_t *cursor, oad_cluster_node *node) {
+    oad_cluster *cluster = oad_shard_cluster(m->room->shard);
     uint32_t count = cluster->node_count;
     for (uint32_t tries = 0; tries < count; tries++) {
-        if (oa_cluster_node_at(cluster, (*cursor)++ % count, node) && node->id != cluster->id &&
+        if (oad_cluster_node_at(cluster, (*cursor)++ % count, node) && node->id != cluster->id &&
             node->id != m->owner.id && !node->is_draining) {
             return true;
         }
@@ -380,33 +380,33 @@ static bool find_other_relay(const oa_mirror *m, uint32_t *cursor, oa_cluster_no
     return false;
 }
 
-void oa_mirror_redirect_all(oa_mirror *m) {
+void oad_mirror_redirect_all(oad_mirror *m) {
     if (m == NULL) {
         return;
     }
     uint32_t cursor = 0;
-    OA_EACH(oa_peer, peer, &m->room->peers, room_links) {
-        oa_cluster_node node;
-        oa_peer_redirect(peer, find_other_relay(m, &cursor, &node) ? &node : &m->owner);
+    OAD_EACH(oad_peer, peer, &m->room->peers, room_links) {
+        oad_cluster_node node;
+        oad_peer_redirect(peer, find_other_relay(m, &cursor, &node) ? &node : &m->owner);
     }
-    oa_mirror_end(m);
+    oad_mirror_end(m);
 }
 
-void oa_mirror_housekeep(oa_mirror *m) {
-    oa_shard *shard = m->room->shard;
-    uint32_t viewers = oa_room_listing(m->room).viewers;
-    oa_shard_cluster(shard)->mirror_viewers += viewers - m->counted_viewers;
+void oad_mirror_housekeep(oad_mirror *m) {
+    oad_shard *shard = m->room->shard;
+    uint32_t viewers = oad_room_listing(m->room).viewers;
+    oad_shard_cluster(shard)->mirror_viewers += viewers - m->counted_viewers;
     m->counted_viewers = viewers;
-    if (!oa_shard_cluster(shard)->is_bus_connected && oa_has_waited(shard, m->heard_ns, OUTAGE_MS)) {
+    if (!oad_shard_cluster(shard)->is_bus_connected && oad_has_waited(shard, m->heard_ns, OUTAGE_MS)) {
         give_up(m, "NATS is out of reach");
-    } else if (m->question == 0 && oa_has_waited(shard, m->heard_ns, SILENCE_MS)) {
-        oa_recipient to = {&m->question, take_answer, .context = m};
-        if (!oa_bus_ask(shard, to, m->room->name, (oa_question){.kind = OA_ASK_LOCATE})) {
+    } else if (m->question == 0 && oad_has_waited(shard, m->heard_ns, SILENCE_MS)) {
+        oad_recipient to = {&m->question, take_answer, .context = m};
+        if (!oad_bus_ask(shard, to, m->room->name, (oad_question){.kind = OAD_ASK_LOCATE})) {
             give_up(m, "nothing comes from its owner");
         }
-    } else if (m->phase != LIVE && oa_has_waited(shard, m->whole_ns, JOINING_MS)) {
+    } else if (m->phase != LIVE && oad_has_waited(shard, m->whole_ns, JOINING_MS)) {
         give_up(m, "no whole snapshot comes from its owner");
-    } else if (m->phase == WAITING || oa_has_waited(shard, m->asked_ns, OA_RELAY_RENEWAL_MS)) {
+    } else if (m->phase == WAITING || oad_has_waited(shard, m->asked_ns, OAD_RELAY_RENEWAL_MS)) {
         ask(m);
     }
 }

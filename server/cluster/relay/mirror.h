@@ -5,22 +5,22 @@
 
 #include "cluster/room.h"
 
-typedef struct oa_mirror oa_mirror;
+typedef struct oad_mirror oad_mirror;
 
 // Gives the room a `mirror`, unless it has one. False if it has a world, or this node is not to relay, or cannot.
-bool oa_mirror_begin(oa_room *room, const oa_cluster_node *owner);
+bool oad_mirror_begin(oad_room *room, const oad_cluster_node *owner);
 
 // Its viewers stay in the room, and wait for a snapshot. `mirror` may be NULL, here and in the next.
-void oa_mirror_end(oa_mirror *mirror);
+void oad_mirror_end(oad_mirror *mirror);
 
 // Ends it, and spreads its viewers over the other nodes, because this one is stopping.
-void oa_mirror_redirect_all(oa_mirror *mirror);
+void oad_mirror_redirect_all(oad_mirror *mirror);
 
 // For each viewer that is to enter the room. If the copy lacks what it views, another is made. False if the inquiry
 // waits for the copy to be whole, which it does once.
-bool oa_mirror_admit(oa_mirror *mirror, oa_inquiry *inquiry, const oa_view *view);
+bool oad_mirror_admit(oad_mirror *mirror, oad_inquiry *inquiry, const oa_view *view);
 
 // It may end the mirror, and send its viewers away.
-void oa_mirror_housekeep(oa_mirror *mirror);
+void oad_mirror_housekeep(oad_mirror *mirror);
 
 #endif

@@ -9,16 +9,16 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-enum { OA_RELAY_VERSION = 1, OA_RELAY_RENEWAL_MS = 1000 };
+enum { OAD_RELAY_VERSION = 1, OAD_RELAY_RENEWAL_MS = 1000 };
 
 // A world has two subjects, so that neither end needs to know where the other is.
-typedef struct oa_relay_subjects {
+typedef struct oad_relay_subjects {
     char feed[32], requests[32];
-} oa_relay_subjects;
+} oad_relay_subjects;
 
-static inline oa_relay_subjects oa_relay_subjects_of(const oa_room *room) {
-    oa_relay_subjects subjects;
-    uint64_t key = oa_world_key(room->name);
+static inline oad_relay_subjects oad_relay_subjects_of(const oad_room *room) {
+    oad_relay_subjects subjects;
+    uint64_t key = oad_world_key(room->name);
     snprintf(subjects.feed, sizeof subjects.feed, "relay.feed.%016" PRIx64, key);
     snprintf(subjects.requests, sizeof subjects.requests, "relay.requests.%016" PRIx64, key);
     return subjects;
