@@ -91,7 +91,7 @@ TEST(responses_of_many_replaced_profiles_survive) {
 }
 
 TEST(profile_at_every_limit_survives) {
-    static char names[OA_BONES_MAX][8];
+    static char names[OA_BONES_MAX][16];
     static const char *bones[OA_BONES_MAX];
     static oa_region_def regions[OA_REGIONS_MAX];
     static oa_rule_def rules[OA_RULES_MAX];
