@@ -93,6 +93,7 @@ def test_each_token_may_do_just_what_its_claims_say(start_site, keys, transport)
 
 
 @pytest.mark.parametrize("transport", TRANSPORTS)
+@pytest.mark.slow
 def test_no_bad_token_opens_or_prolongs_a_session(start_site, keys, transport):
     site = start_site(transport)
     for role, token_role in ("authority", "authority"), ("viewer", "viewer"), ("admin", "authority"):
@@ -104,6 +105,7 @@ def test_no_bad_token_opens_or_prolongs_a_session(start_site, keys, transport):
 
 
 @pytest.mark.parametrize("transport", ["tcp", "tls"])
+@pytest.mark.slow
 def test_each_http_route_needs_its_claims(start_site, keys, transport, tmp_path):
     site = start_site(transport, "--record", tmp_path / "recordings")
     site.join("authority").run(spawn(1))

@@ -71,6 +71,7 @@ def test_it_leaves_a_world_alone_that_exists_already(overanim, daemon, connect):
 
 
 @STREAMS
+@pytest.mark.slow
 def test_the_whole_mix_stays_exact_under_churn_on_several_threads(load, start_daemon, stream):
     mix = "hit=10,collision=5,state=5,hit-stop=5,slow-motion=0.5,pause=0.3"
     report = load(start_daemon("--threads", 3), "--compare-all", "--response-values", worlds=6, stream=stream, mix=mix,

@@ -1,4 +1,5 @@
 if(TARGET oa_server AND TARGET oa_test_suite)
     oa_add_suite(image oa_cluster oa_test_play)
+    set_tests_properties(image PROPERTIES LABELS slow)
     target_compile_definitions(test-image PRIVATE IMAGE_SAMPLES="${CMAKE_CURRENT_SOURCE_DIR}")
 endif()
