@@ -30,7 +30,7 @@ typedef struct oad_claims {
 typedef enum oad_verdict { OAD_TOKEN_GOOD, OAD_TOKEN_BAD, OAD_TOKEN_EXPIRED } oad_verdict;
 
 // Reads the claims of a token whose signature is good. `*cause` is set to a sentence that quotes none of them.
-oad_verdict oad_claims_read(oad_claims *claims, const struct oad_jws_part *payload, const char *audience,
+oad_verdict oad_claims_read(oad_claims *claims, const struct oad_jws_part *json, const char *audience,
                             double unix_time_s, const char **cause);
 
 static inline bool oad_claims_has(const oad_claims *claims, unsigned rights) {

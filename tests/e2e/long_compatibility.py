@@ -189,7 +189,7 @@ def small_abi(root):
     ("profile.h", "float frequency;     ///", "float speed; ///", "oa_rule_def.spring.frequency"),
     ("command.h", "OA_RESULT_FULL = 14", "OA_RESULT_FULL = 99", "OA_RESULT_FULL = 14"),
     ("base.h", "OA_NAME_MAX 128", "OA_NAME_MAX 256", "OA_NAME_MAX = 128"),
-    ("command.h", "oa_command_for(oa_", "oa_command_on(oa_", "inline oa_command_for("),
+    ("command.h", "oa_command_for(", "oa_command_on(", "inline oa_command_for("),
     ("overanim.hlsl", "OaSilhouette", "OaShape", "OaSilhouette"),
 ])
 def test_a_change_to_a_header(copy, name, old, new, lost):
