@@ -31,7 +31,7 @@ static const oa__rig_joint *joint_at(const oa_rig *rig, uint32_t bone) {
 }
 
 static bool is_hand_or_foot(const oa_rig *rig, const oa__rig_joint *joint) {
-    return (joint->role == OA__ARM || joint->role == OA__LEG) && joint == &rig->joints[rig->limbs[joint->limb].tip];
+    return (joint->role == OA__ARM || joint->role == OA__LEG) && joint - rig->joints == rig->limbs[joint->limb].tip;
 }
 
 static void find_members(const oa_rig *rig, const oa__profile *profile, uint32_t region, bone_set *members) {
