@@ -86,22 +86,37 @@ static oa_held_state *find(const oa_room *room, oa_state_id id) {
     return state;
 }
 
+uint32_t oa_held_states_list(const oa_room *room, uint32_t slot, const oa_held_state *states[OA_HELD_STATES_MAX]) {
+    const oa__scene *scene = &room->world->scene;
+    uint64_t component = scene->components.items[slot].id;
+    uint32_t count = 0;
+    OA__EACH_RESPONSE(scene, slot, index) {
+        const oa__response *response = &scene->responses.items[index];
+        states[count] = oa__response_is_held(response)
+                            ? find(room, (oa_state_id){component, response->rule->signal_key, response->state_key})
+                            : NULL;
+        uint32_t first = 0; // Several rules may answer one signal.
+        while (states[first] != states[count]) {
+            first++;
+        }
+        count += states[count] != NULL && first == count;
+    }
+    for (const oa_held_state *state = oa_held_state_first(room, component); state != NULL && count < OA_HELD_STATES_MAX;
+         state = oa_held_state_next(room, state)) {
+        states[count] = state;
+        count += state->id.name == 0;
+    }
+    return count;
+}
+
 static oa_held_state *append(oa_room *room, oa_state_id id) {
     oa_held_states *states = &room->held_states;
     uint32_t place = states->first_free != 0 ? states->first_free - 1 : states->places.count++;
     oa_held_state *state = state_at(room, place);
     states->first_free = states->first_free != 0 ? state->next : 0;
     state->id = id;
-    state->next = OA__NONE;
-    oa_held_state *last = state_at(room, oa__map_get(&states->firsts, id.component));
-    while (last != NULL && last->next != OA__NONE) {
-        last = state_at(room, last->next);
-    }
-    if (last != NULL) {
-        last->next = place;
-    } else {
-        oa__map_put(&states->firsts, room->shard->allocator, id.component, place);
-    }
+    state->next = oa__map_get(&states->firsts, id.component);
+    oa__map_put(&states->firsts, room->shard->allocator, id.component, place);
     return state;
 }
 

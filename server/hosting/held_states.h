@@ -7,12 +7,14 @@
 #include "overanim/v1/command.pb-c.h"
 #include "stream/wire.h"
 
-#include <overanim/command.h>
+#include <overanim/world.h>
 
 typedef struct oa_room oa_room;
 
 // Room for all of a signal's fields at their longest.
 enum { OA_HELD_COMMAND_BYTES = 1024 };
+
+enum { OA_HELD_STATES_MAX = OA_RESPONSES_MAX + OA_REGIONS_MAX }; // For a component.
 
 typedef struct oa_state_id {
     uint64_t component;
@@ -53,9 +55,12 @@ void oa_held_state_put(oa_room *room, oa_state_id id, uint32_t owner, oa__span c
 void oa_held_state_note(oa_room *room, const oa_command *command, const Overanim__V1__Command *message,
                         uint32_t pending);
 
-// A component's states, in the order in which they began. Each gives NULL at the end.
+// A component's states. Each gives NULL at the end.
 const oa_held_state *oa_held_state_first(const oa_room *room, uint64_t component);
 const oa_held_state *oa_held_state_next(const oa_room *room, const oa_held_state *state);
+
+// Those that are held, in the order of their responses, and then its stages. Returns how many there are.
+uint32_t oa_held_states_list(const oa_room *room, uint32_t slot, const oa_held_state *states[OA_HELD_STATES_MAX]);
 
 // After a step: takes the updates that were applied, and forgets those that have ended, whatever ended them.
 void oa_held_states_follow(oa_room *room);

@@ -221,10 +221,10 @@ static void put_state(oa__writer *w, const oa_room *room, uint32_t slot, const o
             oa_layout_put(w, OA_KEPT_LAYERS, &oa_layer_layout, &layer);
         }
     }
-    for (const oa_held_state *state = oa_held_state_first(room, component->id); state != NULL;
-         state = oa_held_state_next(room, state)) {
-        if (state->owner == reader || state->owner == OA_OWNER_HTTP) {
-            oa_held_state_write(w, OA_KEPT_STATES, state);
+    const oa_held_state *states[OA_HELD_STATES_MAX];
+    for (uint32_t i = 0, count = oa_held_states_list(room, slot, states); i < count; i++) {
+        if (states[i]->owner == reader || states[i]->owner == OA_OWNER_HTTP) {
+            oa_held_state_write(w, OA_KEPT_STATES, states[i]);
         }
     }
     oa__close(w, start);

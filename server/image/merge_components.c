@@ -104,7 +104,7 @@ static void merge_states(oa_merger *m, bool takes_those_over_http) {
     }
     oa__span rest = m->state;
     oa__field field;
-    for (int i = 0; i < OA_RESPONSES_MAX + OA_REGIONS_MAX && oa_next_entry(&rest, OA_KEPT_STATES, &field); i++) {
+    for (int i = 0; i < OA_HELD_STATES_MAX && oa_next_entry(&rest, OA_KEPT_STATES, &field); i++) {
         oa_kept_state kept;
         if (!oa_layout_read(&oa_kept_state_layout, field.span, &kept, &m->fault)) {
             oa_merger_report_fault(m, OA_COMMAND_SIGNAL);

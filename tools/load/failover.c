@@ -1,9 +1,12 @@
 #include "load/failover.h"
 
+#include "base/name.h"
 #include "model/time_policy.h"
 #include "world/world.h"
 
 #include <inttypes.h>
+
+enum { RESTORED = 0 }; // No state update comes first in a ledger.
 
 static const oa_allocator heap;
 
@@ -21,40 +24,26 @@ void oa_failover_begin(oa_oracle *oracle, uint64_t epoch) {
     oracle->tally->failovers++;
 }
 
-// A state without a tag is the motion analyzer's, which starts afresh.
-static bool is_commanded_state(const oa__response *response) {
-    return oa__response_is_held(response) && response->cause.tag != 0;
+static uint64_t key_of_state(uint64_t component, uint64_t state_key) {
+    return oa__hash_add(component, state_key) | 1;
 }
 
-// The ledger does not hear of a state that a return to the source pose has ended, and the SDK's copy does.
-static bool has_ended(const oa_oracle *oracle, const oa_command *command) {
-    const oa__scene *scene = &oracle->former->scene;
-    uint32_t slot = oa__scene_find(scene, command->component);
-    if (command->kind != OA_COMMAND_SIGNAL || slot == OA__NONE) {
-        return false;
-    }
-    bool is_held = false;
-    OA__EACH_RESPONSE(scene, slot, index) {
-        is_held |= is_commanded_state(&scene->responses.items[index]);
-    }
-    return !is_held;
-}
-
-// The ledger has profiles and skeletons only as the wire has them, so those come from the oracle's own.
-static void restore(oa_oracle *oracle, const oa__ledger *ledger, oa__map *holders) {
+// The ledger has profiles and skeletons only as the wire has them, so those come from the oracle's own. Its state
+// updates are only listed in `updates`, as it does not hear when a return to the source pose ends a state.
+static void restore(oa_oracle *oracle, const oa__ledger *ledger, oa__map *updates) {
     for (uint64_t i = oracle->profiles.first; i < oracle->profiles.end; i++) {
         oa_world_apply(oracle->world, oa_fifo_at(&oracle->profiles, i));
     }
     oa_command command;
     oa__span payload;
-    for (size_t i = ledger->profiles.count; oa__ledger_rebuild(ledger, i, &command, &payload); i++) {
+    for (uint32_t i = ledger->profiles.count; oa__ledger_rebuild(ledger, i, &command, &payload); i++) {
         oa_skeleton skeleton = oa_world_skeleton(oracle->former, command.component);
         command.skeleton = &skeleton;
-        if (command.kind != OA_COMMAND_NONE && !has_ended(oracle, &command) &&
-            oa_world_apply(oracle->world, &command).result == OA_RESULT_PENDING) {
-            oa_or_exit(oa__map_put(holders, &heap, command.component, 1) ? holders : NULL);
-            oracle->restored_states++;
-            oracle->tally->states_restored++;
+        if (command.kind == OA_COMMAND_SIGNAL) {
+            uint64_t state_key = 2 * oa__hash_add(oa__name_key(command.source_id), oa__name_key(command.source_region));
+            oa_or_exit(oa__map_put(updates, &heap, key_of_state(command.component, state_key), i) ? updates : NULL);
+        } else if (command.kind != OA_COMMAND_NONE) {
+            oa_world_apply(oracle->world, &command);
         }
     }
 }
@@ -86,12 +75,24 @@ static void require_components(oa_oracle *oracle) {
     }
 }
 
-static void require_states(const oa_oracle *oracle, const oa__map *holders) {
+// In the order in which they began. A state without a tag is the motion analyzer's, which starts afresh.
+static void restore_states(oa_oracle *oracle, const oa__ledger *ledger, oa__map *updates, uint32_t slot) {
     const oa__scene *scene = &oracle->former->scene;
-    for (uint32_t i = 0; i < scene->responses.count; i++) {
-        const oa__response *response = &scene->responses.items[i];
-        uint64_t id = scene->components.items[response->component].id;
-        if (is_commanded_state(response) && oa__map_get(holders, id) == OA__NONE) {
+    uint64_t id = scene->components.items[slot].id;
+    OA__EACH_RESPONSE(scene, slot, index) {
+        const oa__response *response = &scene->responses.items[index];
+        uint64_t key = key_of_state(id, response->state_key);
+        uint32_t update = oa__map_get(updates, key);
+        if (!oa__response_is_held(response) || response->cause.tag == 0 || update == RESTORED) {
+            continue;
+        }
+        oa_command command;
+        if (update != OA__NONE && oa__ledger_rebuild(ledger, update, &command, &(oa__span){0}) &&
+            oa_world_apply(oracle->world, &command).result == OA_RESULT_PENDING) {
+            oa__map_put(updates, &heap, key, RESTORED);
+            oracle->restored_states++;
+            oracle->tally->states_restored++;
+        } else {
             LOST(oracle, "the state that component %" PRIu64 " held was not restored", id);
         }
     }
@@ -100,13 +101,17 @@ static void require_states(const oa_oracle *oracle, const oa__map *holders) {
 void oa_failover_end(oa_oracle *oracle, const oa__ledger *ledger, uint64_t tick) {
     oracle->first_tick = tick;
     oa_oracle_step_to(oracle, tick, INT64_MAX);
-    oa__map holders = {0};
+    oa__map updates = {0};
     if (ledger != NULL) {
-        restore(oracle, ledger, &holders);
+        restore(oracle, ledger, &updates);
     }
     require_components(oracle);
-    require_states(oracle, &holders);
-    oa__map_release(&holders, &heap);
+    for (uint32_t slot = 0; slot < oracle->former->scene.components.count; slot++) {
+        if (oracle->former->scene.components.items[slot].id != 0) {
+            restore_states(oracle, ledger, &updates, slot);
+        }
+    }
+    oa__map_release(&updates, &heap);
     oa_world_destroy(oracle->former);
     oracle->former = NULL;
 }

@@ -17,15 +17,17 @@ void oa__copy_release(oa__copy *copy) {
 
 static oa__entry_copy *find(const oa__entries *entries, uint64_t key) {
     uint32_t place = oa__map_get(&entries->places, key);
-    return place < entries->used ? &entries->list.items[place] : NULL;
+    return place != OA__NONE ? &entries->list.items[place] : NULL;
 }
 
 // NULL if there is no memory.
 static oa__entry_copy *add(oa__entries *entries, const oa_allocator *allocator, uint64_t key) {
     oa__entry_copy blank = {.state.allocator = allocator, .skeleton.allocator = allocator};
-    if ((entries->used == entries->list.count && !OA__PUSH(allocator, entries->list, blank)) ||
-        !oa__map_put(&entries->places, allocator, key, entries->used)) {
+    if (!OA__RESERVE(allocator, entries->list, 1) || !oa__map_put(&entries->places, allocator, key, entries->used)) {
         return NULL;
+    }
+    if (entries->used == entries->list.count) {
+        entries->list.items[entries->list.count++] = blank;
     }
     oa__entry_copy *entry = &entries->list.items[entries->used++];
     entry->key = key;
