@@ -70,8 +70,13 @@ class Credentials:
                            for each in (name, "a test CA"))
         now = datetime.datetime.now(datetime.timezone.utc)
         builder = x509.CertificateBuilder(issuer, subject, key.public_key(), x509.random_serial_number())
+        # From 3.13 on, Python asks for all three.
+        is_ca = key is self.ca_key
+        builder = (builder.add_extension(x509.SubjectKeyIdentifier.from_public_key(key.public_key()), False)
+                   .add_extension(x509.AuthorityKeyIdentifier.from_issuer_public_key(self.ca_key.public_key()), False)
+                   .add_extension(x509.KeyUsage(True, False, False, False, False, is_ca, False, False, False), True))
         return (builder.not_valid_before(now - datetime.timedelta(2)).not_valid_after(now + datetime.timedelta(days))
-                .add_extension(extension, False).sign(self.ca_key, hashes.SHA256()).public_bytes(PEM))
+                .add_extension(extension, is_ca).sign(self.ca_key, hashes.SHA256()).public_bytes(PEM))
 
     def certify(self, name="localhost", address="127.0.0.1", days=1):
         """Writes a new certificate and key for the daemon."""
