@@ -86,25 +86,33 @@ static oa_held_state *find(const oa_room *room, oa_state_id id) {
     return state;
 }
 
+// Several rules may answer one signal. Returns the new count.
+static uint32_t add_once(const oa_held_state **states, uint32_t count, const oa_held_state *state) {
+    for (uint32_t i = 0; i < count; i++) {
+        if (states[i] == state) {
+            return count;
+        }
+    }
+    if (state != NULL && count < OA_HELD_STATES_MAX) {
+        states[count++] = state;
+    }
+    return count;
+}
+
 uint32_t oa_held_states_list(const oa_room *room, uint32_t slot, const oa_held_state *states[OA_HELD_STATES_MAX]) {
     const oa__scene *scene = &room->world->scene;
     uint64_t component = scene->components.items[slot].id;
     uint32_t count = 0;
     OA__EACH_RESPONSE(scene, slot, index) {
         const oa__response *response = &scene->responses.items[index];
-        states[count] = oa__response_is_held(response)
-                            ? find(room, (oa_state_id){component, response->rule->signal_key, response->state_key})
-                            : NULL;
-        uint32_t first = 0; // Several rules may answer one signal.
-        while (states[first] != states[count]) {
-            first++;
+        if (oa__response_is_held(response)) {
+            count = add_once(states, count,
+                             find(room, (oa_state_id){component, response->rule->signal_key, response->state_key}));
         }
-        count += states[count] != NULL && first == count;
     }
-    for (const oa_held_state *state = oa_held_state_first(room, component); state != NULL && count < OA_HELD_STATES_MAX;
+    for (const oa_held_state *state = oa_held_state_first(room, component); state != NULL;
          state = oa_held_state_next(room, state)) {
-        states[count] = state;
-        count += state->id.name == 0;
+        count = add_once(states, count, state);
     }
     return count;
 }

@@ -59,7 +59,7 @@ void oa_held_state_note(oa_room *room, const oa_command *command, const Overanim
 const oa_held_state *oa_held_state_first(const oa_room *room, uint64_t component);
 const oa_held_state *oa_held_state_next(const oa_room *room, const oa_held_state *state);
 
-// Those that are held, in the order of their responses, and then its stages. Returns how many there are.
+// The same in the order of their responses, and then stages and those that are pending. Returns how many there are.
 uint32_t oa_held_states_list(const oa_room *room, uint32_t slot, const oa_held_state *states[OA_HELD_STATES_MAX]);
 
 // After a step: takes the updates that were applied, and forgets those that have ended, whatever ended them.

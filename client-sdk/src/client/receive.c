@@ -167,7 +167,10 @@ static bool take_results(oa_client *client, oa__span bytes) {
     if (!OA__DECODE(Results, bytes, &m) || m.batch <= client->last_answered || m.batch > client->last_sent) {
         return false;
     }
-    bool was_restoring = client->last_answered < client->restore.last_batch;
+    bool ends_restore = client->last_answered < client->restore.last_batch && !client->restore.is_due;
+    if (ends_restore && m.batch > client->restore.last_batch) { // Its last batch had nothing to report.
+        oa__restore_finish(client, m.tick);
+    }
     bool is_of_restore = m.batch <= client->restore.last_batch && !client->restore.is_from_copy;
     answer(client, m.batch - 1, UINT32_MAX, m.tick, &applied, NULL); // What is left out was applied.
     uint32_t next = 0;
@@ -201,7 +204,7 @@ static bool take_results(oa_client *client, oa__span bytes) {
     if (is_of_restore && m.has_rejection) {
         oa__restore_note_miss(client, &rest);
     }
-    if (was_restoring && m.batch >= client->restore.last_batch && !client->restore.is_due) {
+    if (ends_restore && m.batch == client->restore.last_batch) {
         oa__restore_finish(client, m.tick);
     }
     return true;
