@@ -36,7 +36,7 @@ static void absorb_component(uint32_t *hash, const oa_replica *replica, uint64_t
         absorb(hash, &silhouette.regions[i], offsetof(oa_region_pose, reserved) / sizeof(uint32_t));
     }
     for (uint32_t i = 0; i < silhouette.contact_count; i++) {
-        absorb(hash, &silhouette.contacts[i], offsetof(oa_contact, reserved) / sizeof(uint32_t));
+        absorb(hash, &silhouette.contacts[i], offsetof(oa_contact, site) / sizeof(uint32_t));
     }
 }
 
