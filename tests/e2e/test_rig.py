@@ -113,7 +113,7 @@ def with_bones(count):
 @pytest.mark.parametrize("make, cause", [
     (without_skin, "it has no skeleton"), (with_a_loop, "it is damaged"), (with_a_bad_count, "it is damaged"),
     (lambda: json.dumps(gltf_of(PERSON)).encode()[:900], "it is damaged"), (lambda: b"", "it is empty"),
-    (lambda: b"glTF\2\0\0\0\xff\xff\xff\x7f\xff\xff\xff\x7fJSON", "it is damaged"),
+    (lambda: b"glTF\2\0\0\0\xff\xff\xff\x7f\xff\xff\xff\x7fJSON", "it is damaged: it ends before its last chunk"),
     (lambda: with_bones(5000), "its skeleton has 5000 bones, and the limit is 4096")])
 def test_a_model_that_cannot_be_used_gets_one_line_with_the_cause(overanim, save, make, cause):
     model = save(make())

@@ -28,11 +28,24 @@ static void on_crash(int number) {
     _exit(OA_EXIT_USAGE);
 }
 
+static bool is_glb(const char *bytes, size_t size) {
+    return size >= 4 && memcmp(bytes, "glTF", 4) == 0;
+}
+
+// assimp fills as much memory as a chunk claims, before it finds that the file is shorter. It reads two chunks.
+static bool has_whole_chunks(const uint8_t *glb, size_t size) {
+    uint64_t at = 12;
+    for (int chunk = 0; chunk < 2 && at + 8 <= size; chunk++) {
+        at += 8 + (uint64_t)(glb[at] | glb[at + 1] << 8 | glb[at + 2] << 16) + ((uint64_t)glb[at + 3] << 24);
+    }
+    return at <= size;
+}
+
 // assimp goes by a file's extension, and a GLB may have another, such as `.vrm`.
 static const struct aiScene *import(const char *path, const char *bytes, size_t size) {
     struct aiPropertyStore *settings = aiCreatePropertyStore();
     aiSetImportPropertyInteger(settings, AI_CONFIG_IMPORT_FBX_PRESERVE_PIVOTS, false);
-    const struct aiScene *scene = size >= 4 && memcmp(bytes, "glTF", 4) == 0
+    const struct aiScene *scene = is_glb(bytes, size)
                                       ? aiImportFileFromMemoryWithProperties(bytes, (unsigned)size, 0, "glb", settings)
                                       : aiImportFileExWithProperties(path, 0, NULL, settings);
     aiReleasePropertyStore(settings);
@@ -42,6 +55,10 @@ static const struct aiScene *import(const char *path, const char *bytes, size_t 
 // The library trusts offsets and counts in the file, and follows a loop of nodes until the stack runs out.
 static const struct aiScene *import_guarded(const char *path, const char *bytes, size_t size, oa_file_error *error) {
     static char spare_stack[1 << 16];
+    if (is_glb(bytes, size) && !has_whole_chunks((const uint8_t *)bytes, size)) {
+        oa_file_fail(error, (oa_place){0}, "", "it is damaged: it ends before its last chunk does");
+        return NULL;
+    }
     oa_file_fail(error, (oa_place){0}, "", DAMAGED);
     snprintf(last_words, sizeof last_words, "%s\n", error->text);
     stack_t stack;
