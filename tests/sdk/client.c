@@ -143,7 +143,7 @@ TEST_EACH(hosted_batch_with_a_bad_game_time_or_tick_is_rejected_whole, index, 4)
     oa_batch_destroy(batch);
     pass_ticks(&r, 2);
     REQUIRE(r.results[1].outcome.result == OA_RESULT_INVALID && r.results[2].outcome.result == OA_RESULT_INVALID);
-    ck_assert_str_eq(r.field, index < 3 ? "game_time" : "tick");
+    REQUIRE(strcmp(r.field, index < 3 ? "game_time" : "tick") == 0);
     double position;
     REQUIRE(oa_replica_position_at(oa_client_replica(r.client), 1, &position) == OA_ERR_NOT_FOUND);
     uint64_t ticket = send_one(&r, commands[0]); // The world is still open, and has no such component.
